@@ -1,0 +1,45 @@
+"""Audit and replay game sessions from an append-only log. Only the names here are public."""
+
+from matchlog.commands.roster import known_player
+from matchlog.engine.context import Context
+from matchlog.engine.errors import MatchlogError, Refusal
+from matchlog.engine.events.base import Event, Outcome, Personal, Player
+from matchlog.engine.events.matches import MatchEnded, MatchStarted, RoundEnded, RoundStarted
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.events.roster import ChatSent, PlayerJoined, PlayerLeft, PlayerMoved
+from matchlog.engine.state import Projection, State, handles
+from matchlog.engine.system import Command, System, Timer
+from matchlog.log import Log, open_log
+from matchlog.projections.roster import Roster
+from matchlog.session import Reply, Session
+
+__all__ = [
+    "ChatSent",
+    "Command",
+    "Context",
+    "Event",
+    "Log",
+    "MatchEnded",
+    "MatchStarted",
+    "MatchlogError",
+    "Outcome",
+    "Personal",
+    "Player",
+    "PlayerJoined",
+    "PlayerKilled",
+    "PlayerLeft",
+    "PlayerMoved",
+    "Projection",
+    "Refusal",
+    "Reply",
+    "Roster",
+    "RoundEnded",
+    "RoundStarted",
+    "Session",
+    "State",
+    "System",
+    "Timer",
+    "handles",
+    "known_player",
+    "open_log",
+]

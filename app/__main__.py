@@ -1,0 +1,3 @@
+from matchlog.cli import main
+
+main(prog_name="matchlog")

@@ -1,0 +1,55 @@
+"""The command line. Heavy libraries are imported inside the commands that need them."""
+
+import io
+import os
+import sys
+from typing import Any
+
+import click
+
+from matchlog.cli import checking, importing, reading, sending
+from matchlog.cli.options import db_option
+from matchlog.cli.output import complain
+from matchlog.engine.errors import MatchlogError
+
+
+class _Group(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(errors="replace")
+        try:
+            return super().invoke(ctx)
+        except MatchlogError as error:
+            complain(error.message)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception as error:
+            if os.environ.get("MATCHLOG_DEBUG"):
+                raise
+            complain(f"matchlog or a mod failed ({error!r}); set MATCHLOG_DEBUG=1 to see where.")
+        sys.exit(1)
+
+
+@click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"]})
+@db_option
+@click.version_option(package_name="matchlog")
+def main() -> None:
+    """Audit and replay game sessions from an append-only log.
+
+    Start with: matchlog audit SERVER.log
+    """
+
+
+for _command in (
+    importing.import_,
+    checking.audit,
+    checking.verify,
+    checking.export,
+    reading.sessions,
+    reading.events,
+    reading.show,
+    reading.replay,
+    sending.send,
+):
+    main.add_command(_command)

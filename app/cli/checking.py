@@ -1,0 +1,118 @@
+"""What a referee runs: `audit`, `verify` and `export`."""
+
+import re
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+from matchlog.cli.importing import import_with_progress, is_there
+from matchlog.cli.options import current_log, db_option, db_path, json_option
+from matchlog.cli.output import complain, counted, print_json, say
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.log import Log, open_log
+
+
+def _is_file(target: str) -> bool:
+    return target == "-" or (is_there(Path(target).exists) and not Path(target).is_dir())
+
+
+def _has_session(log: Log, name: str) -> bool:
+    return any(session["session"] == name for session in log.sessions())
+
+
+@click.command()
+@click.argument("target", metavar="FILE|SESSION")
+@click.option("--match", "number", type=click.IntRange(1), help="Only the match with this number.")
+@click.option("--strict", is_flag=True, help="Exit with status 1 if there are findings.")
+@json_option
+@db_option
+def audit(target: str, number: int | None, strict: bool, as_json: bool) -> None:
+    """Recount each match and compare it with the server's claims.
+
+    A file is imported first.
+    """
+    log = current_log()
+    if _is_file(target):
+        target = import_with_progress(log, target)["session"]
+    elif not _has_session(log, target):
+        if is_there(Path(target).is_dir):
+            raise MatchlogError(
+                "not_a_game_log", f"{target} is a folder: import it, then audit its sessions."
+            )
+        raise MatchlogError("unknown_session", f"{target} is neither a file nor a session in {db_path()}.")
+    report = log.session(target).audit()
+    if number is not None:
+        if number > len(report["matches"]):
+            raise MatchlogError(
+                "unknown_match", f"There is no match {number}: the session has {len(report['matches'])}."
+            )
+        report["matches"] = report["matches"][number - 1 : number]
+    if as_json:
+        print_json(report)
+    else:
+        from matchlog.cli.audit_report import print_audit
+
+        print_audit(report)
+    if strict and (report["findings"] or any(match["findings"] for match in report["matches"])):
+        sys.exit(1)
+
+
+@click.command()
+@click.argument("session", required=False)
+@click.option("--head", metavar="HASH", help="A head hash published earlier, which must be in the chain.")
+@json_option
+@db_option
+def verify(session: str | None, head: str | None, as_json: bool) -> None:
+    """Check the hash chain and the personal data.
+
+    Checks one session, an export file, or else the whole log, and names the first bad event.
+    """
+    if head is not None and not re.fullmatch(r"\s*[0-9a-fA-F]{64}\s*", head):
+        raise click.BadParameter("a head hash has 64 hexadecimal digits.", param_hint="--head")
+    log = current_log()
+    if session is not None and _is_file(session) and not _has_session(log, session):
+        result = _verify_export(session, head)
+    elif session is None and not Path(db_path()).exists():
+        raise MatchlogError("missing_file", f"There is no log at {db_path()}.")
+    else:
+        result = log.verify(session, head=head)
+    if as_json:
+        print_json(result)
+    else:
+        for checked in (each for each in result["sessions"] if each["ok"]):
+            published, events = checked["published_version"], counted(checked["version"], "event")
+            note = f"; the published head is event {published}" if published else ""
+            say(f"{checked['session']}: {events} intact, head {checked['head']}{note}")
+    for problem in result["problems"]:
+        complain(problem)
+    if not result["ok"]:
+        sys.exit(1)
+
+
+def _verify_export(file: str, head: str | None) -> dict[str, Any]:
+    if not file.lower().removesuffix(".gz").endswith(".jsonl"):
+        raise MatchlogError("unknown_session", f"{quoted(file)} is neither a session nor a .jsonl export.")
+    with open_log(None) as scratch:
+        scratch.import_file(file)
+        return scratch.verify(head=head)
+
+
+@click.command()
+@click.argument("session")
+@click.argument("out", type=click.Path(path_type=Path))
+@json_option
+@db_option
+def export(session: str, out: Path, as_json: bool) -> None:
+    """Write a session to a .jsonl file.
+
+    The file is whole, can be verified alone, and can be imported into another log.
+    """
+    if out.suffix.lower() != ".jsonl":
+        raise click.BadParameter("the name must end in .jsonl.", param_hint="OUT")
+    exported = current_log().session(session).export(out)
+    if as_json:
+        print_json(exported | {"file": str(out)})
+    else:
+        say(f"{out}: {counted(exported['version'], 'event')} of session {session}, head {exported['head']}")

@@ -1,0 +1,113 @@
+"""`matchlog import`."""
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from matchlog.cli.options import current_log, db_option, json_option
+from matchlog.cli.output import complain, counted, print_json, safe, say
+from matchlog.engine.errors import MatchlogError
+from matchlog.log import Log
+
+
+@click.command("import")
+@click.argument("files", nargs=-1, required=True, metavar="FILE...")
+@click.option("--session", help="The session's name. Default: the file's.")
+@click.option("--again", is_flag=True, help="Read a known file into a new session.")
+@json_option
+@db_option
+def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: bool) -> None:
+    """Read server logs or exports into the log.
+
+    FILE is a server log, a folder of them, a .gz file, an export, or - for standard input.
+    A file that was read before adds only what is new in it.
+    """
+    found = [(file, file != name) for name in files for file in _files_in(name)]
+    if session is not None and len(found) > 1:
+        raise click.UsageError(f"--session names one session, but there are {len(found)} files.")
+    log = current_log()
+    results = []
+    skipped: list[dict[str, str]] = []
+    failed: list[dict[str, str]] = []
+    for file, in_folder in found:
+        try:
+            result = import_with_progress(log, file, session, again)
+        except MatchlogError as error:
+            # A server's log folder also holds error logs and other files.
+            is_bystander = in_folder and error.code == "not_a_game_log"
+            (skipped if is_bystander else failed).append(
+                {"file": file, "code": error.code, "message": error.message}
+            )
+            complain(f"Skipped: {error.message}" if is_bystander else error.message)
+            continue
+        results.append(result | {"file": file})
+        if not as_json:
+            say(_describe(file, result))
+    if as_json:
+        print_json({"sessions": results, "skipped": skipped, "failed": failed})
+    if failed or not results:
+        sys.exit(1)
+
+
+def import_with_progress(
+    log: Log, file: str, session: str | None = None, again: bool = False
+) -> dict[str, Any]:
+    with _progress_bar(file) as progress:
+        source = sys.stdin.buffer if file == "-" else file
+        return log.import_file(source, session=session, again=again, progress=progress)
+
+
+def _files_in(name: str) -> list[str]:
+    folder = Path(name)
+    if not is_there(folder.is_dir):
+        return [name]
+    inside = (path for path in folder.rglob("*") if path.is_file())
+    files = [
+        str(path) for path in inside if not any(part[0] == "." for part in path.relative_to(folder).parts)
+    ]
+    if not files:
+        raise MatchlogError("missing_file", f"The folder {name} holds no files.")
+    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file))
+
+
+def is_there(check: Callable[[], bool]) -> bool:
+    """pathlib raises for a name that is too long to be a file's."""
+    try:
+        return check()
+    except OSError:
+        return False
+
+
+def _describe(file: str, result: dict[str, Any]) -> str:
+    parts = [f"{counted(result['added'], 'event')} added" if result["added"] else "nothing new"]
+    if result["lines"]:
+        parts.append(counted(result["lines"], "line"))
+    if result["unread_lines"]:
+        parts.append(f"{result['unread_lines']:,} unread")
+    if result["pending_line"]:
+        parts.append(f"line {result['pending_line']} is pending until it has its newline")
+    return f"{file} -> session {result['session']}: {', '.join(parts)}"
+
+
+@contextmanager
+def _progress_bar(file: str) -> Iterator[Callable[[int, int], None] | None]:
+    if not sys.stderr.isatty():
+        yield None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
+
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+    )
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(safe(Path(file).name), total=None)
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,52 @@
+"""Options that commands share."""
+
+import os
+import re
+
+import click
+
+from matchlog.log import Log, open_log
+from matchlog.systems import installed_systems
+
+_TIME = re.compile(r"(?:(\d{1,6}):(?=[0-5]?\d:))?(\d{1,7}):([0-5]\d)(?:\.(\d{1,3}))?", re.ASCII)
+_DB_KEY = "matchlog.db"
+
+
+def _remember_db(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
+    if value == "":
+        raise click.BadParameter("the path is empty.")
+    if value is not None:
+        context.meta[_DB_KEY] = value
+
+
+db_option = click.option(
+    "--db",
+    metavar="PATH",
+    expose_value=False,
+    callback=_remember_db,
+    help="The log. Default: $MATCHLOG_DB, else ./matchlog.db.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+COUNT = click.IntRange(0, 10**15)
+
+
+def db_path() -> str:
+    return str(
+        click.get_current_context().meta.get(_DB_KEY) or os.environ.get("MATCHLOG_DB") or "matchlog.db"
+    )
+
+
+def current_log() -> Log:
+    return click.get_current_context().with_resource(open_log(db_path(), systems=installed_systems()))
+
+
+def parse_time(context: click.Context, parameter: click.Parameter, value: str | None) -> int | None:
+    if value is None:
+        return None
+    if (found := _TIME.fullmatch(value.strip())) is None:
+        raise click.BadParameter(f"{value!r} is not a time such as 12:30, 1:02:30 or 12:30.250.")
+    hours, minutes, seconds, fraction = found.groups()
+    return ((int(hours or 0) * 60 + int(minutes)) * 60 + int(seconds)) * 1000 + int(
+        (fraction or "").ljust(3, "0")
+    )

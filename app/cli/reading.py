@@ -1,0 +1,126 @@
+"""Looking at a log: `sessions`, `events`, `show` and `replay`."""
+
+import time
+from collections.abc import Iterable
+from typing import Any
+
+import click
+
+from matchlog.cli.event_lines import EventLines
+from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time
+from matchlog.cli.output import counted, print_json, say
+from matchlog.session import Session
+
+# A server can stand empty for hours, and nobody wants to watch that.
+_LONGEST_WAIT_S = 5.0
+_TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claimed", "score_reset")
+
+
+@click.command()
+@json_option
+@db_option
+def sessions(as_json: bool) -> None:
+    """List the sessions."""
+    listed = current_log().sessions()
+    if as_json:
+        print_json(listed)
+    elif listed:
+        from matchlog.cli.views import print_sessions
+
+        print_sessions(listed)
+    else:
+        say(f"There are no sessions in {db_path()} yet; `matchlog import FILE` adds one.")
+
+
+@click.command()
+@click.argument("session")
+@click.option("--after", type=COUNT, default=0, metavar="N", help="Only events after this version.")
+@click.option("--type", "types", multiple=True, help="Only this type of event. Can be repeated.")
+@click.option("--player", help="Only events with this player: an account or a name.")
+@click.option("--match", type=click.IntRange(1), metavar="N", help="Only this match and its warm-up.")
+@click.option("--follow", is_flag=True, help="Keep printing events as they are appended.")
+@json_option
+@db_option
+def events(
+    session: str,
+    after: int,
+    types: tuple[str, ...],
+    player: str | None,
+    match: int | None,
+    follow: bool,
+    as_json: bool,
+) -> None:
+    """Print the timeline, with each event's line in the source.
+
+    With --player or --match, kills and other play say whether they count.
+    """
+    opened = current_log().session(session)
+    found = opened.events(after=after, types=types, player=player, match=match, follow=follow)
+    lines = None if as_json else EventLines(opened)
+    for event in found:
+        if lines:
+            say(lines.describe(event))
+        else:
+            print_json(event, indent=None)
+
+
+@click.command()
+@click.argument("session")
+@click.argument("view")
+@click.option("--version", type=COUNT, metavar="N", help="As it stood after this event.")
+@click.option("--at", "at_ms", metavar="MM:SS", callback=parse_time, help="As it stood at this session time.")
+@json_option
+@db_option
+def show(session: str, view: str, version: int | None, at_ms: int | None, as_json: bool) -> None:
+    """Print one view, now or as it stood then.
+
+    VIEW is roster, scoreboard, matches, or one that a mod adds.
+    """
+    if version is not None and at_ms is not None:
+        raise click.UsageError("Give --version or --at, not both.")
+    shown = current_log().session(session).view(view, version=version, at_ms=at_ms)
+    if as_json:
+        print_json(shown)
+    else:
+        from matchlog.cli.views import print_view
+
+        print_view(view, shown)
+
+
+@click.command()
+@click.argument("session")
+@click.option(
+    "--speed", type=click.FloatRange(0, min_open=True), metavar="X", help="Play it back at X times real time."
+)
+@json_option
+@db_option
+def replay(session: str, speed: float | None, as_json: bool) -> None:
+    """Rebuild every view from event 1."""
+    if speed is not None and as_json:
+        raise click.UsageError("--speed plays to the terminal, so it cannot be used with --json.")
+    opened = current_log().session(session)
+    if speed is not None:
+        _play(opened, opened.events(), speed)
+    rebuilt = opened.replay()
+    if as_json:
+        print_json(rebuilt)
+        return
+    from matchlog.cli.views import print_view
+
+    say(f"Rebuilt {', '.join(rebuilt['views'])} from {counted(rebuilt['version'], 'event')}.")
+    say(f"Head {rebuilt['head']}")
+    for name, view in rebuilt["views"].items():
+        # Every match in full is what `audit` prints.
+        if name != "matches":
+            click.echo()
+            print_view(name, view)
+
+
+def _play(session: Session, timeline: Iterable[dict[str, Any]], speed: float) -> None:
+    lines, at_ms, due = EventLines(session), 0, time.monotonic()
+    for event in timeline:
+        if event["type"] not in _TOO_MANY_TO_WATCH:
+            due += min(_LONGEST_WAIT_S, (event["at_ms"] - at_ms) / 1000 / speed)
+            at_ms = event["at_ms"]
+            time.sleep(max(0, due - time.monotonic()))
+            say(lines.describe(event))

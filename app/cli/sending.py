@@ -1,0 +1,71 @@
+"""`matchlog send`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from io import BufferedIOBase
+from typing import Any, cast
+
+import click
+
+from matchlog.cli.options import current_log, db_option
+from matchlog.engine.errors import Refusal
+from matchlog.importing.files import unreadable
+from matchlog.session import Reply
+from matchlog.text import blocks
+
+_COMMANDS_PER_COMMIT = 500
+
+
+@click.command()
+@click.argument("session")
+@click.argument("file", default="-")
+@click.option("--clock", is_flag=True, help="Give commands without at_ms the wall clock's time.")
+@click.option("--seed", help="The seed of the random draws, if this opens the session.")
+@click.option("--json", is_flag=True, expose_value=False, help="Replies are always JSON.")
+@db_option
+def send(session: str, file: str, clock: bool, seed: str | None) -> None:
+    """Apply commands, one JSON object on each line.
+
+    Reads FILE or standard input. Each command gets one reply line, once it is safely stored.
+    A refusal does not stop the stream, but makes the exit status 1.
+    """
+    opened, refused = current_log().session(session, seed=seed), False
+    for batch in _batches(file):
+        replies = opened.send_batch([line for _, line in batch], clock=clock)
+        refused = refused or any(isinstance(reply, Refusal) for reply in replies)
+        click.echo(
+            "\n".join(
+                json.dumps(_wire(reply, number)) for (number, _), reply in zip(batch, replies, strict=True)
+            )
+        )
+    if refused:
+        sys.exit(1)
+
+
+def _batches(file: str) -> Iterator[list[tuple[int, str]]]:
+    """The numbered lines that have already arrived share a commit; none waits for a later one."""
+    count = 0
+    for block in _blocks(file):
+        lines = block.removesuffix("\n").split("\n")
+        commands = [(number, line) for number, line in enumerate(lines, count + 1) if line.strip()]
+        count += len(lines)
+        for start in range(0, len(commands), _COMMANDS_PER_COMMIT):
+            yield commands[start : start + _COMMANDS_PER_COMMIT]
+
+
+def _blocks(file: str) -> Iterator[str]:
+    try:
+        with click.open_file(file, "rb") as stream:
+            # A byte that is not text becomes a lone surrogate, which refuses just its own command.
+            yield from blocks(cast(BufferedIOBase, stream), "surrogateescape")
+    except (OSError, UnicodeError) as error:
+        raise unreadable(file, error) from error
+
+
+def _wire(reply: Reply | Refusal, line: int) -> dict[str, Any]:
+    if isinstance(reply, Refusal):
+        return {"ok": False, "code": reply.code, "message": reply.message, "line": line}
+    if reply.events is None:
+        return {"ok": True, "view": reply.view}
+    return {"ok": True, "version": reply.version, "events": reply.events}

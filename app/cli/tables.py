@@ -1,0 +1,53 @@
+"""Text and tables for the terminal."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from matchlog.cli.output import plain, safe
+
+_WIDTH_OF_A_FILE = 160
+
+
+class Page:
+    """Everything goes through `Text`, so that a name such as `[bold]` is never taken for markup."""
+
+    def __init__(self, game: str | None = None) -> None:
+        self.game = game
+        self._console = Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE)
+
+    def line(self, text: str = "", style: str = "") -> None:
+        self._console.print(self._text(text, style), soft_wrap=True)
+
+    def table(
+        self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], style: str = "bold"
+    ) -> None:
+        """Leaves out each column that is None throughout, and the whole table if it has no rows."""
+        rows = list(rows)
+        if not rows:
+            return
+        columns = [index for index in range(len(headings)) if any(row[index] is not None for row in rows)]
+        table = Table(box=None, pad_edge=False, header_style="dim")
+        for index in columns:
+            numeric = headings[index] == "Time" or all(isinstance(row[index], int | None) for row in rows)
+            table.add_column(
+                headings[index], justify="right" if numeric else "left", no_wrap=numeric, overflow="fold"
+            )
+        for row in rows:
+            table.add_row(*(self._text("" if row[index] is None else row[index]) for index in columns))
+        self.line()
+        if title:
+            self.line(title, style)
+        # rich pads every line to the table's width, which is noise in a file or a chat message.
+        for segments in self._console.render_lines(Padding(table, (0, 0, 0, 2), expand=False), pad=False):
+            line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+            line.rstrip()
+            self._console.print(line, soft_wrap=True)
+
+    def _text(self, text: object, style: str = "") -> Text:
+        return Text(safe(plain(str(text), self.game)), style)

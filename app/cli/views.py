@@ -1,0 +1,41 @@
+"""Views as people read them."""
+
+from typing import Any
+
+from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
+from matchlog.cli.output import clock, print_json
+from matchlog.cli.tables import Page
+
+
+def print_sessions(sessions: list[dict[str, Any]]) -> None:
+    rows = [(each["session"], each["version"], clock(each["at_ms"]), each["head"]) for each in sessions]
+    Page().table("", ("Session", "Events", "Time", "Head"), rows)
+
+
+def print_view(name: str, view: Any) -> None:
+    if name == "roster":
+        _print_roster(view)
+    elif name == "scoreboard":
+        page = Page(view["game"])
+        print_result(page, view, unfinished="warm-up" if view["warmup"] else "not over")
+        print_scoreboard(page, view)
+    elif name == "matches":
+        print_matches(Page(view["game"]), view)
+    else:
+        print_json(view)
+
+
+def _print_roster(view: dict[str, Any]) -> None:
+    page = Page()
+    page.line(f"{len(view['players'])} present, {len(view['left'])} left", "bold")
+    for title, players in (("Present", view["players"]), ("Left", view["left"])):
+        rows = [
+            (
+                *(player[field] for field in ("name", "account", "team", "squad", "clan")),
+                clock(player["joined_at_ms"]),
+                None if player["left_at_ms"] is None else clock(player["left_at_ms"]),
+                "bot" if player["bot"] else None,
+            )
+            for player in players
+        ]
+        page.table(title, ("Name", "Account", "Team", "Squad", "Clan", "Joined", "Left", ""), rows)

@@ -1,0 +1,1 @@
+"""Counter-Strike 1.6, CS:GO, CS2 and Team Fortress 2."""

@@ -1,0 +1,109 @@
+"""Admin actions that affect play.
+
+These lines carry passwords, tokens and addresses, so only names from the lists here are recorded,
+and of their arguments only a plain number.
+"""
+
+import re
+
+from matchlog.engine.events.matches import AdminActed
+from matchlog.games.half_life import grammar
+from matchlog.games.half_life.players import Players
+from matchlog.games.recorder import Recorder
+
+_SETTINGS = frozenset(
+    """
+    sv_cheats sv_gravity sv_infinite_ammo sv_alltalk sv_full_alltalk host_timescale mp_friendlyfire
+    mp_maxrounds mp_winlimit mp_windifference mp_timelimit mp_roundtime mp_roundtime_defuse mp_freezetime
+    mp_buytime mp_c4timer mp_startmoney mp_maxmoney mp_overtime_enable mp_overtime_maxrounds
+    mp_autoteambalance mp_limitteams mp_teammates_are_enemies mp_freeforall mp_tournament mp_forcecamera
+    mp_warmuptime bot_quota tf_weapon_criticals
+    """.split()
+)
+_COMMANDS = frozenset(
+    """
+    mp_restartgame mp_restartround sv_restart sv_restartround mp_tournament_restart mp_pause_match
+    mp_unpause_match pause unpause mp_swapteams mp_switchteams mp_scrambleteams mp_warmup_start
+    mp_warmup_end mp_forcewin endround mp_backup_restore_load_file timeout_ct_start timeout_terrorist_start
+    bot_add bot_add_ct bot_add_t bot_kick
+    """.split()
+)
+# Their arguments name players, files or addresses, so not even a number is kept.
+_TARGETED = frozenset(
+    """
+    kick kickid banid banip addip changelevel map host_workshop_map exec sm_kick sm_ban sm_slay sm_slap
+    sm_swap sm_map amx_kick amx_ban amx_slay amx_slap amx_map get5_loadmatch get5_loadbackup get5_endmatch
+    get5_forcestart matchzy_loadmatch matchzy_loadbackup css_restore css_forcepause css_forceunpause
+    """.split()
+)
+_PLUGIN_ACTIONS = {
+    "started the match": "start_match",
+    "paused the match": "pause",
+    "unpaused the match": "unpause",
+    "swapped teams": "swap_teams",
+    "restored": "restore_round",
+    "restarted": "restart_match",
+    "cancelled the match": "cancel_match",
+}
+
+_RCON = re.compile(r'rcon from "[^"]*": command "(.*)"|Rcon: "rcon -?\d+ (?:"[^"]*"|\S+) (.*)" from "[^"]*"')
+_QUOTED = re.compile(r'"([^"]*)"')
+_NUMBER = re.compile(r"-?\d{1,6}(?:\.\d{1,6})?|true|false", re.ASCII)
+_KICK = re.compile(r'(Kick|Ban|Banid): (".*>") was (?:kicked|banned)[^"]*(?:"for [^"]*" )?(?:by "(.*?)")?')
+_FACEIT = re.compile(rf"\[FACEIT\] Admin \S+ ({'|'.join(_PLUGIN_ACTIONS)})")
+_SOURCEMOD = re.compile(r'\[\w+\.smx\] (".*?>") (kicked|banned|slayed|slapped|changed map)(?: (".*>"))?')
+_SOURCEMOD_ACTIONS = {
+    "kicked": "kick",
+    "banned": "ban",
+    "slayed": "slay",
+    "slapped": "slap",
+    "changed map": "map",
+}
+
+
+class Admin:
+    def __init__(self, out: Recorder, players: Players) -> None:
+        self._out = out
+        self._players = players
+
+    def rcon(self, body: str) -> bool:
+        found = _RCON.match(body)
+        # A semicolon inside quotes, as in a message to the players, starts no command.
+        script = _QUOTED.sub(
+            lambda quoted: quoted[1].replace(";", ","), (found[1] or found[2] or "") if found else ""
+        )
+        for command in script.split(";"):
+            name, _, argument = command.strip().lower().partition(" ")
+            if name in _TARGETED:
+                self._out.emit(AdminActed(name))
+            elif name in _COMMANDS or (name in _SETTINGS and argument):
+                self._out.emit(AdminActed(name, _number(argument)))
+        return True
+
+    def setting(self, name: str, value: str) -> None:
+        if name in _SETTINGS:
+            self._out.emit(AdminActed(name, _number(value)))
+
+    def kick(self, body: str) -> bool:
+        if found := _KICK.match(body):
+            by = self._out.present_named(found[3] or "")
+            action = "kick" if found[1] == "Kick" else "ban"
+            self._out.emit(AdminActed(action, player=self._player(found[2]), by=by.number if by else None))
+        return found is not None
+
+    def plugin(self, body: str) -> bool:
+        if found := _FACEIT.match(body):
+            self._out.emit(AdminActed(_PLUGIN_ACTIONS[found[1]]))
+        elif found := _SOURCEMOD.match(body):
+            player, by = self._player(found[3] or ""), self._player(found[1])
+            self._out.emit(AdminActed(_SOURCEMOD_ACTIONS[found[2]], player=player, by=by))
+        return found is not None
+
+    def _player(self, quoted: str) -> int | None:
+        found = grammar.ANY_PLAYER.match(quoted)
+        member = self._players.named(found[1]) if found else None
+        return member.number if member else None
+
+
+def _number(text: str) -> str | None:
+    return text.strip() if _NUMBER.fullmatch(text.strip()) else None

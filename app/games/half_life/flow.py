@@ -1,0 +1,193 @@
+"""Where matches and rounds start and end. Each game in the family marks them in its own way."""
+
+import re
+
+from matchlog.engine.events.matches import (
+    MatchDescribed,
+    MatchEnded,
+    MatchRestarted,
+    MatchStarted,
+    RoundEnded,
+    RoundPrepared,
+    RoundsRolledBack,
+    RoundStarted,
+    RoundUnscored,
+    ScoreClaimed,
+    WarmupStarted,
+)
+from matchlog.games.half_life.memory import HalfLifeMemory
+from matchlog.games.half_life.sides import Sides
+from matchlog.games.recorder import Recorder
+
+# Games that never say when a match is over play their halves between restarts.
+_ROUNDS_THAT_MAKE_A_MATCH = 3
+_FREE_FOR_ALL = "free_for_all"
+
+
+class Flow:
+    def __init__(self, out: Recorder, memory: HalfLifeMemory, sides: Sides) -> None:
+        self._out = out
+        self._memory = memory
+        self._sides = sides
+
+    @property
+    def _marks_matches(self) -> bool:
+        return self._memory.game in ("csgo", "cs2")
+
+    @property
+    def live(self) -> bool:
+        return self._memory.ended_ms is None and not self._memory.warmup
+
+    def load_map(self, name: str, loading: bool) -> None:
+        """A server writes `Loading map` and then `Started map`, but a file may begin between them."""
+        memory = self._memory
+        if loading or name != memory.map or memory.played or memory.ended_ms is not None:
+            self._out.everyone_leaves()
+            memory.userids, memory.usual_sides, memory.crossed_ms = {}, {}, {}
+            if memory.mode != _FREE_FOR_ALL:
+                memory.mode = None
+            self.begin(name, new_match=not self._marks_matches)
+            if memory.game in ("csgo", "cs2", "tf2"):
+                self.warm_up()
+
+    def begin(self, map_name: str | None = None, new_match: bool = False) -> None:
+        """Starts the match again, or a new one if the last is over or was really played elsewhere."""
+        memory = self._memory
+        moved_on = new_match or (map_name is not None and memory.map not in (None, map_name))
+        memory.map = map_name or memory.map
+        if memory.ended_ms is not None or (moved_on and memory.played and not memory.warmup):
+            self._out.emit(MatchStarted(memory.map, memory.mode))
+            self._sides.announce_names()
+        else:
+            self._out.emit(MatchRestarted(memory.map, memory.mode))
+        memory.ended_ms = memory.won_ms = None
+        memory.played = memory.warmup = memory.round_open = False
+        memory.restart_pending = memory.restoring = memory.stage_won = False
+        memory.rounds, memory.score, memory.health = 0, {}, {}
+
+    def restart(self) -> None:
+        self.begin(new_match=not self._marks_matches and self._memory.rounds >= _ROUNDS_THAT_MAKE_A_MATCH)
+
+    def commence(self) -> None:
+        if not self._marks_matches:
+            self.restart()
+
+    def expect_restart(self) -> None:
+        self._memory.restart_pending, self._memory.round_open = True, False
+
+    def warm_up(self) -> None:
+        if self.live and not self._memory.rounds:
+            self._memory.warmup = True
+            self._out.emit(WarmupStarted())
+
+    def end_warmup(self) -> None:
+        if self._memory.warmup:
+            self.begin()
+
+    def describe(self, map_name: str | None, mode: str | None) -> None:
+        memory = self._memory
+        if (map_name, mode) != (memory.map, memory.mode):
+            memory.map, memory.mode = map_name, mode
+            self._out.emit(MatchDescribed(map_name, mode))
+
+    def set_free_for_all(self, on: bool) -> None:
+        if on or self._memory.mode == _FREE_FOR_ALL:
+            self.describe(self._memory.map, _FREE_FOR_ALL if on else None)
+
+    def prepare_round(self) -> None:
+        self._memory.health = {}
+        if self._memory.ended_ms is None:
+            self._out.emit(RoundPrepared())
+
+    def start_round(self) -> None:
+        memory = self._memory
+        if memory.restart_pending:
+            self.restart()
+        elif memory.game == "tf2":
+            # TF2 marks no match start: the first round after the wait for players is the real one.
+            if memory.ended_ms is not None or not (memory.rounds or memory.stage_won):
+                self.begin()
+            elif memory.stage_won and memory.round_open:
+                return
+        if memory.ended_ms is None:
+            memory.round_open, memory.won_ms, memory.health = True, None, {}
+            self._out.emit(RoundStarted())
+
+    def win_round(self, winner: str | None, reason: str | None, score: dict[str, int] | None = None) -> None:
+        memory = self._memory
+        # Over HTTP the last round's line can arrive after the result.
+        if memory.ended_ms is not None and self._out.at_ms > memory.ended_ms:
+            self.begin()
+        if memory.restoring and score:
+            self.reach_score({side: points - (side == winner) for side, points in score.items()})
+        reason = reason and re.sub(r"^#?SFUI_Notice_", "", reason).lower()
+        self._out.emit(RoundEnded(winner, reason=reason, score=score))
+        if reason and "surrender" in reason and score and sum(score.values()) == sum(memory.score.values()):
+            self._out.emit(RoundUnscored(reason))
+        self._sides.end_round()
+        memory.rounds += 1
+        memory.played = True
+        memory.warmup = memory.round_open = memory.stage_won = memory.claimed_since_win = False
+        memory.won_ms, memory.score_before_round = self._out.at_ms, memory.score
+        memory.score = dict(score or memory.score)
+
+    def draw_round(self, score: dict[str, int] | None) -> None:
+        memory = self._memory
+        if memory.restoring and score:
+            self.reach_score(score)
+        elif memory.round_open and self.live:
+            self.win_round(None, "draw", score)
+
+    def close_round(self) -> None:
+        """A round that ends with no line for its winner still takes its place in the list."""
+        if self._memory.round_open and self.live:
+            self.win_round(None, "no_result")
+
+    def reload(self, map_name: str | None) -> None:
+        memory = self._memory
+        if memory.ended_ms is not None:
+            # A backup can be loaded after the result, which then no longer stands.
+            self._out.emit(MatchRestarted(map_name))
+        memory.restoring, memory.ended_ms = True, None
+        memory.round_open = memory.restart_pending = memory.warmup = False
+
+    def reach_score(self, score: dict[str, int]) -> None:
+        """The first score after a backup was loaded tells how far back it goes."""
+        memory = self._memory
+        if memory.restoring:
+            memory.restoring, memory.rounds, memory.score = False, sum(score.values()), dict(score)
+            self._out.emit(RoundsRolledBack(score))
+            self._sides.end_round()
+
+    def team_score(self, team: str, kind: str, points: int) -> None:
+        memory = self._memory
+        if kind == "current score":
+            self.close_round()
+            memory.score, memory.claimed_since_win = memory.score | {team: points}, True
+            self._out.emit(ScoreClaimed({team: points}))
+        elif kind == "final score" or (memory.game == "cs16" and not memory.restart_pending):
+            # CS 1.6 writes the teams' scores only when the map ends, and before a restart.
+            self.end(None, None)
+            self._out.emit(ScoreClaimed({team: points}, final=True))
+
+    def end(self, score: dict[str, int] | None, reason: str | None) -> None:
+        memory = self._memory
+        if memory.ended_ms is not None:
+            return
+        if reason == "Reached Time Limit" and self._clock_ended_the_round():
+            self._out.emit(RoundUnscored("time_limit"))
+        memory.ended_ms, memory.warmup, memory.round_open = self._out.at_ms, False, False
+        self._out.emit(MatchEnded(score=score, reason=reason and reason.lower().replace(" ", "_")))
+        if score is not None:
+            # The result line named this match's mode, which need not be the next one's.
+            memory.mode = None
+
+    def _clock_ended_the_round(self) -> bool:
+        """When a TF2 map's time runs out, the server writes a `Round_Win` that scores nothing."""
+        memory = self._memory
+        if memory.won_ms is None:
+            return False
+        if memory.claimed_since_win:
+            return sum(memory.score.values()) == sum(memory.score_before_round.values())
+        captured = memory.captured_ms is not None and memory.won_ms - memory.captured_ms <= 1000
+        return not captured and self._out.at_ms - memory.won_ms <= 1000

@@ -1,0 +1,77 @@
+"""What all readers share: saved memory, a rebased clock, and the count of unread lines."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import ClassVar, Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from matchlog.engine.events.session import GameRecognised, LineUnread
+from matchlog.games.recorder import Recorder
+
+# No game writes lines this long, and patterns need a bound on their work.
+MAX_READ_CHARS = 8192
+
+
+class Memory(Struct, omit_defaults=True):
+    """All that a reader needs to go on in a later run. It holds player numbers, never personal text."""
+
+    game: str | None = None
+    clock_ms: int | None = None
+    """The furthest that the game's clock has got."""
+    offset_ms: int = 0
+    """Session time less the game's clock."""
+
+
+_Memory = TypeVar("_Memory", bound=Memory)
+
+
+class Reader(ABC, Generic[_Memory]):
+    name: ClassVar[str]
+    version: ClassVar[int]
+    """Raise it when saved memory no longer fits, or when the same lines give other events."""
+    memory_type: type[_Memory]
+
+    def __init__(self, out: Recorder, saved: str | None) -> None:
+        self.out = out
+        self.memory = msgspec.json.decode(saved or "{}", type=self.memory_type)
+
+    @staticmethod
+    @abstractmethod
+    def recognises(line: str) -> bool:
+        """Whether only this family of games would write the line."""
+
+    @abstractmethod
+    def read(self, line: str) -> bool:
+        """False if the line is neither understood nor of a kind that is ignored on purpose."""
+
+    def read_lines(self, lines: Iterable[str], first_number: int) -> int:
+        """Returns how many were unread."""
+        out, read, unread = self.out, self.read, 0
+        for out.line, line in enumerate(lines, first_number):
+            if (len(line) > MAX_READ_CHARS or not read(line)) and line.strip(" \t\0"):
+                out.emit(LineUnread())
+                unread += 1
+        return unread
+
+    def saved(self) -> str:
+        return msgspec.json.encode(self.memory).decode()
+
+    def set_game(self, game: str) -> None:
+        if game != self.memory.game:
+            self.memory.game = game
+            self.out.emit(GameRecognised(game))
+
+    def set_clock(self, clock_ms: int, tolerance_ms: int = 0) -> bool:
+        """True if the clock is new or was set back, so that session time goes on from where it was.
+
+        A step back within `tolerance_ms` is a late line, and time waits for the clock instead.
+        """
+        memory, out = self.memory, self.out
+        is_new = memory.clock_ms is None or clock_ms < memory.clock_ms - tolerance_ms
+        if is_new:
+            memory.offset_ms = out.at_ms - clock_ms
+        memory.clock_ms = clock_ms if is_new else max(clock_ms, memory.clock_ms or 0)
+        out.at_ms = max(out.at_ms, clock_ms + memory.offset_ms)
+        return is_new

@@ -1,0 +1,109 @@
+"""Reading a server log on from where its session stands, one commit for each batch of lines."""
+
+from collections.abc import Iterator
+from hashlib import sha256
+from typing import Any, NamedTuple
+
+from matchlog.engine.draft import Draft
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.records import Source
+from matchlog.engine.registry import Registry
+from matchlog.engine.store import Store
+from matchlog.games.reader import Reader
+from matchlog.games.recorder import Recorder
+from matchlog.importing.files import InputFile
+from matchlog.projections.roster import Roster
+
+
+class Overtaken(Exception):
+    """Another writer changed the session, so the import must look again at where it stands."""
+
+
+class Survey(NamedTuple):
+    opening: str
+    lines: int
+    pending: bool
+    continues: dict[str, Source]
+    """The sessions whose whole source so far is the start of this file."""
+
+
+def _bytes(lines: list[str]) -> bytes:
+    return "\n".join([*lines, ""]).encode()
+
+
+def survey(store: Store, file: InputFile) -> Survey:
+    """One quick pass before anything is written, which also meets any damage or broken limit."""
+    opening = sha256(_bytes(next(file.batches())[:1])).hexdigest()
+    candidates = store.sources_opening_with(opening)
+    stops = sorted({source.lines for source in candidates.values()}, reverse=True)
+    digests, digest, count = {}, sha256(), 0
+    for lines in file.batches():
+        start = 0
+        while stops and stops[-1] <= count + len(lines):
+            stop = stops.pop()
+            digest.update(_bytes(lines[start : stop - count]))
+            digests[stop], start = digest.hexdigest(), stop - count
+        if stops:
+            digest.update(_bytes(lines[start:]))
+        count += len(lines)
+    continues = {
+        name: source for name, source in candidates.items() if digests.get(source.lines) == source.digest
+    }
+    return Survey(opening, count, bool(file.pending.strip()), continues)
+
+
+def read_on(
+    store: Store, registry: Registry, file: InputFile, found: Survey, session: str, kind: type[Reader[Any]]
+) -> Iterator[tuple[int, int]]:
+    """After each commit, gives the number of events that it added and of lines read so far."""
+    source = found.continues.get(session)
+    if source and source.lines == found.lines:
+        if found.pending and not source.pending:
+            with store.writing():
+                if store.source(session) == source:
+                    store.set_source(session, source._replace(pending=True))
+        return
+    if source and (source.reader, source.reader_version) != (kind.name, kind.version):
+        raise MatchlogError(
+            "reader_changed",
+            f"Session {quoted(session)} was read by another version of the reader, "
+            f"so import {file.name} with --again.",
+        )
+    draft = Draft(store, registry, session, [Roster])
+    if source is None and draft.head.version:
+        raise Overtaken
+    reader = kind(Recorder(draft), source and source.state)
+    digest, unread = sha256(), source.unread_lines if source else 0
+    done = source.lines if source else 0
+    for count, lines in _batches_between(file, done, found.lines):
+        digest.update(_bytes(lines))
+        if count <= done:
+            if source and count == done and digest.hexdigest() != source.digest:
+                raise Overtaken
+            continue
+        # Reading happens outside the transaction, to keep other writers waiting only briefly.
+        unread += reader.read_lines(lines, count - len(lines) + 1)
+        events, pending = len(draft.unsaved), found.pending and count == found.lines
+        reached = Source(
+            found.opening, count, digest.hexdigest(), unread, pending, kind.name, kind.version, reader.saved()
+        )
+        with store.writing():
+            if store.head(session) != draft.head or store.source(session) != source:
+                raise Overtaken
+            draft.save(draft.state.version)
+            store.set_source(session, reached)
+        source = reached
+        yield events, count
+
+
+def _batches_between(file: InputFile, boundary: int, last: int) -> Iterator[tuple[int, list[str]]]:
+    """Batches up to line `last`, each with its last line's number. One of them ends at `boundary`."""
+    count = 0
+    for lines in file.batches():
+        lines = lines[: last - count]
+        cut = max(boundary - count, 0)
+        for part in filter(None, (lines[:cut], lines[cut:])):
+            count += len(part)
+            yield count, part
+        if count == last:
+            return

@@ -1,0 +1,181 @@
+"""One ordered stream of events: send to it, view it, read it."""
+
+import os
+import time
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from matchlog.audit import audit
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.exports import export_lines
+from matchlog.engine.records import Head
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay, time_of, version_at
+from matchlog.engine.store import Store, check_session_name
+from matchlog.engine.system import Command, Show
+from matchlog.engine.verify import verify
+from matchlog.engine.writer import Accepted, Result, Shown, Writer
+from matchlog.presenting import present
+from matchlog.projections.roster import Roster
+from matchlog.timeline import timeline
+
+Sendable = Command | Mapping[str, Any] | str | bytes
+
+
+class Reply(Struct, frozen=True):
+    """An accepted command's events, or the `view` that a `show` asked for."""
+
+    version: int
+    events: list[dict[str, Any]] | None = None
+    view: Any = None
+
+
+class Session:
+    """Made by `Log.session`. It exists in the log from its first accepted command."""
+
+    def __init__(self, store: Store, registry: Registry, name: str, seed: str | None) -> None:
+        check_session_name(name)
+        self.name = name
+        self._store = store
+        self._registry = registry
+        self._writer = Writer(store, registry, name, seed)
+        self._replays: dict[str, Replay] = {}
+
+    @property
+    def version(self) -> int:
+        """The number of events."""
+        return self._store.head(self.name).version
+
+    @property
+    def head(self) -> str:
+        """The last event's hash, which vouches for all before it."""
+        return self._existing_head().hash
+
+    def send(self, command: Sendable, *, clock: bool = False) -> Reply:
+        """Commits a command and returns its events, or raises its Refusal.
+
+        With `clock`, a command that has no `at_ms` takes its time from the wall clock.
+        """
+        [reply] = self.send_batch([command], clock=clock)
+        if isinstance(reply, Refusal):
+            raise reply
+        return reply
+
+    def send_batch(self, commands: Iterable[Sendable], *, clock: bool = False) -> list[Reply | Refusal]:
+        """Many commands in one commit. A refusal takes its command's place and stops nothing."""
+        parsed = [self._parse(command) for command in commands]
+        valid = [command for command in parsed if isinstance(command, Command)]
+        results = iter(
+            self._writer.submit(valid, time.time_ns() // 10**6 if clock else None) if valid else ()
+        )
+        return [each if isinstance(each, Refusal) else self._reply(next(results)) for each in parsed]
+
+    def view(self, name: str, *, version: int | None = None, at_ms: int | None = None) -> Any:
+        """A view now, after event `version`, or at a time, as plain JSON data."""
+        kind, head = self._registry.view(name), self._existing_head()
+        if version is not None and at_ms is not None:
+            raise ValueError("give a version or a time, not both")
+        if at_ms is not None and at_ms > head.at_ms:
+            return self.send(Show(name, at_ms=at_ms)).view
+        if version is None:
+            version = head.version if at_ms is None else version_at(self._store, self.name, at_ms)
+        if not 0 <= version <= head.version:
+            raise MatchlogError(
+                "unknown_version",
+                f"Session {quoted(self.name)} has versions up to {head.version}, not {version}.",
+            )
+        # Taken out while it folds, so that a replay which failed halfway is not used again.
+        replay = self._replays.pop(name, None)
+        if replay is None or replay.state.version > version:
+            replay = Replay(self._store, self._registry, self.name, [Roster, kind])
+        replay.advance(version)
+        self._replays[name] = replay
+        replay.state.now_ms = time_of(self._store, self.name, version) if at_ms is None else at_ms
+        return replay.state[kind].view()
+
+    def replay(self) -> dict[str, Any]:
+        """Every view, rebuilt from event 1, with the `version` and `head` that they stand at."""
+        head = self._existing_head()
+        replay = Replay(self._store, self._registry, self.name, self._registry.projections)
+        replay.advance(head.version)
+        replay.state.now_ms = head.at_ms
+        views = {name: replay.state[kind].view() for name, kind in self._registry.views.items()}
+        return {"session": self.name, "version": head.version, "head": head.hash, "views": views}
+
+    def events(
+        self,
+        *,
+        after: int = 0,
+        types: Collection[str] = (),
+        player: str | None = None,
+        match: int | None = None,
+        follow: bool = False,
+    ) -> Iterator[dict[str, Any]]:
+        """`player` is an account or a name. With `follow`, it waits for new events and never ends."""
+        self._existing_head()
+        types = [types] if isinstance(types, str) else types
+        return timeline(
+            self._store,
+            self._registry,
+            self.name,
+            after=after,
+            types=types,
+            player=player,
+            match=match,
+            follow=follow,
+        )
+
+    def audit(self) -> dict[str, Any]:
+        self._existing_head()
+        return audit(self._store, self._registry, self.name)
+
+    def export(self, path: str | os.PathLike[str]) -> dict[str, Any]:
+        """Writes the whole session as JSON Lines. A failure leaves any earlier file as it was."""
+        self._existing_head()
+        target = Path(path)
+        partial = target.parent / f".{target.name}.{os.getpid()}.partial"
+        try:
+            with self._store.reading(), partial.open("wb") as file:
+                head = verify(self._store, self.name).head
+                file.writelines(line + b"\n" for line in export_lines(self._store, self.name))
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(target)
+        except OSError as error:
+            raise MatchlogError("cannot_write", f"{target} cannot be written: {error.strerror}.") from error
+        finally:
+            if partial.exists():
+                partial.unlink()
+        return {"session": self.name, "version": head.version, "head": head.hash}
+
+    def _existing_head(self) -> Head:
+        head = self._store.head(self.name)
+        if head.version == 0:
+            raise no_such_session(self.name)
+        return head
+
+    def _parse(self, command: Sendable) -> Command | Refusal:
+        try:
+            return self._registry.read_command(dict(command) if isinstance(command, Mapping) else command)
+        except Refusal as refusal:
+            return refusal
+
+    def _reply(self, result: Result) -> Reply | Refusal:
+        match result:
+            case Shown(version, view):
+                return Reply(version, view=view)
+            case Accepted(first, last):
+                rows = self._store.rows(self.name, first - 1, last)
+                return Reply(
+                    last, [present(row, self.name, self._registry, self._writer.state) for row in rows]
+                )
+        return result
+
+
+def no_such_session(name: str) -> MatchlogError:
+    return MatchlogError(
+        "unknown_session", f"There is no session {quoted(name)}; `matchlog sessions` lists them."
+    )

@@ -1,0 +1,28 @@
+"""Reading a stream as lines of text, a block at a time."""
+
+import codecs
+import json
+from collections.abc import Iterator
+from io import BufferedIOBase
+
+MAX_LINE_CHARS = 1 << 20
+_BLOCK_BYTES = 1 << 18
+
+
+def blocks(stream: BufferedIOBase, errors: str) -> Iterator[str]:
+    """Whole lines, as soon as they arrive and without CR; then any last line that has no newline.
+
+    Only LF ends a line: chat holds control characters at which other splitters cut. A line past
+    the limit comes cut to one character more than the limit, so that memory stays bounded.
+    """
+    data = stream.read1(_BLOCK_BYTES)
+    decoder = codecs.getincrementaldecoder(json.detect_encoding(data))(errors)
+    rest = ""
+    while data:
+        lines, newline, rest = (rest + decoder.decode(data).replace("\r", "")).rpartition("\n")
+        rest = rest[: MAX_LINE_CHARS + 1]
+        if newline:
+            yield lines + newline
+        data = stream.read1(_BLOCK_BYTES)
+    if rest := rest + decoder.decode(b"", final=True):
+        yield rest

@@ -1,0 +1,92 @@
+"""A session's events, filtered down to the evidence for a figure."""
+
+import re
+import time
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.registry import Registry, unknown
+from matchlog.engine.replay import Replay
+from matchlog.engine.store import Store
+from matchlog.presenting import present
+from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.figures import Figures
+from matchlog.projections.matches.model import Match
+from matchlog.projections.roster import Roster
+
+_POLL_S = 0.05
+_COLOUR_CODE = re.compile(r"\^\d")
+_FIGURES = frozenset({"player_killed", "kill_assisted", "player_damaged", "objective_reached"})
+
+
+def without_colours(name: str) -> str:
+    return _COLOUR_CODE.sub("", name)
+
+
+def timeline(
+    store: Store,
+    registry: Registry,
+    session: str,
+    *,
+    after: int,
+    types: Collection[str],
+    player: str | None,
+    match: int | None,
+    follow: bool,
+) -> Iterator[dict[str, Any]]:
+    """Filtered by player or match, each event of play also says which match it is `counted_in`."""
+    as_evidence = player is not None or match is not None
+    replay = Replay(store, registry, session, [Roster, Figures] if as_evidence else [Roster])
+    state, head = replay.state, store.head(session).version
+    for name in types:
+        if name not in registry.events and "." not in name:
+            raise MatchlogError("unknown_event_type", unknown("event type", name, registry.events))
+    replay.advance(head)
+    if player is not None and not follow and not players_called(state[Roster], player):
+        raise _no_such_player(state[Roster], player, session)
+    if match is not None and not 1 <= match <= (count := len(state[Course].listed())):
+        raise MatchlogError("unknown_match", f"There is no match {match}: the session has {count}.")
+    while True:
+        wanted = None if player is None else players_called(state[Roster], player)
+        matches = state[Course].listed() if as_evidence else []
+        index = 0
+        for row in store.rows(session, after, head):
+            while index + 1 < len(matches) and matches[index + 1].opened_version <= row.version:
+                index += 1
+            within: Match | None = matches[index] if matches else None
+            if (types and row.type not in types) or (match and not (within and within.number == match)):
+                continue
+            mentioned: set[int] = set()
+            event = present(row, session, registry, state, mentioned)
+            if wanted is None or mentioned & wanted:
+                if as_evidence and row.type in _FIGURES:
+                    event["counted_in"] = within.number if within and within.counts(row.version) else None
+                yield event
+        if not follow:
+            return
+        after = max(after, head)
+        while (head := store.head(session).version) <= after:
+            time.sleep(_POLL_S)
+        replay.advance(head)
+
+
+def players_called(roster: Roster, text: str) -> set[int]:
+    """The one with that account, else all who ever had that name, in any letter case and colours."""
+    if member := roster.find(text):
+        return {member.number}
+    names = [text] if roster.ever_named(text) else [n for n in roster.names() if _plain(n) == _plain(text)]
+    return {member.number for name in names for member in roster.ever_named(name)}
+
+
+def _plain(name: str) -> str:
+    return without_colours(name).strip().casefold()
+
+
+def _no_such_player(roster: Roster, text: str, session: str) -> MatchlogError:
+    close = get_close_matches(text, [without_colours(name) for name in roster.names()], n=1)
+    hint = f"; did you mean {quoted(close[0])}?" if close else "."
+    return MatchlogError(
+        "unknown_player", f"Nobody in session {quoted(session)} has the account or name {quoted(text)}{hint}"
+    )

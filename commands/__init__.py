@@ -1,0 +1,1 @@
+"""Decisions: state and a command in, events or a refusal out."""

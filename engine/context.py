@@ -1,0 +1,82 @@
+"""What a decision may use: the state, a place for personal text, and seeded chance."""
+
+from collections.abc import Iterable, Sequence
+from random import Random
+from typing import TypeVar
+
+from matchlog.engine.digests import conceal
+from matchlog.engine.events.base import Draw, Outcome, Personal
+from matchlog.engine.events.session import ClockAnchored, SessionOpened
+from matchlog.engine.records import PersonalRow
+from matchlog.engine.state import Projection, State, handles
+
+_Item = TypeVar("_Item")
+
+
+class Bookkeeping(Projection):
+    """The seed, the clock's anchor and each system's count of draws."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.seed = ""
+        self.opened_unix_ms: int | None = None
+        self.draws: dict[str, int] = {}
+
+    @handles(SessionOpened)
+    def _open(self, event: SessionOpened) -> None:
+        self.seed = event.seed
+
+    @handles(ClockAnchored)
+    def _anchor(self, event: ClockAnchored) -> None:
+        self.opened_unix_ms = event.unix_ms - event.at_ms
+
+    def count_draw(self, event: Outcome) -> None:
+        if event.draw is not None:
+            self.draws[event.draw.system] = event.draw.number
+
+
+class Dice:
+    """Built on `Random.random` alone, the one method that Python keeps the same in every version."""
+
+    def __init__(self, seed: str) -> None:
+        self._random = Random(seed)
+
+    def fraction(self) -> float:
+        """From 0 up to, but not including, 1."""
+        return self._random.random()
+
+    def below(self, limit: int) -> int:
+        return int(self.fraction() * limit)
+
+    def choice(self, items: Sequence[_Item]) -> _Item:
+        return items[self.below(len(items))]
+
+    def shuffled(self, items: Iterable[_Item]) -> list[_Item]:
+        return sorted(items, key=lambda _: self.fraction())
+
+
+class Context:
+    """Given to one decision. What it collects is stored only if the decision is accepted."""
+
+    def __init__(self, state: State, system: str, last_event_ms: int) -> None:
+        self.state = state
+        self.last_event_ms = last_event_ms
+        self.concealed: list[PersonalRow] = []
+        self.draw: Draw | None = None
+        self._system = system
+        self._dice: Dice | None = None
+
+    def personal(self, text: str) -> Personal:
+        """Keeps `text` outside the chain, and returns the reference for an event to hold."""
+        row = conceal(text)
+        self.concealed.append(row)
+        return Personal(row.digest)
+
+    @property
+    def dice(self) -> Dice:
+        """Depends only on the seed, the system and how often that system has drawn."""
+        if self._dice is None:
+            books = self.state[Bookkeeping]
+            self.draw = Draw(self._system, books.draws.get(self._system, 0) + 1)
+            self._dice = Dice(f"{books.seed}\n{self.draw.system}\n{self.draw.number}")
+        return self._dice

@@ -1,0 +1,153 @@
+"""One SQLite file: opening it safely, transactions, and its errors as sentences."""
+
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from matchlog.engine import schema
+from matchlog.engine.errors import MatchlogError
+
+BUSY_TIMEOUT_S = 30
+
+
+class Database:
+    """The file is made by the first write. Until then every query finds nothing."""
+
+    def __init__(self, path: Path | None) -> None:
+        self._path = path
+        self._connection: sqlite3.Connection | None = None
+        self._has_schema = False
+        try:
+            self.exists()
+        except MatchlogError:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        if self._connection is not None:
+            self._connection.close()
+        self._connection = None
+        self._has_schema = False
+
+    def exists(self) -> bool:
+        if not self._has_schema and self._path is not None and self._path.exists():
+            self._has_schema = self._recognise()
+        return self._has_schema
+
+    def query(self, sql: str, *parameters: object) -> list[Any]:
+        return self._run(sql, parameters) if self.exists() else []
+
+    def insert(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+        try:
+            self._connect().executemany(sql, rows)
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        if not self.exists():
+            self._create()
+        # A plain BEGIN takes the write lock late, and then fails instead of waiting.
+        with self._transaction("BEGIN IMMEDIATE"):
+            yield
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Queries in this block see the log as it stood at one moment."""
+        if self.exists() and not self._connect().in_transaction:
+            with self._transaction("BEGIN"):
+                yield
+        else:
+            yield
+
+    def check_integrity(self) -> None:
+        if self.query("PRAGMA quick_check(1)") not in ([], [("ok",)]):
+            raise self._damaged("SQLite's own check fails")
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        self._run(begin)
+        try:
+            yield
+            self._run("COMMIT")
+        finally:
+            if self._connect().in_transaction:
+                self._run("ROLLBACK")
+
+    def _connect(self) -> sqlite3.Connection:
+        if self._connection is None:
+            target = ":memory:" if self._path is None else self._path.absolute()
+            self._connection = sqlite3.connect(target, timeout=BUSY_TIMEOUT_S, isolation_level=None)
+            self._connection.execute("PRAGMA synchronous = FULL")
+            self._connection.execute("PRAGMA secure_delete = ON")
+        return self._connection
+
+    def _run(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        try:
+            return self._connect().execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+
+    def _recognise(self) -> bool:
+        """True for a log, False for an empty database. Anything else is refused, untouched."""
+        [(application_id, version, objects)] = self._run(
+            "SELECT application_id, user_version, (SELECT count(*) FROM sqlite_master)"
+            " FROM pragma_application_id, pragma_user_version"
+        )
+        if application_id == 0 and objects == 0:
+            return False
+        if application_id != schema.APPLICATION_ID:
+            raise MatchlogError("foreign_database", f"{self._path} is another program's database, not a log.")
+        if version > schema.FORMAT_VERSION:
+            raise MatchlogError(
+                "newer_format",
+                f"{self._path} is in format {version} and this matchlog reads up to format "
+                f"{schema.FORMAT_VERSION}, so upgrade matchlog.",
+            )
+        return True
+
+    def _create(self) -> None:
+        self._switch_to_wal()
+        with self._transaction("BEGIN IMMEDIATE"):
+            if not self._recognise():
+                for statement in schema.STATEMENTS:
+                    self._run(statement)
+        self._has_schema = True
+
+    def _switch_to_wal(self) -> None:
+        # This pragma ignores the busy timeout when two processes make the file at once.
+        deadline = time.monotonic() + BUSY_TIMEOUT_S
+        while True:
+            try:
+                self._run("PRAGMA journal_mode = WAL")
+                return
+            except MatchlogError as error:
+                if error.code != "log_busy" or time.monotonic() > deadline:
+                    raise
+                time.sleep(0.01)
+
+    def _failure(self, error: sqlite3.Error) -> MatchlogError:
+        match getattr(error, "sqlite_errorcode", 0) & 0xFF:
+            case sqlite3.SQLITE_NOTADB:
+                return MatchlogError(
+                    "foreign_database", f"{self._path} is not a matchlog database, or its header is damaged."
+                )
+            case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
+                return MatchlogError(
+                    "log_busy", f"{self._path} stayed locked by another program for {BUSY_TIMEOUT_S} seconds."
+                )
+            case sqlite3.SQLITE_CANTOPEN:
+                return MatchlogError(
+                    "log_unavailable",
+                    f"{self._path} cannot be opened: a log must be a file in a folder that exists "
+                    "and that you may write to.",
+                )
+            case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_ERROR | sqlite3.SQLITE_CONSTRAINT:
+                return self._damaged(str(error))
+        return MatchlogError("log_unavailable", f"{self._path} cannot be used: {error}.")
+
+    def _damaged(self, detail: str) -> MatchlogError:
+        return MatchlogError("damaged_database", f"{self._path} is damaged ({detail}), so restore a backup.")

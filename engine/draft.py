@@ -1,0 +1,80 @@
+"""A session's state, with new events folded in that are not in the store yet."""
+
+import secrets
+from collections.abc import Iterable
+
+from matchlog.engine.digests import link, personal_digests
+from matchlog.engine.events.base import Event, tag_of
+from matchlog.engine.events.session import SessionOpened
+from matchlog.engine.records import EventRow, Head, PersonalRow
+from matchlog.engine.registry import Registry, encode
+from matchlog.engine.replay import Replay
+from matchlog.engine.state import Projection
+from matchlog.engine.store import Store
+
+
+class Draft(Replay):
+    """Folding is in place and cannot be undone, so a draft that fails to save must be dropped."""
+
+    def __init__(
+        self,
+        store: Store,
+        registry: Registry,
+        session: str,
+        projections: Iterable[type[Projection]],
+        seed: str | None = None,
+    ) -> None:
+        super().__init__(store, registry, session, projections)
+        self.head = Head()
+        self.unsaved: list[Event] = []
+        self.catch_up(store.head(session))
+        if self.head.version == 0:
+            self.add(SessionOpened(secrets.token_hex(16) if seed is None else seed, at_ms=0))
+
+    @property
+    def last_ms(self) -> int:
+        return self.unsaved[-1].at_ms if self.unsaved else self.head.at_ms
+
+    def catch_up(self, head: Head) -> None:
+        assert not self.unsaved, "stored events cannot be folded after drafted ones"
+        self.advance(head.version)
+        self.head = head
+
+    def add(self, event: Event) -> None:
+        self.unsaved.append(event)
+        state = self.state
+        state.version += 1
+        state.now_ms = event.at_ms
+        for fold in state.folds.get(type(event), ()):
+            fold(event)
+
+    def keep(self, row: PersonalRow) -> None:
+        self._unsaved_texts[row.digest] = row
+
+    def save(self, until: int) -> None:
+        """Writes the events up to version `until`, inside the caller's transaction."""
+        events = self.unsaved[: until - self.head.version]
+        if not events:
+            return
+        version, previous, _ = self.head
+        tags = {kind: tag_of(kind) for kind in set(map(type, events))}
+        rows = []
+        for event in events:
+            version += 1
+            body = encode(event)
+            previous = link(previous, version, body)
+            rows.append(EventRow(version, tags[type(event)], body, previous))
+        bodies = b"\n".join([row.body for row in rows])
+        # Nothing may be stored that replay could not read.
+        self.registry.decoder.decode_lines(bodies)
+        self.store.append(self.session, rows, events[-1].at_ms)
+        self._save_texts(bodies)
+        self.head = Head(version, previous, events[-1].at_ms)
+        del self.unsaved[: len(events)]
+
+    def _save_texts(self, bodies: bytes) -> None:
+        """Only text that a saved event refers to is stored: erasing could not find any other."""
+        if self._unsaved_texts:
+            digests = personal_digests(bodies)
+            texts = [self._unsaved_texts.pop(digest) for digest in digests if digest in self._unsaved_texts]
+            self.store.add_personal(self.session, texts)

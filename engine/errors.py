@@ -1,0 +1,22 @@
+"""Failures that a person can act on."""
+
+
+class MatchlogError(Exception):
+    """A stable `code` for programs and a one-sentence `message` for people."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(code, message)
+        self.code = code
+        self.message = message
+
+    def __str__(self) -> str:
+        return self.message
+
+
+class Refusal(MatchlogError):
+    """A command was malformed or against the rules. Nothing was written."""
+
+
+def quoted(text: str) -> str:
+    """Someone else's text, cut short and with its control characters escaped, for a message."""
+    return repr(text if len(text) <= 80 else text[:77] + "...")

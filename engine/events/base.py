@@ -1,0 +1,39 @@
+"""What every event has, and how events refer to players and to personal text."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct, field
+
+Player = Annotated[int, Meta(ge=1, extra={"player": True})]
+"""A player's number within the session. It is shown as the player's account."""
+
+
+class Personal(Struct, frozen=True, gc=False):
+    """Stands for text that is kept outside the chain, so that it can be erased."""
+
+    # The reserved key lets `verify` and `export` find these in events of unknown types.
+    digest: str = field(name="$personal")
+
+
+class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="type"):
+    """An input: a fact or a request. The engine fills in `at_ms`, and a log reader `line`."""
+
+    at_ms: int = -1
+    line: int | None = None
+
+
+class Draw(Struct, frozen=True):
+    """Which of a system's random draws decided an outcome."""
+
+    system: str
+    number: int
+
+
+class Outcome(Event, frozen=True, kw_only=True):
+    """Something that the rules decided. Replay folds it and never decides it again."""
+
+    draw: Draw | None = None
+
+
+def tag_of(kind: type[Struct]) -> str:
+    return str(kind.__struct_config__.tag)

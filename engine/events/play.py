@@ -1,0 +1,88 @@
+"""What players do to each other and to the map."""
+
+from matchlog.engine.events.base import Event, Player
+
+
+class PlayerKilled(Event, frozen=True, tag="player_killed"):
+    """`killer` is None for the world, and the victim for a suicide.
+
+    `cause` marks deaths that games count in their own ways: `bomb`, and the `team_change` and
+    `leaving` with which a server takes a living player off the field.
+    """
+
+    killer: Player | None
+    victim: Player
+    weapon: str | None = None
+    headshot: bool = False
+    cause: str | None = None
+
+
+class DeathFeigned(Event, frozen=True, tag="death_feigned"):
+    """The game logged a kill, but the victim lives on."""
+
+    killer: Player
+    victim: Player
+    weapon: str | None = None
+
+
+class KillAssisted(Event, frozen=True, tag="kill_assisted"):
+    player: Player
+    victim: Player
+    flash: bool = False
+
+
+class PlayerDamaged(Event, frozen=True, tag="player_damaged"):
+    """`damage` is the health that was lost. `overkill` is what the game logged beyond that."""
+
+    attacker: Player
+    victim: Player | None
+    damage: int
+    weapon: str | None = None
+    overkill: int = 0
+    health: int | None = None
+
+
+class ShotFired(Event, frozen=True, tag="shot_fired"):
+    player: Player
+    weapon: str | None = None
+
+
+class ShotHit(Event, frozen=True, tag="shot_hit"):
+    player: Player
+    weapon: str | None = None
+    victim: Player | None = None
+
+
+class ObjectiveReached(Event, frozen=True, tag="objective_reached"):
+    """Such as `bomb_planted` or `flag_taken`. `capture` marks one that can score for `team`."""
+
+    objective: str
+    team: str | None = None
+    players: tuple[Player, ...] = ()
+    capture: bool = False
+
+
+class ScoreReset(Event, frozen=True, tag="score_reset"):
+    """The game started a player's score again, at `score`."""
+
+    player: Player
+    score: int = 0
+
+
+class ScoreRestored(Event, frozen=True, tag="score_restored"):
+    """The game gave a returning player their earlier score back."""
+
+    player: Player
+
+
+EVENTS = (
+    PlayerKilled,
+    DeathFeigned,
+    KillAssisted,
+    PlayerDamaged,
+    ShotFired,
+    ShotHit,
+    ObjectiveReached,
+    ScoreReset,
+    ScoreRestored,
+)

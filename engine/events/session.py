@@ -1,0 +1,36 @@
+"""The session's own life: its seed, its clock and where its facts come from."""
+
+from matchlog.engine.events.base import Event
+
+
+class SessionOpened(Event, frozen=True, tag="session_opened"):
+    seed: str
+
+
+class ClockAnchored(Event, frozen=True, tag="clock_anchored"):
+    """The wall clock at `at_ms`, from which later commands without a time get theirs."""
+
+    unix_ms: int
+
+
+class TimePassed(Event, frozen=True, tag="time_passed"):
+    pass
+
+
+class DateNoted(Event, frozen=True, tag="date_noted"):
+    """The game server's own date and time at `at_ms`: ISO 8601, with no zone."""
+
+    local_time: str
+
+
+class GameRecognised(Event, frozen=True, tag="game_recognised"):
+    """Later lines can narrow the game down; the last of these events holds."""
+
+    game: str
+
+
+class LineUnread(Event, frozen=True, tag="line_unread"):
+    """The reader did not understand `line`. Its text is not kept: it could hold a password."""
+
+
+EVENTS = (SessionOpened, ClockAnchored, TimePassed, DateNoted, GameRecognised, LineUnread)

@@ -1,0 +1,168 @@
+"""A whole session as JSON Lines, which can be checked alone and imported into another log."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+import msgspec
+from msgspec import Struct
+
+from matchlog.engine.digests import personal_digests
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
+from matchlog.engine.registry import encode
+from matchlog.engine.schema import FORMAT_VERSION
+from matchlog.engine.store import PAGE, Store, check_session_name
+from matchlog.engine.verify import BrokenChain, follow
+
+
+class _Record(Struct, tag_field="record", omit_defaults=True):
+    pass
+
+
+class Header(_Record, tag="matchlog_export"):
+    format: int
+    session: str
+    version: int
+    head: str
+    commands: int
+    source: "_Source | None" = None
+
+
+class _Source(Struct):
+    opening: str
+    lines: int
+    digest: str
+    unread_lines: int
+    pending: bool
+    reader: str
+    reader_version: int
+    state: str
+
+
+class _Text(Struct):
+    digest: str
+    salt: str
+    text: str
+
+
+class _Event(_Record, tag="event"):
+    version: int
+    type: str
+    hash: str
+    # A string, not nested JSON: the hash covers exact bytes, which must survive jq and its like.
+    body: str
+    personal: tuple[_Text, ...] = ()
+
+
+class _Command(_Record, tag="command"):
+    id: str
+    salt: str
+    digest: str
+    first_version: int
+    last_version: int
+
+
+class _Opening(Struct):
+    record: str
+    format: int
+
+
+def export_lines(store: Store, session: str) -> Iterator[bytes]:
+    with store.reading():
+        head, source = store.head(session), store.source(session)
+        commands = sum(1 for _ in store.receipts(session))
+        yield encode(
+            Header(FORMAT_VERSION, session, head.version, head.hash, commands, source and _Source(*source))
+        )
+        for row in store.rows(session, 0, head.version):
+            texts = [store.personal(session, digest) for digest in personal_digests(row.body)]
+            personal = tuple(_Text(*text) for text in texts if text)
+            yield encode(_Event(row.version, row.type, row.hash, row.body.decode(), personal))
+        for receipt in store.receipts(session):
+            yield encode(_Command(*receipt))
+
+
+def read_header(line: str, name: str) -> Header | None:
+    """None if `line` does not open an export."""
+    try:
+        opening = msgspec.json.decode(line, type=_Opening)
+    except (msgspec.DecodeError, RecursionError):
+        return None
+    if opening.record != "matchlog_export":
+        return None
+    if opening.format > FORMAT_VERSION:
+        raise MatchlogError(
+            "newer_format",
+            f"{name} is in format {opening.format} and this matchlog reads up to format {FORMAT_VERSION}, "
+            "so upgrade matchlog.",
+        )
+    try:
+        return msgspec.json.decode(line, type=Header)
+    except msgspec.DecodeError as error:
+        raise _damaged(name, f"its first line is malformed ({error})") from error
+
+
+def checked_records(
+    header: Header, lines: Iterable[tuple[int, str]], name: str
+) -> Iterator[tuple[EventRow, list[PersonalRow], Head] | Receipt]:
+    """The numbered lines after the header, each checked before it is given out."""
+    decode = msgspec.json.Decoder(_Event | _Command).decode
+    head, commands = Head(), 0
+    for number, line in lines:
+        try:
+            record = decode(line)
+            if isinstance(record, _Event):
+                row = EventRow(record.version, record.type, record.body.encode(), record.hash)
+                texts = {
+                    text.digest: PersonalRow(text.digest, text.salt, text.text) for text in record.personal
+                }
+                head = follow(header.session, head, row, texts.get)
+                yield row, [texts[digest] for digest in personal_digests(row.body)], head
+            elif 1 <= record.first_version <= record.last_version + 1 <= header.version + 1:
+                commands += 1
+                yield Receipt(*msgspec.structs.astuple(record))
+            else:
+                raise _damaged(name, f"the command on line {number} names events that are not there")
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise _damaged(name, f"line {number} is malformed ({error})") from error
+        except BrokenChain as broken:
+            raise _damaged(name, f"at line {number}, e{broken.message[1:-1]}") from broken
+    if head.version < header.version or commands < header.commands:
+        raise _damaged(name, f"it is cut short after event {head.version} of {header.version}")
+    if (head.version, head.hash) != (header.version, header.head) or head.version == 0:
+        raise _damaged(name, f"its last event, {head.version}, is not the head that its first line names")
+
+
+def import_export(
+    store: Store, session: str, header: Header, lines: Iterable[tuple[int, str]], name: str
+) -> int:
+    """Adds what the session lacks, all or nothing, and returns the number of events added."""
+    check_session_name(session)
+    with store.writing():
+        known = store.head(session)
+        records = checked_records(header, lines, name)
+        while page := list(islice(records, PAGE)):
+            events = [record for record in page if not isinstance(record, Receipt)]
+            for row, _, _ in events:
+                if row.version == min(known.version, header.version):
+                    _check_same_history(store, session, row, name)
+            if new := [event for event in events if event[0].version > known.version]:
+                store.append(session, [row for row, _, _ in new], new[-1][2].at_ms)
+                store.add_personal(session, [text for _, texts, _ in new for text in texts])
+            store.add_receipts(session, [record for record in page if isinstance(record, Receipt)])
+        if header.source is not None and header.version > known.version:
+            store.set_source(session, Source(*msgspec.structs.astuple(header.source)))
+    return max(header.version - known.version, 0)
+
+
+def _check_same_history(store: Store, session: str, row: EventRow, name: str) -> None:
+    if [stored.hash for stored in store.rows(session, row.version - 1, row.version)] != [row.hash]:
+        raise MatchlogError(
+            "session_differs",
+            f"The log already has a different session called {quoted(session)}, "
+            f"so import {name} under another name with --session.",
+        )
+
+
+def _damaged(name: str, problem: str) -> MatchlogError:
+    return MatchlogError("damaged_export", f"{name} is a damaged export: {problem}.")

@@ -1,0 +1,51 @@
+"""The rows of a log, as the store hands them over."""
+
+from typing import NamedTuple
+
+GENESIS = "0" * 64
+
+
+class Head(NamedTuple):
+    """Where a session stands. The default is a session with no events."""
+
+    version: int = 0
+    hash: str = GENESIS
+    at_ms: int = 0
+
+
+class EventRow(NamedTuple):
+    version: int
+    type: str
+    body: bytes
+    hash: str
+
+
+class PersonalRow(NamedTuple):
+    digest: str
+    salt: str
+    text: str
+
+
+class Receipt(NamedTuple):
+    """The result of a command that had an id. It wrote nothing if `first_version` is past the last."""
+
+    id: str
+    salt: str
+    digest: str
+    first_version: int
+    last_version: int
+
+
+class Source(NamedTuple):
+    """How far a server log has been read into a session."""
+
+    opening: str
+    """The digest of the first line, to find candidates by."""
+    lines: int
+    digest: str
+    unread_lines: int
+    pending: bool
+    """Whether a last line without its newline was left for later."""
+    reader: str
+    reader_version: int
+    state: str

@@ -1,0 +1,151 @@
+"""All loaded systems together: their names, and the codec for their events and commands."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, TypeVar, Union
+
+import msgspec
+import msgspec.inspect
+
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.events.base import Event, tag_of
+from matchlog.engine.state import Projection
+from matchlog.engine.system import Command, Show, System
+
+MAX_COMMAND_BYTES = 1 << 20
+
+_Named = TypeVar("_Named")
+_VENDOR_NAME = re.compile(r"[a-z][a-z0-9_]*(\.[a-z0-9_]+)+")
+
+encode = msgspec.json.Encoder().encode
+
+
+class Envelope(msgspec.Struct):
+    """What can be read from any event, also one of an unknown type."""
+
+    type: str
+    at_ms: int
+
+
+read_envelope = msgspec.json.Decoder(Envelope).decode
+
+
+class _Typed(msgspec.Struct):
+    type: str
+
+
+class Registry:
+    def __init__(self, built_in: Sequence[System], mods: Sequence[System] = ()) -> None:
+        for mod in mods:
+            _check_mod(mod)
+        systems = [*built_in, *mods]
+        self.events = _by_name((tag_of(kind), kind) for system in systems for kind in system.events)
+        self.system_of = {kind: system.name for system in systems for kind in system.commands}
+        commands: list[type[Command]] = [Show, *self.system_of]
+        self.commands = _by_name((tag_of(kind), kind) for kind in commands)
+        self.projections = [kind for system in systems for kind in system.projections]
+        self.views = _by_name((kind.name, kind) for kind in self.projections if kind.name)
+        self.timers = [(system.name, timer) for system in systems for timer in system.timers]
+
+    @cached_property
+    def decoder(self) -> "msgspec.json.Decoder[Event]":
+        any_event: Any = Union[tuple(self.events.values())]  # noqa: UP007
+        return msgspec.json.Decoder(any_event)
+
+    def read_event(self, session: str, version: int, body: bytes) -> Event:
+        try:
+            return self.decoder.decode(body)
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise unreadable(session, version, error) from error
+
+    def checked(self, event: Event) -> Event:
+        """The event as replay will see it. msgspec checks nothing when an event is constructed."""
+        try:
+            read_back = self.decoder.decode(encode(event))
+            if read_back == event:
+                return read_back
+            problem = "it does not read back as it was written"
+        except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
+            known = type(event) in self.events.values()
+            problem = str(error) if known else "it is not among the events of any loaded system"
+        raise Refusal("invalid_event", f"The event {type(event).__name__} cannot be stored: {problem}.")
+
+    def read_command(self, sent: object) -> Command:
+        """From JSON text, a mapping or a typed command, with every field checked."""
+        try:
+            if isinstance(sent, str):
+                sent = sent.encode()
+            text = sent if isinstance(sent, bytes) else encode(sent)
+            if len(text) > MAX_COMMAND_BYTES:
+                raise Refusal("command_too_large", f"A command may have at most {MAX_COMMAND_BYTES} bytes.")
+            tag = msgspec.json.decode(text, type=_Typed).type
+            if tag not in self.commands:
+                raise Refusal("unknown_command", unknown("command", tag, self.commands))
+            return msgspec.json.decode(text, type=self.commands[tag])
+        except UnicodeError as error:
+            raise Refusal("malformed_command", "The command is not valid UTF-8 text.") from error
+        except RecursionError as error:
+            raise Refusal("malformed_command", "The command is nested too deeply.") from error
+        except (msgspec.ValidationError, TypeError) as error:
+            raise Refusal("malformed_command", f"The command is malformed: {_detail(error)}.") from error
+        except msgspec.DecodeError as error:
+            raise Refusal("malformed_command", f"The command is not JSON: {_detail(error)}.") from error
+
+    def view(self, name: str) -> type[Projection]:
+        if name not in self.views:
+            raise Refusal("unknown_view", unknown("view", name, self.views))
+        return self.views[name]
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    names = sorted(known)
+    if close := get_close_matches(name[:200].lower(), names, n=1):
+        return f"There is no {what} {quoted(name)}; did you mean {quoted(close[0])}?"
+    return f"There is no {what} {quoted(name)}; the choices are {', '.join(names)}."
+
+
+def unreadable(session: str, version: int, error: Exception) -> MatchlogError:
+    return MatchlogError(
+        "unreadable_event",
+        f"Event {version} of session {quoted(session)} cannot be read ({error}), so run `matchlog verify`.",
+    )
+
+
+def _detail(error: Exception) -> str:
+    text = str(error).removeprefix("JSON is malformed: ").replace(" - at `$.", " in field `")
+    return text[:1].lower() + text[1:300]
+
+
+def _by_name(pairs: Iterable[tuple[str, _Named]]) -> dict[str, _Named]:
+    named: dict[str, _Named] = {}
+    for name, item in pairs:
+        if named.setdefault(name, item) is not item:
+            raise MatchlogError("bad_system", f"Two of the loaded systems define {quoted(name)}.")
+    return named
+
+
+def _check_mod(mod: System) -> None:
+    def refuse(problem: str) -> MatchlogError:
+        return MatchlogError("bad_system", f"The system {quoted(mod.name)} cannot be loaded: {problem}.")
+
+    tags = [*map(tag_of, mod.events), *map(tag_of, mod.commands)]
+    for name in (*tags, *(kind.name for kind in mod.projections if kind.name)):
+        if not _VENDOR_NAME.fullmatch(name):
+            raise refuse(f"{quoted(name)} must have the form vendor.name, in lower case")
+    for kind in mod.events:
+        if "version" in kind.__struct_encode_fields__:
+            raise refuse(f"{kind.__name__} has a field called version, which is the event's place in the log")
+        if _holds_set(msgspec.inspect.type_info(kind), set()):
+            raise refuse(f"{kind.__name__} holds a set, whose order differs from run to run")
+
+
+def _holds_set(info: object, seen: set[int]) -> bool:
+    if id(info) in seen:
+        return False
+    seen.add(id(info))
+    if isinstance(info, msgspec.inspect.SetType | msgspec.inspect.FrozenSetType):
+        return True
+    parts = msgspec.structs.astuple(info) if isinstance(info, msgspec.Struct) else info
+    return isinstance(parts, tuple) and any(_holds_set(part, seen) for part in parts)

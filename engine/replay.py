@@ -1,0 +1,65 @@
+"""Folding a session's stored events into projections, up to any version or time."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+
+import msgspec
+
+from matchlog.engine.context import Bookkeeping
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.events.base import Outcome, tag_of
+from matchlog.engine.records import PersonalRow
+from matchlog.engine.registry import Registry, read_envelope, unreadable
+from matchlog.engine.state import Projection, State
+from matchlog.engine.store import Store
+
+
+class Replay:
+    """Reads only the event types that its projections handle."""
+
+    def __init__(
+        self, store: Store, registry: Registry, session: str, projections: Iterable[type[Projection]]
+    ) -> None:
+        self.store = store
+        self.registry = registry
+        self.session = session
+        self._unsaved_texts: dict[str, PersonalRow] = {}
+        self.state = State([Bookkeeping, *projections], self._look_up)
+        for kind in registry.events.values():
+            if issubclass(kind, Outcome):
+                self.state.folds.setdefault(kind, []).append(self.state[Bookkeeping].count_draw)
+        self._types = [tag_of(kind) for kind in self.state.folds]
+
+    def advance(self, until: int) -> None:
+        state, folds, read = self.state, self.state.folds, self.registry.read_event
+        for page in self.store.bodies(self.session, state.version, until, self._types):
+            for version, body in page:
+                event = read(self.session, version, body)
+                state.version = version
+                state.now_ms = event.at_ms
+                for fold in folds.get(type(event), ()):
+                    fold(event)
+        state.version = until
+
+    def _look_up(self, digest: str) -> str | None:
+        row = self._unsaved_texts.get(digest) or self.store.personal(self.session, digest)
+        return row.text if row else None
+
+
+def time_of(store: Store, session: str, version: int) -> int:
+    if version == 0:
+        return 0
+    for row in store.rows(session, version - 1, version):
+        try:
+            return read_envelope(row.body).at_ms
+        except (msgspec.DecodeError, UnicodeError) as error:
+            raise unreadable(session, version, error) from error
+    raise MatchlogError(
+        "missing_event", f"Event {version} of session {quoted(session)} is missing, so run `matchlog verify`."
+    )
+
+
+def version_at(store: Store, session: str, at_ms: int) -> int:
+    """The last event at or before `at_ms`. Time never decreases, so a binary search finds it."""
+    versions = range(1, store.head(session).version + 1)
+    return bisect_right(versions, at_ms, key=lambda version: time_of(store, session, version))

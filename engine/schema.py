@@ -1,0 +1,69 @@
+"""The SQLite schema. It is public: people read it with their own tools."""
+
+APPLICATION_ID = int.from_bytes(b"MLOG")
+FORMAT_VERSION = 1
+
+_TABLES = (
+    """CREATE TABLE events (
+    seq INTEGER PRIMARY KEY,
+    session TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    type TEXT NOT NULL,
+    body TEXT NOT NULL,
+    hash TEXT NOT NULL,
+    UNIQUE (session, version)
+)""",
+    """CREATE TABLE sessions (
+    session TEXT PRIMARY KEY,
+    version INTEGER NOT NULL,
+    head TEXT NOT NULL,
+    at_ms INTEGER NOT NULL
+)""",
+    """CREATE TABLE personal (
+    session TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    salt TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (session, digest)
+) WITHOUT ROWID""",
+    """CREATE TABLE commands (
+    session TEXT NOT NULL,
+    id TEXT NOT NULL,
+    salt TEXT NOT NULL,
+    digest TEXT NOT NULL,
+    first_version INTEGER NOT NULL,
+    last_version INTEGER NOT NULL,
+    PRIMARY KEY (session, id)
+) WITHOUT ROWID""",
+    """CREATE TABLE sources (
+    session TEXT PRIMARY KEY,
+    opening TEXT NOT NULL,
+    lines INTEGER NOT NULL,
+    digest TEXT NOT NULL,
+    unread_lines INTEGER NOT NULL,
+    pending INTEGER NOT NULL,
+    reader TEXT NOT NULL,
+    reader_version INTEGER NOT NULL,
+    state TEXT NOT NULL
+)""",
+    "CREATE INDEX sources_by_opening ON sources (opening)",
+)
+
+_REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
+
+_GUARDS = (
+    f"CREATE TRIGGER events_no_update BEFORE UPDATE ON events {_REFUSE}",
+    f"CREATE TRIGGER events_no_delete BEFORE DELETE ON events {_REFUSE}",
+    # INSERT OR REPLACE deletes the old row without firing the trigger above.
+    f"""CREATE TRIGGER events_no_replace BEFORE INSERT ON events
+    WHEN EXISTS (SELECT 1 FROM events WHERE session = NEW.session AND version = NEW.version)
+      OR EXISTS (SELECT 1 FROM events WHERE seq = NEW.seq) {_REFUSE}""",
+    f"CREATE TRIGGER personal_no_update BEFORE UPDATE ON personal {_REFUSE}",
+)
+
+STATEMENTS = (
+    *_TABLES,
+    *_GUARDS,
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)

@@ -1,0 +1,64 @@
+"""Projections, and the state of a session that a set of them make up."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, ClassVar, TypeVar, cast
+
+from matchlog.engine.events.base import Event, Personal
+
+_Handler = TypeVar("_Handler", bound=Callable[[Any, Any], None])
+_Projection = TypeVar("_Projection", bound="Projection")
+
+
+def handles(*kinds: type[Event]) -> Callable[[_Handler], _Handler]:
+    """Marks a projection's method as its fold for these event types."""
+
+    def mark(method: _Handler) -> _Handler:
+        method.__dict__["handled"] = kinds
+        return method
+
+    return mark
+
+
+class Projection:
+    """Folds events in place. It never refuses, never writes and reads no clock."""
+
+    name: ClassVar[str | None] = None
+    """The view's name, or None for a projection that only serves others."""
+
+    def __init__(self, state: "State") -> None:
+        self.state = state
+
+    def view(self) -> Any:
+        """Plain JSON data that shares nothing mutable with the projection."""
+        raise NotImplementedError(f"{type(self).__name__} has a name, so it needs a view method")
+
+
+def _folds(kind: type[Projection]) -> list[tuple[type[Event], str]]:
+    return [(event, name) for name in dir(kind) for event in getattr(getattr(kind, name), "handled", ())]
+
+
+class State:
+    """A session as it stood after `version` events, at the time `now_ms`."""
+
+    def __init__(self, kinds: Iterable[type[Projection]], look_up: Callable[[str], str | None]) -> None:
+        self.version = 0
+        self.now_ms = 0
+        self.folds: dict[type[Event], list[Callable[[Any], None]]] = {}
+        self._look_up = look_up
+        self._projections: dict[type[Projection], Projection] = {}
+        for kind in kinds:
+            self[kind]
+
+    def __getitem__(self, kind: type[_Projection]) -> _Projection:
+        """A projection that another asks for in `__init__` is added, and folds each event first."""
+        if kind not in self._projections:
+            if self.version:
+                raise LookupError(f"{kind.__name__} was not folded: ask for it in the projection's __init__")
+            projection = self._projections[kind] = kind(self)
+            for event, method in _folds(kind):
+                self.folds.setdefault(event, []).append(getattr(projection, method))
+        return cast(_Projection, self._projections[kind])
+
+    def text(self, personal: Personal | None) -> str | None:
+        """The text behind a reference, or None if the log does not hold it."""
+        return None if personal is None else self._look_up(personal.digest)

@@ -1,0 +1,49 @@
+"""What a system is made of. The built-in systems and a mod's are declared alike."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from matchlog.engine.context import Context
+from matchlog.engine.events.base import Event
+from matchlog.engine.state import Projection, State
+
+MAX_AT_MS = 10**15
+
+
+class Command(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True, tag_field="type"
+):
+    """A request to a session. `id` makes it safe to send again."""
+
+    at_ms: Annotated[int, Meta(ge=0, le=MAX_AT_MS)] | None = None
+    id: Annotated[str, Meta(min_length=1, max_length=200)] | int | None = None
+
+    def decide(self, context: Context) -> Iterable[Event]:
+        """Returns the events, none if it is already so, or raises a Refusal. It never changes the state."""
+        raise NotImplementedError(f"{type(self).__name__} needs a decide method")
+
+
+class Show(Command, frozen=True, tag="show"):
+    """Answered by the engine itself, with timers up to `at_ms` fired but not committed."""
+
+    view: str
+
+
+@dataclass(frozen=True)
+class Timer:
+    """`due` reads the next deadline from the state. The events of `fire` must move or clear it."""
+
+    due: Callable[[State], int | None]
+    fire: Callable[[Context], Iterable[Event]]
+
+
+@dataclass(frozen=True)
+class System:
+    name: str
+    events: Sequence[type[Event]] = ()
+    commands: Sequence[type[Command]] = ()
+    projections: Sequence[type[Projection]] = ()
+    timers: Sequence[Timer] = ()

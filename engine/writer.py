@@ -1,0 +1,196 @@
+"""The append loop: check the id, catch up, fire timers, decide, validate, commit, and only then reply."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import msgspec
+
+from matchlog.engine.context import Bookkeeping, Context
+from matchlog.engine.digests import new_salt, salted
+from matchlog.engine.draft import Draft
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.events.base import Event, Outcome
+from matchlog.engine.events.session import ClockAnchored
+from matchlog.engine.records import Receipt
+from matchlog.engine.registry import Registry
+from matchlog.engine.state import State
+from matchlog.engine.store import Store
+from matchlog.engine.system import Command, Show
+
+MAX_TIMERS_PER_COMMAND = 100_000
+
+
+class Accepted(NamedTuple):
+    """The command's events are those from `first_version` to `last_version`."""
+
+    first_version: int
+    last_version: int
+
+
+class Shown(NamedTuple):
+    version: int
+    view: Any
+
+
+Result = Accepted | Shown | Refusal
+
+
+class Writer:
+    """Decides the commands of one session.
+
+    Timers that fired for a refused command or a `show` stay in the draft, unsaved, for the next
+    accepted command to commit. That spares a replay, which is the only way to undo a fold.
+    """
+
+    def __init__(self, store: Store, registry: Registry, session: str, seed: str | None) -> None:
+        self._store = store
+        self._registry = registry
+        self._session = session
+        self._seed = seed
+        self._loaded: Draft | None = None
+        self._accepted_version = 0
+        self._accepted_ms = 0
+        self._receipts: dict[str, Receipt] = {}
+
+    @property
+    def state(self) -> State:
+        return self._draft.state
+
+    def submit(self, commands: Sequence[Command], unix_ms: int | None = None) -> list[Result]:
+        """One commit for all. Commands without a time take theirs from `unix_ms`, if it is given."""
+        only_shows = all(isinstance(command, Show) for command in commands)
+        if not only_shows and not self._store.exists():
+            results = self._rehearse(commands, unix_ms)
+            if not any(isinstance(result, Accepted) for result in results):
+                return results
+        return self._commit(commands, unix_ms, only_shows)
+
+    def _rehearse(self, commands: Sequence[Command], unix_ms: int | None) -> list[Result]:
+        """Decides in memory, so that refusals do not leave an empty file behind."""
+        scratch = Store(None)
+        try:
+            return Writer(scratch, self._registry, self._session, self._seed)._commit(
+                commands, unix_ms, False
+            )
+        finally:
+            scratch.close()
+
+    def _commit(self, commands: Sequence[Command], unix_ms: int | None, only_shows: bool) -> list[Result]:
+        try:
+            with self._store.reading() if only_shows else self._store.writing():
+                self._catch_up()
+                results = [self._answer(command, unix_ms) for command in commands]
+                self._save()
+        except BaseException:
+            self._loaded = None
+            self._receipts.clear()
+            raise
+        return results
+
+    @property
+    def _draft(self) -> Draft:
+        if self._loaded is None:
+            registry = self._registry
+            self._loaded = Draft(self._store, registry, self._session, registry.projections, self._seed)
+        return self._loaded
+
+    def _catch_up(self) -> None:
+        head = self._store.head(self._session)
+        if head != self._draft.head:
+            if self._draft.unsaved:
+                self._loaded = None
+            else:
+                self._draft.catch_up(head)
+        self._accepted_version, _, self._accepted_ms = head
+
+    def _save(self) -> None:
+        self._draft.save(self._accepted_version)
+        if self._receipts:
+            self._store.add_receipts(self._session, self._receipts.values())
+            self._receipts.clear()
+
+    def _answer(self, command: Command, unix_ms: int | None) -> Result:
+        try:
+            if isinstance(command, Show):
+                kind = self._registry.view(command.view)
+                self._pass_time(self._time_of(command, unix_ms))
+                return Shown(self._accepted_version, self.state[kind].view())
+            if command.id is None:
+                return self._accept(command, unix_ms)
+            return self._accept_once(command, unix_ms)
+        except Refusal as refusal:
+            return refusal
+
+    def _accept_once(self, command: Command, unix_ms: int | None) -> Accepted:
+        key = str(command.id)
+        content = msgspec.json.encode(msgspec.structs.replace(command, id=key), order="sorted").decode()
+        if receipt := self._receipts.get(key) or self._store.receipt(self._session, key):
+            if receipt.digest != salted(receipt.salt, content):
+                raise Refusal("id_reused", f"The id {quoted(key)} was already used for a different command.")
+            return Accepted(receipt.first_version, receipt.last_version)
+        accepted = self._accept(command, unix_ms)
+        salt = new_salt()
+        self._receipts[key] = Receipt(key, salt, salted(salt, content), *accepted)
+        return accepted
+
+    def _accept(self, command: Command, unix_ms: int | None) -> Accepted:
+        at_ms = self._time_of(command, unix_ms)
+        self._pass_time(at_ms)
+        self._decide(self._registry.system_of[type(command)], command.decide, at_ms)
+        # Event 1 holds the seed, which belongs in no reply.
+        accepted = Accepted(max(self._accepted_version, 1) + 1, self.state.version)
+        if unix_ms is not None and self.state[Bookkeeping].opened_unix_ms is None:
+            self._draft.add(ClockAnchored(unix_ms, at_ms=at_ms))
+        self._accepted_version, self._accepted_ms = self.state.version, self._draft.last_ms
+        return accepted
+
+    def _time_of(self, command: Command, unix_ms: int | None) -> int:
+        opened_unix_ms = self.state[Bookkeeping].opened_unix_ms
+        at_ms = command.at_ms
+        if at_ms is None and unix_ms is not None and opened_unix_ms is not None:
+            at_ms = unix_ms - opened_unix_ms
+        return max(at_ms or 0, self._accepted_ms)
+
+    def _pass_time(self, at_ms: int) -> None:
+        if self._draft.last_ms > at_ms:
+            self._save()
+            self._loaded = None
+        found_nothing: set[tuple[int, int]] = set()
+        for _ in range(MAX_TIMERS_PER_COMMAND):
+            deadlines = [
+                (due_ms, index)
+                for index, (_, timer) in enumerate(self._registry.timers)
+                if (due_ms := timer.due(self.state)) is not None
+                and due_ms <= at_ms
+                and (due_ms, index) not in found_nothing
+            ]
+            if not deadlines:
+                self.state.now_ms = at_ms
+                return
+            due_ms, index = min(deadlines)
+            system, timer = self._registry.timers[index]
+            if not self._decide(system, timer.fire, max(due_ms, self._draft.last_ms)):
+                found_nothing.add((due_ms, index))
+        raise MatchlogError(
+            "runaway_timer",
+            f"A timer of {quoted(system)} fired {MAX_TIMERS_PER_COMMAND} times before one command.",
+        )
+
+    def _decide(self, system: str, decide: Callable[[Context], Iterable[Event]], at_ms: int) -> int:
+        """Folds in all of a decision's events or none, and returns their number."""
+        self.state.now_ms = at_ms
+        context = Context(self.state, system, self._draft.last_ms)
+        events = list(decide(context))
+        if context.draw is not None and events:
+            if not any(isinstance(event, Outcome) for event in events):
+                raise Refusal("invalid_event", "A decision that uses the dice must give an Outcome event.")
+            events = [
+                msgspec.structs.replace(event, draw=context.draw) if isinstance(event, Outcome) else event
+                for event in events
+            ]
+        events = [self._registry.checked(msgspec.structs.replace(event, at_ms=at_ms)) for event in events]
+        for row in context.concealed if events else ():
+            self._draft.keep(row)
+        for event in events:
+            self._draft.add(event)
+        return len(events)

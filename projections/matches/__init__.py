@@ -1,0 +1,1 @@
+"""Every match of a session, recounted from events and compared with the server."""

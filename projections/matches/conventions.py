@@ -1,0 +1,90 @@
+"""How each game counts, and which figures its log can support."""
+
+from enum import Enum, auto
+from functools import cache
+from typing import NamedTuple
+
+
+class Scoring(Enum):
+    """What a team's score counts."""
+
+    ROUNDS = auto()
+    FRAGS = auto()
+    CAPTURES = auto()
+    ROUNDS_OR_CAPTURES = auto()
+    """The map decides, and the log does not say."""
+    UNSUPPORTED = auto()
+
+
+class Conventions(NamedTuple):
+    """The defaults are for matches sent as commands."""
+
+    sides: tuple[str, ...] = ()
+    """Empty where the sides are whichever teams the players are in."""
+    needs_team: bool = False
+    """Whether someone with no team is a relay or still connecting, and not a player."""
+    free_for_all: bool = False
+    scoring: Scoring = Scoring.ROUNDS
+    frag_score: bool = False
+    """Whether a player's score is kills less suicides and team kills."""
+    spares_suicides: bool = False
+    """OpenArena's gentler frag count; see `frags.py`."""
+    counts_between_rounds: bool = True
+    suicides_are_deaths: bool = True
+    bomb_deaths_count: bool = True
+    logs_assists: bool = False
+    logs_headshots: bool = False
+
+
+FREE_FOR_ALL_MODES = frozenset({"ffa", "free_for_all", "deathmatch", "dm", "duel", "last_man_standing"})
+
+_CS = Conventions(sides=("CT", "TERRORIST"), needs_team=True)
+_CSGO = _CS._replace(logs_assists=True, logs_headshots=True)
+_QUAKE = Conventions(sides=("red", "blue"))
+
+_BY_GAME = {
+    "cs16": _CS,
+    "css": _CS._replace(logs_headshots=True),
+    "csgo": _CSGO,
+    "cs2": _CSGO._replace(bomb_deaths_count=False),
+    "tf2": Conventions(
+        sides=("Red", "Blue"),
+        needs_team=True,
+        counts_between_rounds=False,
+        logs_assists=True,
+        logs_headshots=True,
+    ),
+    "quake3": _QUAKE,
+    "openarena": _QUAKE._replace(spares_suicides=True),
+    "urbanterror": _QUAKE._replace(logs_assists=True, logs_headshots=True),
+    "ut99": Conventions(suicides_are_deaths=False, logs_headshots=True),
+}
+
+_ARENA_GAMES = frozenset({"quake3", "openarena", "urbanterror", "ut99"})
+_ARENA_SCORING = {
+    "tdm": Scoring.FRAGS,
+    "ctf": Scoring.CAPTURES,
+    "one_flag": Scoring.CAPTURES,
+    "team_survivor": Scoring.ROUNDS,
+    "follow_the_leader": Scoring.ROUNDS,
+    "bomb": Scoring.ROUNDS,
+    "freeze_tag": Scoring.ROUNDS,
+    "elimination": Scoring.ROUNDS,
+    "ctf_elimination": Scoring.ROUNDS,
+}
+_FRAG_MODES = frozenset({"ffa", "duel", "tdm", "team_survivor"})
+
+
+@cache
+def conventions(game: str | None, mode: str | None) -> Conventions:
+    rules = _BY_GAME.get(game or "", Conventions())
+    mode = (mode or "").lower()
+    if game in _ARENA_GAMES:
+        scoring = _ARENA_SCORING.get(mode, Scoring.UNSUPPORTED)
+        rules = rules._replace(scoring=scoring, frag_score=mode in _FRAG_MODES)
+    elif game == "tf2" and mode == "attack_defend":
+        rules = rules._replace(scoring=Scoring.ROUNDS_OR_CAPTURES)
+    # A sent "duel" or "deathmatch" is often between teams, so only the plain words drop them.
+    if mode in FREE_FOR_ALL_MODES and (game or mode in ("ffa", "free_for_all")):
+        rules = rules._replace(free_for_all=True, sides=())
+    return rules

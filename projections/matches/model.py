@@ -1,0 +1,205 @@
+"""What is known about one match."""
+
+from collections import Counter
+from copy import copy
+from typing import NamedTuple
+
+from msgspec import Struct, field
+
+from matchlog.engine.events.base import Event
+from matchlog.engine.events.matches import AdminActed, MatchEnded, MatchPaused, MatchRuled
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.projections.matches.conventions import Conventions, conventions
+
+
+class Place(NamedTuple):
+    """Where in the session, and in its source, something happened."""
+
+    version: int
+    at_ms: int
+    line: int | None
+
+
+class Tally(Struct):
+    """Acts against team mates are kept apart, since the mode may turn out to be free-for-all."""
+
+    kills: int = 0
+    headshots: int = 0
+    assists: int = 0
+    damage: int = 0
+    team_kills: int = 0
+    team_headshots: int = 0
+    team_assists: int = 0
+    team_damage: int = 0
+    killed: int = 0
+    suicides: int = 0
+    bomb_deaths: int = 0
+    frags: int = 0
+    shelved_frags: int = 0
+
+
+class Round(Struct):
+    """`winner`, `claim` and `captures` use the sides as they were held in this round."""
+
+    start: Place | None
+    end: Place
+    swapped: bool
+    winner: str | None
+    winning_player: int | None
+    reason: str | None
+    captures: dict[str, int]
+    scored: bool = True
+    claim: dict[str, int] = {}
+    claimed_at: Place | None = None
+
+
+class Backup(Struct):
+    """The figures as they stood before a round."""
+
+    version: int
+    tallies: dict[int, Tally]
+    team_kills: int
+
+
+class Change(Struct):
+    """`kind` is `joined`, `left`, `switched` or `renamed`."""
+
+    place: Place
+    kind: str
+    player: int
+    before: str | None = None
+    after: str | None = None
+    reason: str | None = None
+    inferred: bool = False
+
+
+class Pause(Struct):
+    place: Place
+    event: MatchPaused
+    until_ms: int | None = None
+
+
+class Restore(Struct):
+    place: Place
+    score: dict[str, int]
+    undone: list[Round]
+    rounds_kept: int
+
+
+class Difference(Struct):
+    """A player's figure that the server has claimed otherwise ever since `place`."""
+
+    place: Place
+    claimed: int
+    recounted: int
+
+
+class Attempt(Struct):
+    """Everything that a restart throws away."""
+
+    start: Place
+    tallies: dict[int, Tally] = {}
+    rounds: list[Round] = []
+    rounds_missing: int = 0
+    """Rounds that the server counts but that were played before this log."""
+    backups: dict[int, Backup] = {}
+    """By the number of rounds before them."""
+    round_start: Place | None = None
+    between_rounds: bool = False
+    team_frags: Counter[str] = field(default_factory=Counter)
+    captures: Counter[str] = field(default_factory=Counter)
+    team_kills: list[tuple[Place, PlayerKilled]] = []
+    uncounted: list[tuple[int, int]] = []
+    """Ranges of versions whose play was undone, or fell between rounds where that does not count."""
+    played: bool = False
+    has_damage: bool = False
+    has_headshots: bool = False
+    changes: list[Change] = []
+    swaps: list[Place] = []
+    pauses: list[Pause] = []
+    admin: list[tuple[Place, AdminActed]] = []
+    restores: list[Restore] = []
+    before_restore: "Attempt | None" = None
+    claims: dict[int, dict[str, int]] = {}
+    differences: dict[tuple[int, str], Difference] = {}
+    reported_scores: dict[int, int] = {}
+
+    def tally(self, player: int) -> Tally:
+        if player not in self.tallies:
+            self.tallies[player] = Tally()
+        return self.tallies[player]
+
+    def back_up(self, version: int) -> None:
+        self.backups.setdefault(len(self.rounds), Backup(version, copied(self.tallies), len(self.team_kills)))
+
+
+def copied(tallies: dict[int, Tally]) -> dict[int, Tally]:
+    return {player: copy(tally) for player, tally in tallies.items()}
+
+
+class Entrant(Struct):
+    """A player as last seen in the match."""
+
+    name: str
+    team: str | None
+    playing: bool
+
+
+class Match(Struct):
+    number: int
+    game: str | None
+    attempt: Attempt
+    announced: bool
+    """False if play was seen with no start."""
+    opened_version: int = 0
+    """Where the match begins, warm-up included."""
+    map: str | None = None
+    mode: str | None = None
+    local_time: str | None = None
+    warmup: bool = False
+    entrants: dict[int, Entrant] = {}
+    team_names: dict[str, str] = {}
+    sides: tuple[str, str] | None = None
+    swapped: bool = False
+    sides_uncertain: bool = False
+    """After a restore, the next score claimed tells who holds which side."""
+    abandoned: list[tuple[Place, Attempt]] = []
+    """Attempts with play that a restart threw away, each with the place of that restart."""
+    end: Place | None = None
+    ending: MatchEnded | None = None
+    claim: dict[str, int] = {}
+    claimed_at: Place | None = None
+    rulings: list[tuple[Place, MatchRuled]] = []
+
+    @property
+    def rules(self) -> Conventions:
+        return conventions(self.game, self.mode)
+
+    @property
+    def has_content(self) -> bool:
+        return bool(self.ending or self.rulings or (self.attempt.played and not self.warmup))
+
+    @property
+    def in_uncounted_break(self) -> bool:
+        return self.attempt.between_rounds and not self.rules.counts_between_rounds
+
+    def opposite(self, side: str) -> str:
+        if self.sides is None or side not in self.sides:
+            return side
+        return self.sides[1 - self.sides.index(side)]
+
+    def side_now(self, side: str, swapped_then: bool) -> str:
+        return side if swapped_then == self.swapped else self.opposite(side)
+
+    def counts(self, version: int) -> bool:
+        """Whether play at `version` is part of this match's figures."""
+        attempt = self.attempt
+        if self.warmup or version < attempt.start.version or (self.end and version > self.end.version):
+            return False
+        if self.in_uncounted_break and version > attempt.rounds[-1].end.version:
+            return False
+        return not any(first <= version <= last for first, last in attempt.uncounted)
+
+
+def place_of(event: Event, version: int) -> Place:
+    return Place(version, event.at_ms, event.line)

@@ -1,0 +1,139 @@
+"""Everyone who has been in the session. All systems share this one roster."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from matchlog.engine.events.base import Personal
+from matchlog.engine.events.roster import (
+    PlayerIdentified,
+    PlayerJoined,
+    PlayerLeft,
+    PlayerMoved,
+    PlayerRenamed,
+)
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.accounts import canonical
+
+
+def is_spectator(team: str | None) -> bool:
+    return team is not None and team.lower() in ("spectator", "spectators")
+
+
+def is_side(team: str | None) -> bool:
+    return team is not None and not is_spectator(team)
+
+
+class Member(Struct):
+    number: int
+    account: str | None = None
+    name: str | None = None
+    clan: str | None = None
+    team: str | None = None
+    previous_team: str | None = None
+    squad: int | str | None = None
+    bot: bool = False
+    joined_at_ms: int = 0
+    left_at_ms: int | None = None
+
+    @property
+    def key(self) -> str:
+        """How commands, replies and views refer to the player."""
+        return self.account or f"#{self.number}"
+
+    @property
+    def label(self) -> str:
+        return self.name or self.key
+
+    @property
+    def present(self) -> bool:
+        return self.left_at_ms is None
+
+
+class Roster(Projection):
+    name = "roster"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self.members: dict[int, Member] = {}
+        self.present: dict[int, Member] = {}
+        self._by_key: dict[str, Member] = {}
+        self._by_name: dict[str, dict[int, Member]] = {}
+
+    def find(self, key: str) -> Member | None:
+        """By any spelling of the account, or by `#number`."""
+        return self._by_key.get(key) or self._by_key.get(canonical(key))
+
+    def ever_named(self, name: str) -> list[Member]:
+        return list(self._by_name.get(name, {}).values())
+
+    def names(self) -> list[str]:
+        return list(self._by_name)
+
+    def key(self, player: int) -> str:
+        return self.member(player).key
+
+    def member(self, player: int) -> Member:
+        """A stand-in for a number that never joined, because folds never refuse."""
+        return self.members.get(player) or Member(player, left_at_ms=0)
+
+    @property
+    def next_number(self) -> int:
+        return len(self.members) + 1
+
+    @handles(PlayerJoined)
+    def _join(self, event: PlayerJoined) -> None:
+        member = self.members.setdefault(event.player, Member(event.player))
+        self.present[event.player] = self._by_key[f"#{event.player}"] = member
+        member.team, member.squad = event.team, event.squad
+        member.joined_at_ms, member.left_at_ms = event.at_ms, None
+        self._identify(event)
+        self._name(member, event.name)
+
+    @handles(PlayerIdentified)
+    def _identify(self, event: PlayerIdentified | PlayerJoined) -> None:
+        member = self.member(event.player)
+        member.bot = member.bot or event.bot
+        if event.clan is not None:
+            member.clan = self.state.text(event.clan)
+        if (account := self.state.text(event.account)) is not None:
+            member.account = account
+            self._by_key[canonical(account)] = member
+
+    @handles(PlayerLeft)
+    def _leave(self, event: PlayerLeft) -> None:
+        self.member(event.player).left_at_ms = event.at_ms
+        self.present.pop(event.player, None)
+
+    @handles(PlayerRenamed)
+    def _rename(self, event: PlayerRenamed) -> None:
+        self._name(self.member(event.player), event.name)
+
+    @handles(PlayerMoved)
+    def _move(self, event: PlayerMoved) -> None:
+        member = self.member(event.player)
+        member.previous_team, member.team, member.squad = member.team, event.team, event.squad
+
+    def _name(self, member: Member, name: Personal | None) -> None:
+        if (text := self.state.text(name)) is not None:
+            member.name = text
+            self._by_name.setdefault(text, {})[member.number] = member
+
+    def view(self) -> dict[str, Any]:
+        return {
+            "players": [_row(member) for member in self.present.values()],
+            "left": [_row(member) for member in self.members.values() if not member.present],
+        }
+
+
+def _row(member: Member) -> dict[str, Any]:
+    return {
+        "name": member.label,
+        "account": member.key,
+        "team": member.team,
+        "squad": member.squad,
+        "clan": member.clan,
+        "bot": member.bot,
+        "joined_at_ms": member.joined_at_ms,
+        "left_at_ms": member.left_at_ms,
+    }
