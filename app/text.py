@@ -13,16 +13,22 @@ def blocks(stream: BufferedIOBase, errors: str) -> Iterator[str]:
     """Whole lines, as soon as they arrive and without CR; then any last line that has no newline.
 
     Only LF ends a line: chat holds control characters at which other splitters cut. A line past
-    the limit comes cut to one character more than the limit, so that memory stays bounded.
+    the limit comes at once, still too long but without its end, so that memory stays bounded.
     """
     data = stream.read1(_BLOCK_BYTES)
     decoder = codecs.getincrementaldecoder(json.detect_encoding(data))(errors)
-    rest = ""
+    rest, skipping = "", False
     while data:
-        lines, newline, rest = (rest + decoder.decode(data).replace("\r", "")).rpartition("\n")
-        rest = rest[: MAX_LINE_CHARS + 1]
+        text = decoder.decode(data).replace("\r", "")
+        if skipping:
+            _, newline, text = text.partition("\n")
+            skipping = not newline
+        lines, newline, rest = (rest + text).rpartition("\n")
         if newline:
             yield lines + newline
+        if len(rest) > MAX_LINE_CHARS:
+            yield rest + "\n"
+            rest, skipping = "", True
         data = stream.read1(_BLOCK_BYTES)
     if rest := rest + decoder.decode(b"", final=True):
         yield rest

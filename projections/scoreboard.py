@@ -60,7 +60,7 @@ def _players(match: Match, roster: Roster, sides: list[str]) -> list[dict[str, A
                 "team": team,
             }
             row |= figures_of(match, player)
-            row |= {"bot": member.bot, "left": not (entrant and entrant.playing)}
+            row |= {"bot": member.bot, "left": entrant is None or entrant.left}
             rows.append(row | {"server": dict(attempt.claims.get(player, {})) or None})
     order = {side: index for index, side in enumerate(sides)}
     return sorted(rows, key=lambda row: (order.get(row["team"], len(order)), *_merit(row)))

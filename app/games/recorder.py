@@ -10,6 +10,9 @@ from matchlog.engine.events.base import Event, Personal
 from matchlog.engine.events.roster import ChatSent, PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed
 from matchlog.projections.roster import Member, Roster
 
+# No server holds this many, so the longest-standing player must have left without a line.
+MAX_PRESENT = 512
+
 _ADDRESS = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?(?!\d)")
 # Players paste `connect ...; password ...`, and admins log in to plugins through chat.
 _SECRET = re.compile(r"(?i)(^\s*[!./@\\](?:sm_)?(?:rcon|login|auth|register|pw|pass)\b|password\b[ :=]).+")
@@ -25,9 +28,10 @@ class Recorder:
         self.line = 0
         self.at_ms = draft.last_ms
 
-    def emit(self, event: Event) -> None:
+    def emit(self, event: Event, line: int | None = None) -> None:
+        """`line` is for an event whose meaning only a later line has told."""
         force_setattr(event, "at_ms", self.at_ms)
-        force_setattr(event, "line", self.line)
+        force_setattr(event, "line", line or self.line)
         self._draft.add(event)
 
     def personal(self, text: str) -> Personal:
@@ -45,6 +49,8 @@ class Recorder:
         bot: bool = False,
         inferred: bool = False,
     ) -> Member:
+        if len(self.roster.present) >= MAX_PRESENT:
+            self.leave(next(iter(self.roster.present.values())))
         number = returning.number if returning else self.roster.next_number
         new_account = self.personal(account) if account and not returning else None
         new_name = None if returning and returning.name == name else self.personal(name)

@@ -26,9 +26,12 @@ class DeathFeigned(Event, frozen=True, tag="death_feigned"):
 
 
 class KillAssisted(Event, frozen=True, tag="kill_assisted"):
+    """`inferred` marks the assist that CS2 credits, but does not log, when the victim dies unaided."""
+
     player: Player
     victim: Player
     flash: bool = False
+    inferred: bool = False
 
 
 class PlayerDamaged(Event, frozen=True, tag="player_damaged"):

@@ -1,6 +1,7 @@
 """The course of each match: starts, restarts, rounds, side swaps, restores and the ending."""
 
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from matchlog.engine.events.base import Event
@@ -55,13 +56,13 @@ class Course(Projection):
     def enter(self, member: Member) -> None:
         """Notes how the player stands now. A spectator keeps the side last played for."""
         match = self.current
-        playing = member.present and not is_spectator(member.team)
+        left = not member.present or is_spectator(member.team)
         if is_side(member.team):
-            match.entrants[member.number] = Entrant(member.label, member.team, playing)
+            match.entrants[member.number] = Entrant(member.label, member.team, not left, left)
         elif entrant := match.entrants.get(member.number):
-            entrant.name, entrant.playing = member.label, playing and entrant.team is None
-        elif playing:
-            match.entrants[member.number] = Entrant(member.label, None, playing)
+            entrant.name, entrant.on_side, entrant.left = member.label, False, left
+        elif not left:
+            match.entrants[member.number] = Entrant(member.label, None, on_side=False)
 
     @handles(GameRecognised)
     def _recognise(self, event: GameRecognised) -> None:
@@ -107,11 +108,11 @@ class Course(Projection):
         match = self.current
         match.map, match.mode = event.map or match.map, event.mode or match.mode
         match.attempt.back_up(self.state.version)
-        if self._date is not None:
+        if self._date is not None and event.line is not None:
             since = timedelta(milliseconds=event.at_ms - self._date.at_ms)
-            match.local_time = (datetime.fromisoformat(self._date.local_time) + since).isoformat(
-                "T", "seconds"
-            )
+            with suppress(OverflowError):
+                started = datetime.fromisoformat(self._date.local_time) + since
+                match.local_time = started.isoformat(timespec="seconds")
         for member in self._roster.present.values():
             self.enter(member)
 
@@ -208,7 +209,7 @@ class Course(Projection):
             attempt.swaps.append(self.place(event))
             # Those on the field report their own moves; the rest go with their team.
             for entrant in match.entrants.values():
-                if entrant.team and not entrant.playing:
+                if entrant.team and not entrant.on_side:
                     entrant.team = match.opposite(entrant.team)
 
     @handles(MatchEnded)

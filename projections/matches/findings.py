@@ -5,7 +5,7 @@ from typing import Any
 
 from matchlog.projections.matches.conventions import Scoring
 from matchlog.projections.matches.model import Match, Place
-from matchlog.projections.matches.team_score import comparisons, leader, recount, round_wins, scoring_of
+from matchlog.projections.matches.team_score import comparisons, leader, recount, scoring_of
 from matchlog.projections.roster import Roster
 
 Finding = dict[str, Any]
@@ -72,21 +72,18 @@ def _score(match: Match) -> Iterator[Finding]:
 
 
 def _unsupported(match: Match) -> Iterator[Finding]:
-    claims = [(played.claimed_at, played.claim) for played in match.attempt.rounds]
-    claims = [(place, claim) for place, claim in (*claims, (match.claimed_at, match.claim)) if claim]
-    if match.game is None or not claims or match.rules.free_for_all:
-        return
-    place, claim = claims[-1]
-    assert place is not None
     if match.rules.scoring is Scoring.ROUNDS_OR_CAPTURES:
-        wins = {side: round_wins(match)[side] for side in claim}
-        captures = {side: match.attempt.captures[side] for side in claim}
-        why = f"neither the rounds won ({_spelt(wins)}) nor the logged captures ({_spelt(captures)}) give it"
-    else:
-        why = "the log does not show how this mode is scored"
-    yield _finding(
-        "score_unsupported", place, f"The server says {_spelt(claim)}, which cannot be checked: {why}."
-    )
+        *_, (wins, captures) = zip(
+            comparisons(match, Scoring.ROUNDS), comparisons(match, Scoring.CAPTURES), strict=True
+        )
+        message = (
+            f"The server says {_spelt(wins.claimed)}, which neither the rounds won "
+            f"({_spelt(wins.recounted)}) nor the logged captures ({_spelt(captures.recounted)}) give."
+        )
+        yield _finding("score_unsupported", wins.place, message)
+    elif match.game and match.claimed_at and not match.rules.free_for_all:
+        message = f"The server says {_spelt(match.claim)}, and matchlog cannot recount this mode."
+        yield _finding("score_unsupported", match.claimed_at, message)
 
 
 def _ending(match: Match) -> Iterator[Finding]:

@@ -25,5 +25,6 @@ def count_frag(match: Match, roster: Roster, event: PlayerKilled, friendly: bool
                 attempt.tally(other).frags += 1
             return
     attempt.tally(scorer).frags += points
-    if team := roster.member(scorer).team:
+    # OpenArena gives the team its point back when it takes a player off the field.
+    if (team := roster.member(scorer).team) and not (rules.spares_suicides and event.cause):
         attempt.team_frags[team] += points

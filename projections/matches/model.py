@@ -142,7 +142,9 @@ class Entrant(Struct):
 
     name: str
     team: str | None
-    playing: bool
+    on_side: bool
+    """Whether the game has the player in a team now, and so will report their part in a swap."""
+    left: bool = False
 
 
 class Match(Struct):

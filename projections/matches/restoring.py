@@ -27,8 +27,6 @@ def roll_back(match: Match, score: dict[str, int], place: Place) -> None:
     attempt.rounds = attempt.rounds[:keep]
     attempt.backups = {rounds: backup for rounds, backup in attempt.backups.items() if rounds <= keep}
     attempt.round_start, attempt.between_rounds, match.warmup = None, False, False
-    attempt.claims.clear()
-    attempt.differences.clear()
 
 
 def _rounds_to_keep(attempt: Attempt, rounds_played: int) -> int | None:

@@ -18,6 +18,7 @@ from matchlog.games.half_life.players import Players, parse
 from matchlog.games.recorder import Recorder
 
 _FULL_HEALTH = 100
+_ASSIST_DAMAGE = 25
 
 
 class Actions:
@@ -60,6 +61,12 @@ class Actions:
         self._memory.health.pop(event.victim, None)
         self._memory.played, self._memory.feigned = True, None
         self._out.emit(event)
+        hurt_by = self._memory.hurt_by.pop(event.victim, {})
+        if self._memory.game == "cs2" and event.killer == event.victim:
+            hurt_by.pop(event.victim, None)
+            helper = max(hurt_by, key=hurt_by.__getitem__, default=None)
+            if helper is not None and hurt_by[helper] > _ASSIST_DAMAGE:
+                self._out.emit(KillAssisted(helper, event.victim, inferred=True))
 
     def _killed(self, who: str, rest: str) -> bool:
         if rest.startswith("other "):
@@ -102,6 +109,8 @@ class Actions:
         logged, health = int(found[3]), max(int(found[4]), 0)
         lost = logged if health else min(logged, self._memory.health.get(victim, _FULL_HEALTH))
         self._memory.health[victim] = health
+        hurt_by = self._memory.hurt_by.setdefault(victim, {})
+        hurt_by[attacker] = hurt_by.get(attacker, 0) + lost
         self._out.emit(PlayerDamaged(attacker, victim, lost, found[2], logged - lost, health))
         return True
 

@@ -21,6 +21,7 @@ from matchlog.games.recorder import Recorder
 
 # Games that never say when a match is over play their halves between restarts.
 _ROUNDS_THAT_MAKE_A_MATCH = 3
+_DOUBLED_LINE_MS = 5000
 _FREE_FOR_ALL = "free_for_all"
 
 
@@ -43,7 +44,7 @@ class Flow:
         memory = self._memory
         if loading or name != memory.map or memory.played or memory.ended_ms is not None:
             self._out.everyone_leaves()
-            memory.userids, memory.usual_sides, memory.crossed_ms = {}, {}, {}
+            memory.keep_only(())
             if memory.mode != _FREE_FOR_ALL:
                 memory.mode = None
             self.begin(name, new_match=not self._marks_matches)
@@ -63,7 +64,8 @@ class Flow:
         memory.ended_ms = memory.won_ms = None
         memory.played = memory.warmup = memory.round_open = False
         memory.restart_pending = memory.restoring = memory.stage_won = False
-        memory.rounds, memory.score, memory.health = 0, {}, {}
+        memory.rounds, memory.score = 0, {}
+        memory.heal_everyone()
 
     def restart(self) -> None:
         self.begin(new_match=not self._marks_matches and self._memory.rounds >= _ROUNDS_THAT_MAKE_A_MATCH)
@@ -95,7 +97,7 @@ class Flow:
             self.describe(self._memory.map, _FREE_FOR_ALL if on else None)
 
     def prepare_round(self) -> None:
-        self._memory.health = {}
+        self._memory.heal_everyone()
         if self._memory.ended_ms is None:
             self._out.emit(RoundPrepared())
 
@@ -107,10 +109,14 @@ class Flow:
             # TF2 marks no match start: the first round after the wait for players is the real one.
             if memory.ended_ms is not None or not (memory.rounds or memory.stage_won):
                 self.begin()
-            elif memory.stage_won and memory.round_open:
-                return
+            elif memory.round_open:
+                # A map's next stage, or a doubled line, goes on with the same round.
+                if memory.stage_won or self._out.at_ms - memory.round_started_ms <= _DOUBLED_LINE_MS:
+                    return
+                self.restart()
         if memory.ended_ms is None:
-            memory.round_open, memory.won_ms, memory.health = True, None, {}
+            memory.round_open, memory.round_started_ms, memory.won_ms = True, self._out.at_ms, None
+            memory.heal_everyone()
             self._out.emit(RoundStarted())
 
     def win_round(self, winner: str | None, reason: str | None, score: dict[str, int] | None = None) -> None:

@@ -1,5 +1,7 @@
 """What the Half-Life reader keeps from line to line."""
 
+from collections.abc import Container
+
 from matchlog.engine.events.base import Personal
 from matchlog.games.reader import Memory
 
@@ -7,6 +9,8 @@ from matchlog.games.reader import Memory
 class HalfLifeMemory(Memory):
     userids: dict[int, int] = {}
     health: dict[int, int] = {}
+    hurt_by: dict[int, dict[int, int]] = {}
+    """The health that each living player has lost to each attacker."""
     bombed: dict[int, int] = {}
     """When each player last died to the bomb."""
     feigned: int | None = None
@@ -25,6 +29,7 @@ class HalfLifeMemory(Memory):
     warmup: bool = False
     rounds: int = 0
     round_open: bool = False
+    round_started_ms: int = 0
     stage_won: bool = False
     restart_pending: bool = False
     restoring: bool = False
@@ -33,3 +38,12 @@ class HalfLifeMemory(Memory):
     score: dict[str, int] = {}
     score_before_round: dict[str, int] = {}
     claimed_since_win: bool = False
+
+    def keep_only(self, players: Container[int]) -> None:
+        self.userids = {userid: player for userid, player in self.userids.items() if player in players}
+        for table in (self.health, self.hurt_by, self.bombed, self.usual_sides, self.crossed_ms):
+            for player in [player for player in table if player not in players]:
+                del table[player]
+
+    def heal_everyone(self) -> None:
+        self.health, self.hurt_by = {}, {}

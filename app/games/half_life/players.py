@@ -8,13 +8,13 @@ from matchlog.engine.events.roster import PlayerIdentified
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.sides import Sides
-from matchlog.games.recorder import Recorder
+from matchlog.games.recorder import MAX_PRESENT, Recorder
 from matchlog.projections.accounts import steam_account
 from matchlog.projections.roster import Member
 
 # A grenade can land, and a death be logged, after its player has left.
 _LATE_LINE_MS = 30_000
-_LEAVE_REASONS = {"ban": "banned", "kick": "kicked", "timed": "timed_out"}
+_LEAVE_REASONS = {"banned": "banned", "kick": "kicked", "timed": "timed_out"}
 
 
 class Token(NamedTuple):
@@ -124,6 +124,12 @@ class Players:
             out.emit(PlayerIdentified(member.number, out.personal(token.account)))
         out.rename(member, token.name)
         if token.userid >= 0 and userids.get(token.userid) != member.number:
-            self._memory.userids = {userid: n for userid, n in userids.items() if n != member.number}
-            self._memory.userids[token.userid] = member.number
+            self._assign(token.userid, member)
         return member
+
+    def _assign(self, userid: int, member: Member) -> None:
+        memory = self._memory
+        memory.userids = {held: number for held, number in memory.userids.items() if number != member.number}
+        if len(memory.userids) > 2 * MAX_PRESENT:
+            memory.keep_only(self._out.roster.present)
+        memory.userids[userid] = member.number

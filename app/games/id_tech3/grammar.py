@@ -76,6 +76,12 @@ def info(text: str) -> dict[str, str]:
     return {key.lower(): value for key, value in zip(parts[::2], parts[1::2], strict=False)}
 
 
+def number(settings: dict[str, str], name: str) -> int:
+    """A value can be odd, as in `= 0`."""
+    found = re.search("[0-9]{1,9}", settings.get(name, ""))
+    return int(found[0]) if found else 0
+
+
 def game_of(settings: dict[str, str]) -> str | None:
     """None where the settings do not tell."""
     label = " ".join(settings.get(key, "") for key in ("gamename", "version", "com_gamename")).lower()

@@ -14,11 +14,20 @@ class HeldKill(Struct):
     line: int
 
 
+class Touch(Struct):
+    """A player touched their own team's flag."""
+
+    player: int
+    team: str
+    line: int
+
+
 class Flag(Struct):
     """A flag that is away from its base."""
 
     carrier: int | None = None
     dropped_at_ms: int = 0
+    doubt: Touch | None = None
 
 
 class IdTech3Memory(Memory):
@@ -41,3 +50,7 @@ class IdTech3Memory(Memory):
     head_hits: dict[int, int] = {}
     """Each victim whose last hit was to the head, with the attacker."""
     flags: dict[str, Flag] = {}
+    doubts: list[Touch] = []
+    last_touch: Touch | None = None
+    captures: dict[str, int] = {}
+    capture_limit: int = 0

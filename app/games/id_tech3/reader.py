@@ -16,8 +16,9 @@ from matchlog.engine.events.matches import (
 )
 from matchlog.engine.events.play import KillAssisted, PlayerKilled, ScoreReset, ScoreRestored, ShotHit
 from matchlog.engine.events.session import DateNoted
-from matchlog.games.id_tech3 import flags, grammar
+from matchlog.games.id_tech3 import grammar
 from matchlog.games.id_tech3.clients import Clients
+from matchlog.games.id_tech3.flags import Flags
 from matchlog.games.id_tech3.memory import HeldKill, IdTech3Memory
 from matchlog.games.id_tech3.objectives import Objectives
 from matchlog.games.reader import Reader
@@ -38,6 +39,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
     def __init__(self, out: Recorder, saved: str | None) -> None:
         super().__init__(out, saved)
         self._clients = Clients(out, self.memory)
+        self._flags = Flags(out, self.memory)
         objectives = Objectives(out, self._clients)
         self._handlers: dict[str, Callable[[str], bool]] = {
             "InitGame": self._init_game,
@@ -99,8 +101,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         same_match = memory.opened and not memory.exited and self._was_warmup(map_name)
         self._clients.start_game()
         game = grammar.game_of(settings) or memory.game or "quake3"
-        gametype = re.search(r"\d{1,4}", settings.get("g_gametype", "0"))
-        mode = grammar.MODES[game].get(int(gametype[0]) if gametype else 0, "other")
+        mode = grammar.MODES[game].get(grammar.number(settings, "g_gametype"), "other")
         with suppress(ValueError):
             out.emit(
                 DateNoted(datetime.strptime(settings.get("g_timestamp", ""), "%Y-%m-%d %H:%M:%S").isoformat())
@@ -110,7 +111,9 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         memory.map, memory.mode, memory.opened, memory.after_warmup = map_name, mode, True, same_match
         memory.started_ms = memory.began_ms = out.at_ms
         memory.warmup = memory.exited = False
-        memory.flags, memory.head_hits, memory.telefrags = {}, {}, None
+        memory.head_hits, memory.telefrags = {}, None
+        memory.flags, memory.doubts, memory.last_touch, memory.captures = {}, [], None, {}
+        memory.capture_limit = grammar.number(settings, "capturelimit")
         return True
 
     def _was_warmup(self, next_map: str | None) -> bool:
@@ -138,6 +141,8 @@ class IdTech3Reader(Reader[IdTech3Memory]):
     def _exit(self, body: str) -> bool:
         self.memory.exited = True
         limit = re.match(r"Exit: (\w{1,40}limit) hit", body)
+        if limit and limit[1] == "Capturelimit":
+            self._flags.reach_limit()
         self.out.emit(MatchEnded(reason=limit[1].lower() if limit else None))
         return True
 
@@ -173,7 +178,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         member = self._clients.in_slot(slot)
         if body.startswith("ClientDisconnect"):
             if member:
-                flags.drop(self.out, memory.flags, member.number, None)
+                self._flags.drop(member.number, None)
             self._clients.disconnect(slot)
         elif body.startswith("ClientBegin") and member:
             # The player spawns before this line is written, so a telefrag just before it is kept.
@@ -181,7 +186,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
             self.out.emit(
                 ScoreRestored(member.number) if memory.restored else ScoreReset(member.number, kept)
             )
-            flags.drop(self.out, memory.flags, member.number, None)
+            self._flags.drop(member.number, None)
             memory.restored, memory.telefrags, memory.began_ms = False, None, self.out.at_ms
         return True
 
@@ -202,7 +207,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
             if killer_slot in grammar.WORLD_SLOTS
             else self._clients.seen(killer_slot, killer_name).number
         )
-        flags.drop(self.out, memory.flags, victim, weapon)
+        self._flags.drop(victim, weapon)
         earlier = memory.telefrags[1] if memory.telefrags and memory.telefrags[0] == killer_slot else 0
         memory.telefrags = (killer_slot, earlier + 1) if weapon == "MOD_TELEFRAG" else None
         headshot = killer is not None and memory.head_hits.pop(victim, None) == killer
@@ -219,9 +224,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         forced = stored or held.killer is None or f"{following} ".startswith(slot_line)
         cause = ("leaving" if held.killer is None else "team_change") if forced else None
         self.memory.held = None
-        line, self.out.line = self.out.line, held.line
-        self.out.emit(PlayerKilled(held.killer, held.victim, "MOD_SUICIDE", cause=cause))
-        self.out.line = line
+        self.out.emit(PlayerKilled(held.killer, held.victim, "MOD_SUICIDE", cause=cause), held.line)
 
     def _hit(self, body: str) -> bool:
         if found := grammar.HIT.fullmatch(body):
@@ -241,7 +244,7 @@ class IdTech3Reader(Reader[IdTech3Memory]):
     def _item(self, body: str) -> bool:
         self.memory.telefrags = None
         if self.memory.game == "quake3" and (found := grammar.FLAG_TOUCH.fullmatch(body)):
-            flags.touch(self.out, self.memory.flags, self._clients.seen(int(found[1])), found[2])
+            self._flags.touch(self._clients.seen(int(found[1])), found[2])
         return not body.endswith("-----")
 
     def _chat(self, body: str) -> bool:
