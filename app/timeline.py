@@ -62,7 +62,10 @@ def timeline(
             event = present(row, session, registry, state, mentioned)
             if wanted is None or mentioned & wanted:
                 if as_evidence and row.type in _FIGURES:
-                    event["counted_in"] = within.number if within and within.counts(row.version) else None
+                    counts = (
+                        within and within.counts(row.version) and within.rules.is_death(event.get("cause"))
+                    )
+                    event["counted_in"] = within.number if within and counts else None
                 yield event
         if not follow:
             return

@@ -66,7 +66,7 @@ class EventLines:
 def _lead(kind: str, fields: dict[str, Any]) -> str:
     """Takes the fields that it uses out of `fields`."""
     if kind == "player_killed" and fields["killer"] in (None, fields["victim"]):
-        how = "died" if fields.pop("killer") is None else "died by their own hand"
+        how = "died" if fields.pop("killer") is None else "died by suicide"
         return f"{fields.pop('victim')} {how}"
     sentence = _SENTENCES.get(kind, "{player}" if "player" in fields else "")
     used = {key: fields.pop(key) for key in list(fields) if f"{{{key}}}" in sentence}

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 from typing import Any
 
 import click
@@ -39,5 +40,6 @@ def complain(message: str) -> None:
     click.echo(safe(message), err=True)
 
 
-def print_json(document: Any, indent: int | None = 2) -> None:
-    click.echo(json.dumps(document, indent=indent))
+def print_json(document: Any) -> None:
+    json.dump(document, sys.stdout, indent=2)
+    click.echo()

@@ -1,5 +1,6 @@
 """Looking at a log: `sessions`, `events`, `show` and `replay`."""
 
+import json
 import time
 from collections.abc import Iterable
 from typing import Any
@@ -61,7 +62,7 @@ def events(
         if lines:
             say(lines.describe(event))
         else:
-            print_json(event, indent=None)
+            click.echo(json.dumps(event))
 
 
 @click.command()

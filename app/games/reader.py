@@ -36,6 +36,8 @@ class Reader(ABC, Generic[_Memory]):
     def __init__(self, out: Recorder, saved: str | None) -> None:
         self.out = out
         self.memory = msgspec.json.decode(saved or "{}", type=self.memory_type)
+        # The last lines read may have moved the clock without giving an event.
+        out.at_ms = max(out.at_ms, (self.memory.clock_ms or 0) + self.memory.offset_ms)
 
     @staticmethod
     @abstractmethod

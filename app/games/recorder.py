@@ -15,7 +15,9 @@ MAX_PRESENT = 512
 
 _ADDRESS = re.compile(r"(?<![\d.])\d{1,3}(?:\.\d{1,3}){3}(?::\d{1,5})?(?!\d)")
 # Players paste `connect ...; password ...`, and admins log in to plugins through chat.
-_SECRET = re.compile(r"(?i)(^\s*[!./@\\](?:sm_)?(?:rcon|login|auth|register|pw|pass)\b|password\b[ :=]).+")
+_SECRET = re.compile(
+    r"(?i)(^\s*[!./@\\](?:sm_)?(?:rcon|login|auth|register|pw|pass)\b|password\b(?=[ :=])).+"
+)
 
 
 class Recorder:

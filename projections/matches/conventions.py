@@ -35,6 +35,9 @@ class Conventions(NamedTuple):
     logs_assists: bool = False
     logs_headshots: bool = False
 
+    def is_death(self, cause: str | None) -> bool:
+        return self.bomb_deaths_count if cause == "bomb" else cause not in ("team_change", "leaving")
+
 
 FREE_FOR_ALL_MODES = frozenset({"ffa", "free_for_all", "deathmatch", "dm", "duel", "last_man_standing"})
 

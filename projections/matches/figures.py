@@ -24,9 +24,7 @@ def figures_of(match: Match, player: int) -> dict[str, int | None]:
     has_headshots = rules.logs_headshots or attempt.has_headshots
     return {
         "kills": tally.kills + no_teams * tally.team_kills,
-        "deaths": tally.killed
-        + rules.suicides_are_deaths * tally.suicides
-        + rules.bomb_deaths_count * tally.bomb_deaths,
+        "deaths": tally.killed + rules.suicides_are_deaths * tally.suicides + tally.bomb_deaths,
         "suicides": tally.suicides,
         "team_kills": 0 if no_teams else tally.team_kills,
         "assists": tally.assists + no_teams * tally.team_assists if rules.logs_assists else None,
@@ -59,7 +57,7 @@ class Figures(Projection):
         match, friendly = self._course.current, self._friendly(event.killer, event.victim)
         if match.rules.frag_score:
             count_frag(match, self._roster, event, friendly)
-        if event.cause in ("team_change", "leaving"):
+        if not match.rules.is_death(event.cause):
             return
         victim = attempt.tally(event.victim)
         attempt.played = True

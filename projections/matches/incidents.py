@@ -22,12 +22,17 @@ class Incidents(Projection):
         if (match := self._course.live) is None:
             return
         member, place = self._roster.member(event.player), self._course.place(event)
+        if isinstance(event, PlayerLeft) and event.reason == "map_change":
+            # Someone who did not follow to the new map was never in its match.
+            if not match.attempt.played:
+                match.entrants.pop(event.player, None)
+            return
         entrant = match.entrants.get(event.player)
         change = None
         match event:
             case PlayerJoined(inferred=False):
                 change = Change(place, "joined", event.player, after=event.team)
-            case PlayerLeft() if event.reason != "map_change":
+            case PlayerLeft():
                 change = Change(place, "left", event.player, before=member.team, reason=event.reason)
             case PlayerMoved() if event.team not in (None, member.previous_team):
                 before, inferred = member.previous_team, event.inferred

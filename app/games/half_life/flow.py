@@ -56,7 +56,8 @@ class Flow:
         memory = self._memory
         moved_on = new_match or (map_name is not None and memory.map not in (None, map_name))
         memory.map = map_name or memory.map
-        if memory.ended_ms is not None or (moved_on and memory.played and not memory.warmup):
+        is_first, memory.started = not (memory.started or memory.played), True
+        if is_first or memory.ended_ms is not None or (moved_on and memory.played and not memory.warmup):
             self._out.emit(MatchStarted(memory.map, memory.mode))
             self._sides.announce_names()
         else:

@@ -24,6 +24,7 @@ class HalfLifeMemory(Memory):
 
     map: str | None = None
     mode: str | None = None
+    started: bool = False
     ended_ms: int | None = None
     played: bool = False
     warmup: bool = False
