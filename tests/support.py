@@ -1,0 +1,102 @@
+"""Helpers that the tests share."""
+
+import io
+import os
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+import matchlog
+
+ROOT = Path(__file__).resolve().parent.parent
+FIXTURES = ROOT / "fixtures"
+LOGS = FIXTURES / "logs"
+RECORDED = FIXTURES / "recorded"
+ALL_LOGS = sorted([*LOGS.glob("*.log"), *RECORDED.glob("*.log")])
+UTF8_LOGS = [path for path in ALL_LOGS if "utf16" not in path.name]
+
+
+def sample(name):
+    path = ROOT.parent / "shared" / "samples" / "logs" / name
+    if not path.exists():
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"../shared has no sample {name}")
+    return path
+
+
+def imported(log, source, **options):
+    result = log.import_file(io.BytesIO(source) if isinstance(source, bytes) else source, **options)
+    return log.session(result["session"])
+
+
+def audit_of(source):
+    with matchlog.open_log(None) as log:
+        return imported(log, source).audit()
+
+
+def only_match(source):
+    [match] = audit_of(source)["matches"]
+    return match
+
+
+def edited(path, old, new):
+    text = path.read_bytes()
+    assert old.encode() in text
+    return text.replace(old.encode(), new.encode(), 1)
+
+
+def line_of(path, text):
+    lines = path.read_bytes().split(b"\n")
+    return next(number for number, line in enumerate(lines, 1) if text.encode() in line)
+
+
+def figures(match, *names):
+    return {player["name"]: tuple(player[name] for name in names) for player in match["players"]}
+
+
+def codes(match):
+    return [finding["code"] for finding in match["findings"]]
+
+
+def command(type, **fields):
+    return {"type": type, **fields}
+
+
+def tamper(path, *statements):
+    """As the file's owner could, by dropping the guards first."""
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
+            database.execute(f"DROP TRIGGER {name}")
+        for statement in statements:
+            assert database.execute(statement).rowcount
+
+
+def stored_bytes(path):
+    return b"".join(part.read_bytes() for part in path.parent.glob(f"{path.name}*"))
+
+
+class Scenario:
+    """Given commands' events, when a command, then its events or its refusal."""
+
+    def __init__(self, session):
+        self.session = session
+
+    def given(self, *commands):
+        for each in commands:
+            self.session.send(each)
+        return self
+
+    def when(self, sent):
+        events = self.session.send(sent).events
+        return [
+            {key: value for key, value in event.items() if key not in ("version", "at_ms")}
+            for event in events
+        ]
+
+    def refusal(self, sent):
+        before = self.session.version
+        with pytest.raises(matchlog.Refusal) as caught:
+            self.session.send(sent)
+        assert self.session.version == before
+        return caught.value.code
