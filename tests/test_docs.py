@@ -1,0 +1,59 @@
+"""Every example in the README and the docs runs. In shown output, `...` stands for any text."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import matchlog
+from matchlog.cli import main
+from matchlog.engine.registry import Registry
+from matchlog.systems import BUILT_IN
+from support import FIXTURES, ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+
+
+def text_of(page):
+    return (ROOT / page).read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
+)
+def test_examples(page, tmp_path):
+    shutil.copytree(FIXTURES, tmp_path / "fixtures")
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    environment = os.environ | {"PATH": path, "MATCHLOG_DB": "matchlog.db"}
+
+    def run(*command):
+        result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+        assert result.returncode == 0, result.stderr
+        return result.stdout
+
+    for kind, example in EXAMPLE.findall(text_of(page)):
+        if kind == "python":
+            run(sys.executable, "-c", example)
+        for step in re.split(r"^\$ ", example, flags=re.MULTILINE)[1:] if kind == "console" else ():
+            command, _, shown = step.partition("\n")
+            printed = run("sh", "-c", command)
+            pattern = ".*".join(map(re.escape, re.split(r"^\.\.\.\n|\.\.\.", shown, flags=re.MULTILINE)))
+            assert re.fullmatch(pattern, printed, re.DOTALL), printed
+
+
+@pytest.mark.parametrize(
+    ("page", "names"),
+    [
+        ("README.md", main.commands),
+        ("docs/commands.md", Registry(BUILT_IN).commands),
+        ("docs/python.md", matchlog.__all__),
+    ],
+)
+def test_everything_public_is_documented(page, names):
+    text = text_of(page)
+    assert [name for name in names if not re.search(rf"(`|matchlog\.){name}\b", text)] == []
