@@ -17,6 +17,11 @@ def audit(store: Store, registry: Registry, session: str) -> dict[str, Any]:
         replay.advance(head.version)
         view = replay.state[Matches].view()
         source = store.source(session)
+    last = view["matches"][-1] if view["matches"] else None
+    if source and source.pending and not (last and last["complete"]):
+        message = "The last line has no newline yet, so it was not read; if the file is final, add one."
+        finding = {"code": "pending_line", "message": message, "line": source.lines + 1, "version": None}
+        (last or view)["findings"].append(finding)
     return {
         "session": session,
         "game": view["game"],

@@ -25,18 +25,7 @@ class Header(_Record, tag="matchlog_export"):
     version: int
     head: str
     commands: int
-    source: "_Source | None" = None
-
-
-class _Source(Struct):
-    opening: str
-    lines: int
-    digest: str
-    unread_lines: int
-    pending: bool
-    reader: str
-    reader_version: int
-    state: str
+    source: Source | None = None
 
 
 class _Text(Struct):
@@ -71,9 +60,7 @@ def export_lines(store: Store, session: str) -> Iterator[bytes]:
     with store.reading():
         head, source = store.head(session), store.source(session)
         commands = sum(1 for _ in store.receipts(session))
-        yield encode(
-            Header(FORMAT_VERSION, session, head.version, head.hash, commands, source and _Source(*source))
-        )
+        yield encode(Header(FORMAT_VERSION, session, head.version, head.hash, commands, source))
         for row in store.rows(session, 0, head.version):
             texts = [store.personal(session, digest) for digest in personal_digests(row.body)]
             personal = tuple(_Text(*text) for text in texts if text)
@@ -151,7 +138,7 @@ def import_export(
                 store.add_personal(session, [text for _, texts, _ in new for text in texts])
             store.add_receipts(session, [record for record in page if isinstance(record, Receipt)])
         if header.source is not None and header.version > known.version:
-            store.set_source(session, Source(*msgspec.structs.astuple(header.source)))
+            store.set_source(session, header.source)
     return max(header.version - known.version, 0)
 
 

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from msgspec import Struct
+
 GENESIS = "0" * 64
 
 
@@ -36,7 +38,7 @@ class Receipt(NamedTuple):
     last_version: int
 
 
-class Source(NamedTuple):
+class Source(Struct, frozen=True):
     """How far a server log has been read into a session."""
 
     opening: str

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
+
+from msgspec.structs import astuple, replace
 
 from matchlog.engine.database import Database
 from matchlog.engine.errors import MatchlogError, quoted
@@ -11,7 +14,7 @@ from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
 PAGE = 2000
 MAX_SESSION_NAME = 200
 
-_SOURCE_COLUMNS = ", ".join(Source._fields)
+_SOURCE_COLUMNS = ", ".join(Source.__struct_fields__)
 _RECEIPT_COLUMNS = ", ".join(Receipt._fields)
 
 
@@ -136,9 +139,11 @@ class Store:
         return {session: _source(source) for session, *source in rows}
 
     def set_source(self, session: str, source: Source) -> None:
-        self._query("INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", session, *source)
+        self._query(
+            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", session, *astuple(source)
+        )
 
 
-def _source(row: Iterable[object]) -> Source:
-    source = Source._make(row)
-    return source._replace(pending=bool(source.pending))
+def _source(row: Sequence[Any]) -> Source:
+    source = Source(*row)
+    return replace(source, pending=bool(source.pending))

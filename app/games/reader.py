@@ -1,5 +1,6 @@
 """What all readers share: saved memory, a rebased clock, and the count of unread lines."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import ClassVar, Generic, TypeVar
@@ -12,6 +13,7 @@ from matchlog.games.recorder import Recorder
 
 # No game writes lines this long, and patterns need a bound on their work.
 MAX_READ_CHARS = 8192
+TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 
 class Memory(Struct, omit_defaults=True):
@@ -52,10 +54,15 @@ class Reader(ABC, Generic[_Memory]):
         """Returns how many were unread."""
         out, read, unread = self.out, self.read, 0
         for out.line, line in enumerate(lines, first_number):
-            if (len(line) > MAX_READ_CHARS or not read(line)) and line.strip(" \t\0"):
+            if len(line) > MAX_READ_CHARS or not (read(line) or self._read_as_shown(line)):
                 out.emit(LineUnread())
                 unread += 1
         return unread
+
+    def _read_as_shown(self, line: str) -> bool:
+        """A console capture can keep the terminal's colours around a line."""
+        shown = TERMINAL_CODES.sub("", line)
+        return not shown.strip(" \t\0") or (shown != line and self.read(shown))
 
     def saved(self) -> str:
         return msgspec.json.encode(self.memory).decode()

@@ -7,7 +7,7 @@ from typing import Any
 from matchlog.engine.errors import MatchlogError
 from matchlog.games.half_life.reader import HalfLifeReader
 from matchlog.games.id_tech3.reader import IdTech3Reader
-from matchlog.games.reader import MAX_READ_CHARS, Reader
+from matchlog.games.reader import MAX_READ_CHARS, TERMINAL_CODES, Reader
 from matchlog.games.unreal import UnrealReader
 
 READERS: tuple[type[Reader[Any]], ...] = (HalfLifeReader, IdTech3Reader, UnrealReader)
@@ -29,14 +29,14 @@ def recognise(lines: Iterable[str], name: str, first_line: str) -> type[Reader[A
             if _CALL_OF_DUTY.match(line):
                 raise _refusal(f"{name} is a Call of Duty log, which matchlog cannot read.")
             for reader in READERS:
-                if reader.recognises(line):
+                if reader.recognises(TERMINAL_CODES.sub("", line)):
                     return reader
     if not first_line:
         raise _refusal(f"{name} is empty, so it is no game log.")
     if first_line.lstrip().startswith('{"'):
         raise _refusal(f"{name} is JSON, not a game log or a whole export; commands go to `matchlog send`.")
-    if not complete_lines and any(reader.recognises(first_line[:MAX_READ_CHARS]) for reader in READERS):
-        raise _refusal(f"{name} has no complete line yet: a game log's lines end in LF or CRLF.")
+    if not complete_lines:
+        raise _refusal(f"{name} is not a game log: it has no complete line, ended by LF or CRLF.")
     raise _refusal(
         f"{name} is not a game log that matchlog reads (Counter-Strike, TF2, Quake 3, OpenArena, "
         "Urban Terror or UT99)."

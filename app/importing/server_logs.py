@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from msgspec.structs import replace
+
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.records import Source
@@ -61,7 +63,7 @@ def read_on(
         if found.pending and not source.pending:
             with store.writing():
                 if store.source(session) == source:
-                    store.set_source(session, source._replace(pending=True))
+                    store.set_source(session, replace(source, pending=True))
         return
     if source and (source.reader, source.reader_version) != (kind.name, kind.version):
         raise MatchlogError(

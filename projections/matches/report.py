@@ -7,12 +7,11 @@ from typing import Any
 from matchlog.engine.events.session import LineUnread
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.findings import findings_of, name_in, unread
-from matchlog.projections.matches.incidents import Incidents, own_changes
+from matchlog.projections.matches.incidents import own_changes
 from matchlog.projections.matches.model import Match, Place
 from matchlog.projections.roster import Roster
-from matchlog.projections.scoreboard import standing
+from matchlog.projections.scoreboard import Scoreboard, standing
 
 
 class Matches(Projection):
@@ -22,8 +21,7 @@ class Matches(Projection):
         super().__init__(state)
         self._roster = state[Roster]
         self._course = state[Course]
-        state[Figures]
-        state[Incidents]
+        state[Scoreboard]
         self._unread = array("q")
 
     @handles(LineUnread)

@@ -14,6 +14,7 @@ from support import (
     LOGS,
     UTF8_LOGS,
     audit_of,
+    codes,
     command,
     figures,
     imported,
@@ -61,6 +62,7 @@ def test_a_last_line_without_its_newline_waits(log):
     text = TF2.read_bytes()
     session = imported(log, text[: text.index(b' (customkill "headshot")')])
     assert session.audit()["source"]["pending_line"] == line_of(TF2, "headshot")
+    assert codes(session.audit()["matches"][0]) == ["no_ending", "pending_line"]
     assert figures(session.view("scoreboard"), "kills")["Dogwood"] == (0,)
     imported(log, text)
     assert figures(session.view("scoreboard"), "kills", "headshots")["Dogwood"] == (1, 1)
@@ -87,6 +89,11 @@ def test_the_same_log_saved_another_way_is_the_same_source(log, save):
     assert contents(imported(log, saved)) == contents_of(TF2)
     assert log.import_file(TF2)["added"] == 0
     assert audit_of(saved)["source"]["digest"] == sha256(TF2.read_bytes()).hexdigest()
+
+
+def test_a_terminals_colours_around_lines_change_no_event():
+    coloured = b"".join(b"\x1b[1;32m" + line + b"\x1b[0m\n" for line in TF2.read_bytes().splitlines())
+    assert contents_of(coloured)[0] == contents_of(TF2)[0]
 
 
 def test_bytes_that_are_not_text_stay_visible_in_a_name():

@@ -181,7 +181,7 @@ class Flow:
         memory = self._memory
         if memory.ended_ms is not None:
             return
-        if reason == "Reached Time Limit" and self._clock_ended_the_round():
+        if reason and "Time" in reason and self._clock_ended_the_round():
             self._out.emit(RoundUnscored("time_limit"))
         memory.ended_ms, memory.warmup, memory.round_open = self._out.at_ms, False, False
         self._out.emit(MatchEnded(score=score, reason=reason and reason.lower().replace(" ", "_")))
