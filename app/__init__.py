@@ -7,8 +7,9 @@ from matchlog.engine.events.base import Event, Outcome, Personal, Player
 from matchlog.engine.events.matches import MatchEnded, MatchStarted, RoundEnded, RoundStarted
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import ChatSent, PlayerJoined, PlayerLeft, PlayerMoved
+from matchlog.engine.events.rotation import FightSeated, FightSettled
 from matchlog.engine.state import Projection, State, handles
-from matchlog.engine.system import Command, System, Timer
+from matchlog.engine.system import Command, Reaction, System, Timer
 from matchlog.log import Log, open_log
 from matchlog.projections.roster import Roster
 from matchlog.session import Reply, Session
@@ -18,6 +19,8 @@ __all__ = [
     "Command",
     "Context",
     "Event",
+    "FightSeated",
+    "FightSettled",
     "Log",
     "MatchEnded",
     "MatchStarted",
@@ -30,6 +33,7 @@ __all__ = [
     "PlayerLeft",
     "PlayerMoved",
     "Projection",
+    "Reaction",
     "Refusal",
     "Reply",
     "Roster",

@@ -9,10 +9,11 @@ from typing import Any
 from msgspec import Struct
 
 from matchlog.audit import audit
+from matchlog.check import check
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.exports import export_lines
 from matchlog.engine.records import Head
-from matchlog.engine.registry import Registry
+from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay, time_of, version_at
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.system import Command, Show
@@ -73,13 +74,20 @@ class Session:
         )
         return [each if isinstance(each, Refusal) else self._reply(next(results)) for each in parsed]
 
-    def view(self, name: str, *, version: int | None = None, at_ms: int | None = None) -> Any:
+    def view(
+        self,
+        name: str,
+        *,
+        version: int | None = None,
+        at_ms: int | None = None,
+        options: Mapping[str, Any] | None = None,
+    ) -> Any:
         """A view now, after event `version`, or at a time, as plain JSON data."""
         kind, head = self._registry.view(name), self._existing_head()
         if version is not None and at_ms is not None:
             raise ValueError("give a version or a time, not both")
         if at_ms is not None and at_ms > head.at_ms:
-            return self.send(Show(name, at_ms=at_ms)).view
+            return self.send(Show(name, dict(options or {}), at_ms=at_ms)).view
         if version is None:
             version = head.version if at_ms is None else version_at(self._store, self.name, at_ms)
         if not 0 <= version <= head.version:
@@ -94,7 +102,7 @@ class Session:
         replay.advance(version)
         self._replays[name] = replay
         replay.state.now_ms = time_of(self._store, self.name, version) if at_ms is None else at_ms
-        return replay.state[kind].view()
+        return view_of(replay.state[kind], options or {})
 
     def replay(self) -> dict[str, Any]:
         """Every view, rebuilt from event 1, with the `version` and `head` that they stand at."""
@@ -132,6 +140,10 @@ class Session:
         self._existing_head()
         return audit(self._store, self._registry, self.name)
 
+    def check(self) -> dict[str, Any]:
+        """Decides the inputs again under today's rules, and finds the first outcome that differs."""
+        return check(self._store, self._registry, self.name, self._existing_head())
+
     def export(self, path: str | os.PathLike[str]) -> dict[str, Any]:
         """Writes the whole session as JSON Lines. A failure leaves any earlier file as it was."""
         self._existing_head()
@@ -159,7 +171,7 @@ class Session:
 
     def _parse(self, command: Sendable) -> Command | Refusal:
         try:
-            return self._registry.read_command(dict(command) if isinstance(command, Mapping) else command)
+            return self._registry.read_command(command)
         except Refusal as refusal:
             return refusal
 

@@ -63,7 +63,10 @@ def timeline(
             if wanted is None or mentioned & wanted:
                 if as_evidence and row.type in _FIGURES:
                     counts = (
-                        within and within.counts(row.version) and within.rules.is_death(event.get("cause"))
+                        within
+                        and within.counts(row.version)
+                        and within.admits(mentioned)
+                        and within.rules.is_death(event.get("cause"))
                     )
                     event["counted_in"] = within.number if within and counts else None
                 yield event

@@ -35,6 +35,12 @@ def _running(context: Context) -> Match:
     return match
 
 
+def _refuse_during_a_fight(context: Context) -> None:
+    match = context.state[Course].live
+    if match and match.is_fight:
+        raise Refusal("fight_running", f"Fight {match.number} is still running, so settle or void it first.")
+
+
 def _team_or_player(context: Context, match: Match, winner: str | None) -> tuple[str | None, int | None]:
     """An account is personal data, so a winner who is a player is stored by number."""
     member = context.state[Roster].find(winner) if winner else None
@@ -61,6 +67,7 @@ class StartMatch(Command, frozen=True, tag="start_match"):
     mode: Label | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
+        _refuse_during_a_fight(context)
         yield MatchStarted(self.map, self.mode)
 
 
@@ -71,6 +78,7 @@ class EndMatch(Command, frozen=True, tag="end_match"):
     score: dict[Label, Points] | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
+        _refuse_during_a_fight(context)
         match = _running(context)
         if not (match.announced or match.has_content):
             raise Refusal("no_match", "No match is running, so send start_match first.")

@@ -1,6 +1,6 @@
 """What a decision may use: the state, a place for personal text, and seeded chance."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from random import Random
 from typing import TypeVar
 
@@ -58,17 +58,18 @@ class Dice:
 class Context:
     """Given to one decision. What it collects is stored only if the decision is accepted."""
 
-    def __init__(self, state: State, system: str, last_event_ms: int) -> None:
+    def __init__(self, state: State, system: str, last_event_ms: int, new_salt: Callable[[], str]) -> None:
         self.state = state
         self.last_event_ms = last_event_ms
         self.concealed: list[PersonalRow] = []
         self.draw: Draw | None = None
         self._system = system
+        self._new_salt = new_salt
         self._dice: Dice | None = None
 
     def personal(self, text: str) -> Personal:
         """Keeps `text` outside the chain, and returns the reference for an event to hold."""
-        row = conceal(text)
+        row = conceal(text, self._new_salt())
         self.concealed.append(row)
         return Personal(row.digest)
 

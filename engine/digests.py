@@ -2,7 +2,9 @@
 
 import re
 import secrets
+from collections.abc import Callable
 from hashlib import sha256
+from itertools import count
 
 from matchlog.engine.records import PersonalRow
 
@@ -14,16 +16,19 @@ def link(previous: str, version: int, body: bytes) -> str:
     return sha256(b"%s\n%d\n%s" % (previous.encode(), version, body)).hexdigest()
 
 
-def new_salt() -> str:
-    return secrets.token_hex(16)
+def salts(seed: str | None) -> Callable[[], str]:
+    """Salts from a seed can be guessed, so they are only for tests, where they make heads repeatable."""
+    if seed is None:
+        return lambda: secrets.token_hex(16)
+    numbers = count()
+    return lambda: salted(seed, str(next(numbers)))[:32]
 
 
 def salted(salt: str, text: str) -> str:
     return sha256(f"{salt}\n{text}".encode()).hexdigest()
 
 
-def conceal(text: str) -> PersonalRow:
-    salt = new_salt()
+def conceal(text: str, salt: str) -> PersonalRow:
     return PersonalRow(salted(salt, text), salt, text)
 
 

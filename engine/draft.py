@@ -29,22 +29,20 @@ class Draft(Replay):
         self.unsaved: list[Event] = []
         self.catch_up(store.head(session))
         if self.head.version == 0:
-            self.add(SessionOpened(secrets.token_hex(16) if seed is None else seed, at_ms=0))
-
-    @property
-    def last_ms(self) -> int:
-        return self.unsaved[-1].at_ms if self.unsaved else self.head.at_ms
+            seed = next((each for each in (seed, store.seed) if each is not None), secrets.token_hex(16))
+            self.add(SessionOpened(seed, at_ms=0))
 
     def catch_up(self, head: Head) -> None:
         assert not self.unsaved, "stored events cannot be folded after drafted ones"
         self.advance(head.version)
         self.head = head
+        self.last_ms = head.at_ms
 
     def add(self, event: Event) -> None:
         self.unsaved.append(event)
         state = self.state
         state.version += 1
-        state.now_ms = event.at_ms
+        state.now_ms = self.last_ms = event.at_ms
         for fold in state.folds.get(type(event), ()):
             fold(event)
 

@@ -1,10 +1,14 @@
 """All loaded systems together: their names, and the codec for their events and commands."""
 
+import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, TypeVar, Union
+from inspect import signature
+from math import isfinite
+from typing import Any, TypeVar, Union, get_type_hints
 
 import msgspec
 import msgspec.inspect
@@ -12,7 +16,7 @@ import msgspec.inspect
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, tag_of
 from matchlog.engine.state import Projection
-from matchlog.engine.system import Command, Show, System
+from matchlog.engine.system import Command, Configure, Reaction, Show, System
 
 MAX_COMMAND_BYTES = 1 << 20
 
@@ -43,11 +47,20 @@ class Registry:
         systems = [*built_in, *mods]
         self.events = _by_name((tag_of(kind), kind) for system in systems for kind in system.events)
         self.system_of = {kind: system.name for system in systems for kind in system.commands}
-        commands: list[type[Command]] = [Show, *self.system_of]
+        self._configure = {name: kind for kind, name in self.system_of.items() if issubclass(kind, Configure)}
+        commands: list[type[Command]] = [
+            Show,
+            Configure,
+            *(kind for kind in self.system_of if not issubclass(kind, Configure)),
+        ]
         self.commands = _by_name((tag_of(kind), kind) for kind in commands)
         self.projections = [kind for system in systems for kind in system.projections]
         self.views = _by_name((kind.name, kind) for kind in self.projections if kind.name)
         self.timers = [(system.name, timer) for system in systems for timer in system.timers]
+        self.reactions: dict[type[Event], list[tuple[str, Reaction]]] = {}
+        for system in systems:
+            for reaction in system.reactions:
+                self.reactions.setdefault(reaction.on, []).append((system.name, reaction))
 
     @cached_property
     def decoder(self) -> "msgspec.json.Decoder[Event]":
@@ -75,23 +88,26 @@ class Registry:
     def read_command(self, sent: object) -> Command:
         """From JSON text, a mapping or a typed command, with every field checked."""
         try:
-            if isinstance(sent, str):
-                sent = sent.encode()
-            text = sent if isinstance(sent, bytes) else encode(sent)
-            if len(text) > MAX_COMMAND_BYTES:
-                raise Refusal("command_too_large", f"A command may have at most {MAX_COMMAND_BYTES} bytes.")
+            text = _as_json(sent)
             tag = msgspec.json.decode(text, type=_Typed).type
             if tag not in self.commands:
                 raise Refusal("unknown_command", unknown("command", tag, self.commands))
-            return msgspec.json.decode(text, type=self.commands[tag])
+            command = msgspec.json.decode(text, type=self.commands[tag])
+            if not isinstance(command, Configure):
+                return command
+            if command.system not in self._configure:
+                raise Refusal("unknown_system", unknown("system", command.system, self._configure))
+            return msgspec.json.decode(text, type=self._configure[command.system])
         except UnicodeError as error:
             raise Refusal("malformed_command", "The command is not valid UTF-8 text.") from error
         except RecursionError as error:
             raise Refusal("malformed_command", "The command is nested too deeply.") from error
         except (msgspec.ValidationError, TypeError) as error:
-            raise Refusal("malformed_command", f"The command is malformed: {_detail(error)}.") from error
+            raise Refusal(
+                "malformed_command", f"The command is malformed: {what_is_wrong(error)}."
+            ) from error
         except msgspec.DecodeError as error:
-            raise Refusal("malformed_command", f"The command is not JSON: {_detail(error)}.") from error
+            raise Refusal("malformed_command", f"The command is not JSON: {what_is_wrong(error)}.") from error
 
     def view(self, name: str) -> type[Projection]:
         if name not in self.views:
@@ -99,11 +115,60 @@ class Registry:
         return self.views[name]
 
 
+def _as_json(sent: object) -> bytes:
+    if isinstance(sent, str):
+        sent = sent.encode()
+    elif isinstance(sent, Mapping):
+        sent = dict(sent)
+    text = sent if isinstance(sent, bytes) else encode(sent)
+    if len(text) > MAX_COMMAND_BYTES:
+        raise Refusal("command_too_large", f"A command may have at most {MAX_COMMAND_BYTES} bytes.")
+    # msgspec writes NaN as null, which would pass for "not given". Other encoders write it as a bare word.
+    if text is not sent and b"null" in text:
+        _refuse_non_finite(msgspec.to_builtins(sent), "")
+    elif b"NaN" in text or b"Infinity" in text:
+        with suppress(ValueError):
+            _refuse_non_finite(json.loads(text), "")
+    return text
+
+
+def _refuse_non_finite(value: object, field: str) -> None:
+    if isinstance(value, float) and not isfinite(value):
+        raise Refusal("malformed_command", f"The field {quoted(field)} is {value}, not a finite number.")
+    if isinstance(value, dict):
+        for name, part in value.items():
+            _refuse_non_finite(part, f"{field}.{name}" if field else str(name))
+    elif isinstance(value, list | tuple):
+        for part in value:
+            _refuse_non_finite(part, field)
+
+
+def view_of(projection: Projection, options: Mapping[str, Any]) -> Any:
+    """A view's options are the parameters of its `view` method, checked against their annotations."""
+    if not options:
+        return projection.view()
+    names, types = (
+        list(signature(projection.view).parameters),
+        get_type_hints(projection.view, include_extras=True),
+    )
+    checked = {}
+    for name, value in options.items():
+        if name not in names:
+            raise Refusal("unknown_option", unknown("option of this view called", name, names))
+        try:
+            checked[name] = msgspec.convert(value, types.get(name, Any))
+        except msgspec.ValidationError as error:
+            raise Refusal(
+                "bad_option", f"The option {quoted(name)} is wrong: {what_is_wrong(error)}."
+            ) from error
+    return projection.view(**checked)
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     names = sorted(known)
     if close := get_close_matches(name[:200].lower(), names, n=1):
         return f"There is no {what} {quoted(name)}; did you mean {quoted(close[0])}?"
-    return f"There is no {what} {quoted(name)}; the choices are {', '.join(names)}."
+    return f"There is no {what} {quoted(name)}; the choices are {', '.join(names) or 'none'}."
 
 
 def unreadable(session: str, version: int, error: Exception) -> MatchlogError:
@@ -113,7 +178,7 @@ def unreadable(session: str, version: int, error: Exception) -> MatchlogError:
     )
 
 
-def _detail(error: Exception) -> str:
+def what_is_wrong(error: Exception) -> str:
     text = str(error).removeprefix("JSON is malformed: ").replace(" - at `$.", " in field `")
     return text[:1].lower() + text[1:300]
 

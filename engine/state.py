@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, TypeVar, cast
 
+import msgspec
+
 from matchlog.engine.events.base import Event, Personal
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any, Any], None])
@@ -31,6 +33,11 @@ class Projection:
     def view(self) -> Any:
         """Plain JSON data that shares nothing mutable with the projection."""
         raise NotImplementedError(f"{type(self).__name__} has a name, so it needs a view method")
+
+
+def plain_data(value: object) -> Any:
+    """A copy as JSON would give it back, with lists for tuples and dicts for Structs."""
+    return msgspec.json.decode(msgspec.json.encode(value))
 
 
 def _folds(kind: type[Projection]) -> list[tuple[type[Event], str]]:

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import astuple, replace
 
 from matchlog.engine.database import Database
+from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
 
@@ -27,9 +28,11 @@ def check_session_name(session: str) -> None:
 
 
 class Store:
-    """A log in the SQLite file at `path`, or in memory for None."""
+    """A log in the SQLite file at `path`, or in memory for None. `seed` is for tests alone."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, seed: str | None = None) -> None:
+        self.seed = seed
+        self.new_salt = salts(seed)
         self._database = Database(path)
         self._query = self._database.query
         self.exists = self._database.exists

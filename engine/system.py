@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
@@ -22,7 +22,7 @@ class Command(
     id: Annotated[str, Meta(min_length=1, max_length=200)] | int | None = None
 
     def decide(self, context: Context) -> Iterable[Event]:
-        """Returns the events, none if it is already so, or raises a Refusal. It never changes the state."""
+        """Gives facts and requests, none if it is already so, or raises a Refusal. It changes no state."""
         raise NotImplementedError(f"{type(self).__name__} needs a decide method")
 
 
@@ -30,11 +30,27 @@ class Show(Command, frozen=True, tag="show"):
     """Answered by the engine itself, with timers up to `at_ms` fired but not committed."""
 
     view: str
+    options: dict[str, Any] = {}
+
+
+class Configure(Command, frozen=True, tag="configure"):
+    """Each system that has settings decides this in a subclass. The first one turns the system on."""
+
+    system: str
+    settings: dict[str, Any] = {}
+
+
+@dataclass(frozen=True)
+class Reaction:
+    """Gives the outcomes that follow from each event of type `on`. It cannot refuse."""
+
+    on: type[Event]
+    decide: Callable[[Any, Context], Iterable[Event]]
 
 
 @dataclass(frozen=True)
 class Timer:
-    """`due` reads the next deadline from the state. The events of `fire` must move or clear it."""
+    """`due` reads the next deadline from the state. The outcomes of `fire` must move or clear it."""
 
     due: Callable[[State], int | None]
     fire: Callable[[Context], Iterable[Event]]
@@ -47,3 +63,4 @@ class System:
     commands: Sequence[type[Command]] = ()
     projections: Sequence[type[Projection]] = ()
     timers: Sequence[Timer] = ()
+    reactions: Sequence[Reaction] = ()

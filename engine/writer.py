@@ -1,23 +1,21 @@
 """The append loop: check the id, catch up, fire timers, decide, validate, commit, and only then reply."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-from matchlog.engine.context import Bookkeeping, Context
-from matchlog.engine.digests import new_salt, salted
+from matchlog.engine.context import Bookkeeping
+from matchlog.engine.deciding import inputs_of, pass_time, record
+from matchlog.engine.digests import salted
 from matchlog.engine.draft import Draft
-from matchlog.engine.errors import MatchlogError, Refusal, quoted
-from matchlog.engine.events.base import Event, Outcome
+from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.session import ClockAnchored
 from matchlog.engine.records import Receipt
-from matchlog.engine.registry import Registry
+from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.state import State
 from matchlog.engine.store import Store
 from matchlog.engine.system import Command, Show
-
-MAX_TIMERS_PER_COMMAND = 100_000
 
 
 class Accepted(NamedTuple):
@@ -114,7 +112,7 @@ class Writer:
             if isinstance(command, Show):
                 kind = self._registry.view(command.view)
                 self._pass_time(self._time_of(command, unix_ms))
-                return Shown(self._accepted_version, self.state[kind].view())
+                return Shown(self._accepted_version, view_of(self.state[kind], command.options))
             if command.id is None:
                 return self._accept(command, unix_ms)
             return self._accept_once(command, unix_ms)
@@ -129,14 +127,15 @@ class Writer:
                 raise Refusal("id_reused", f"The id {quoted(key)} was already used for a different command.")
             return Accepted(receipt.first_version, receipt.last_version)
         accepted = self._accept(command, unix_ms)
-        salt = new_salt()
+        salt = self._store.new_salt()
         self._receipts[key] = Receipt(key, salt, salted(salt, content), *accepted)
         return accepted
 
     def _accept(self, command: Command, unix_ms: int | None) -> Accepted:
         at_ms = self._time_of(command, unix_ms)
         self._pass_time(at_ms)
-        self._decide(self._registry.system_of[type(command)], command.decide, at_ms)
+        for event in inputs_of(self._draft, command, at_ms):
+            record(self._draft, event)
         # Event 1 holds the seed, which belongs in no reply.
         accepted = Accepted(max(self._accepted_version, 1) + 1, self.state.version)
         if unix_ms is not None and self.state[Bookkeeping].opened_unix_ms is None:
@@ -155,42 +154,4 @@ class Writer:
         if self._draft.last_ms > at_ms:
             self._save()
             self._loaded = None
-        found_nothing: set[tuple[int, int]] = set()
-        for _ in range(MAX_TIMERS_PER_COMMAND):
-            deadlines = [
-                (due_ms, index)
-                for index, (_, timer) in enumerate(self._registry.timers)
-                if (due_ms := timer.due(self.state)) is not None
-                and due_ms <= at_ms
-                and (due_ms, index) not in found_nothing
-            ]
-            if not deadlines:
-                self.state.now_ms = at_ms
-                return
-            due_ms, index = min(deadlines)
-            system, timer = self._registry.timers[index]
-            if not self._decide(system, timer.fire, max(due_ms, self._draft.last_ms)):
-                found_nothing.add((due_ms, index))
-        raise MatchlogError(
-            "runaway_timer",
-            f"A timer of {quoted(system)} fired {MAX_TIMERS_PER_COMMAND} times before one command.",
-        )
-
-    def _decide(self, system: str, decide: Callable[[Context], Iterable[Event]], at_ms: int) -> int:
-        """Folds in all of a decision's events or none, and returns their number."""
-        self.state.now_ms = at_ms
-        context = Context(self.state, system, self._draft.last_ms)
-        events = list(decide(context))
-        if context.draw is not None and events:
-            if not any(isinstance(event, Outcome) for event in events):
-                raise Refusal("invalid_event", "A decision that uses the dice must give an Outcome event.")
-            events = [
-                msgspec.structs.replace(event, draw=context.draw) if isinstance(event, Outcome) else event
-                for event in events
-            ]
-        events = [self._registry.checked(msgspec.structs.replace(event, at_ms=at_ms)) for event in events]
-        for row in context.concealed if events else ():
-            self._draft.keep(row)
-        for event in events:
-            self._draft.add(event)
-        return len(events)
+        pass_time(self._draft, at_ms)

@@ -38,6 +38,7 @@ def standing(match: Match, roster: Roster) -> dict[str, Any]:
         "map": match.map,
         "mode": match.mode,
         "complete": match.ending is not None,
+        "end_reason": match.ending.reason if match.ending else None,
         "winner": _winner(match, roster, score, players),
         "score": score,
         "server_score": {side: match.claim[side] for side in sides if side in match.claim} or None,

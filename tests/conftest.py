@@ -6,7 +6,6 @@ from hypothesis import settings
 
 import matchlog
 from matchlog.cli import main
-from support import Scenario
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -21,12 +20,6 @@ def db(tmp_path):
 def log(db):
     with matchlog.open_log(db) as opened:
         yield opened
-
-
-@pytest.fixture
-def scenario():
-    with matchlog.open_log(None) as opened:
-        yield Scenario(opened.session("test"))
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-import matchlog
+from matchlog.testing import memory_log
 
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
@@ -18,10 +18,14 @@ ALL_LOGS = sorted([*LOGS.glob("*.log"), *RECORDED.glob("*.log")])
 UTF8_LOGS = [path for path in ALL_LOGS if "utf16" not in path.name]
 
 
+def unavailable(reason):
+    (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+
 def sample(name):
     path = ROOT.parent / "shared" / "samples" / "logs" / name
     if not path.exists():
-        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(f"../shared has no sample {name}")
+        unavailable(f"../shared has no sample {name}")
     return path
 
 
@@ -31,7 +35,7 @@ def imported(log, source, **options):
 
 
 def audit_of(source):
-    with matchlog.open_log(None) as log:
+    with memory_log() as log:
         return imported(log, source).audit()
 
 
@@ -76,27 +80,13 @@ def stored_bytes(path):
     return b"".join(part.read_bytes() for part in path.parent.glob(f"{path.name}*"))
 
 
-class Scenario:
-    """Given commands' events, when a command, then its events or its refusal."""
+def configure(system, **settings):
+    return command("configure", system=system, settings=settings)
 
-    def __init__(self, session):
-        self.session = session
 
-    def given(self, *commands):
-        for each in commands:
-            self.session.send(each)
-        return self
+def joins(players):
+    return [command("join", player=player) for player in players]
 
-    def when(self, sent):
-        events = self.session.send(sent).events
-        return [
-            {key: value for key, value in event.items() if key not in ("version", "at_ms")}
-            for event in events
-        ]
 
-    def refusal(self, sent):
-        before = self.session.version
-        with pytest.raises(matchlog.Refusal) as caught:
-            self.session.send(sent)
-        assert self.session.version == before
-        return caught.value.code
+def hero(id, owner, **fields):
+    return command("report_hero", hero=id, owner=owner, **fields)

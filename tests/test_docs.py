@@ -10,13 +10,15 @@ from pathlib import Path
 import pytest
 
 import matchlog
+from matchlog import rotation, testing
 from matchlog.cli import main
+from matchlog.engine.events.rotation import RotationSettings
 from matchlog.engine.registry import Registry
 from matchlog.systems import BUILT_IN
-from support import FIXTURES, ROOT
+from support import FIXTURES, ROOT, unavailable
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-EXAMPLE = re.compile(r"^```(console|python)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+EXAMPLE = re.compile(r"^```(console|python|js)\n(.*?)^```", re.DOTALL | re.MULTILINE)
 
 
 def text_of(page):
@@ -37,7 +39,15 @@ def test_examples(page, tmp_path):
         return result.stdout
 
     for kind, example in EXAMPLE.findall(text_of(page)):
-        if kind == "python":
+        if kind == "js":
+            if not shutil.which("node"):
+                unavailable("Node.js is not installed")
+            (tmp_path / "example.mjs").write_text(example)
+            run("node", "example.mjs")
+        elif "\ndef test_" in example:
+            (tmp_path / "test_example.py").write_text(example)
+            run(sys.executable, "-m", "pytest", "test_example.py")
+        elif kind == "python":
             run(sys.executable, "-c", example)
         for step in re.split(r"^\$ ", example, flags=re.MULTILINE)[1:] if kind == "console" else ():
             command, _, shown = step.partition("\n")
@@ -47,13 +57,15 @@ def test_examples(page, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("page", "names"),
+    ("pages", "names"),
     [
-        ("README.md", main.commands),
-        ("docs/commands.md", Registry(BUILT_IN).commands),
-        ("docs/python.md", matchlog.__all__),
+        (["README.md"], main.commands),
+        (["docs/commands.md", "docs/rotation.md"], Registry(BUILT_IN).commands),
+        (["docs/python.md"], matchlog.__all__),
+        (["docs/rotation.md"], [*rotation.__all__, *RotationSettings.__struct_fields__]),
+        (["docs/testing.md"], testing.__all__),
     ],
 )
-def test_everything_public_is_documented(page, names):
-    text = text_of(page)
+def test_everything_public_is_documented(pages, names):
+    text = "".join(map(text_of, pages))
     assert [name for name in names if not re.search(rf"(`|matchlog\.){name}\b", text)] == []

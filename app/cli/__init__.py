@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matchlog.cli import checking, importing, reading, sending
+from matchlog.cli import checking, importing, reading, rotation, sending
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
 from matchlog.engine.errors import MatchlogError
@@ -45,11 +45,13 @@ for _command in (
     importing.import_,
     checking.audit,
     checking.verify,
+    checking.check,
     checking.export,
     reading.sessions,
     reading.events,
     reading.show,
     reading.replay,
     sending.send,
+    rotation.rotation,
 ):
     main.add_command(_command)

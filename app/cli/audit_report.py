@@ -4,6 +4,7 @@ import shlex
 from typing import Any
 
 from matchlog.cli.output import clock, counted
+from matchlog.cli.rotation_views import print_fight, print_stray_table
 from matchlog.cli.tables import Page
 
 Json = dict[str, Any]
@@ -50,7 +51,10 @@ def print_matches(page: Page, report: Json) -> None:
         if _is_empty(match):
             page.line(f"{_title(match)}: nothing was played", "dim")
         else:
-            _print_match(page, match)
+            (_print_fight if match.get("fight") else _print_match)(page, match)
+            _print_course(page, match)
+            print_stray_table(page, "Strays killed", match.get("strays_killed", []))
+    print_stray_table(page, "Strays killed outside any match", report.get("strays_killed", []))
     _print_findings(page, report["findings"])
 
 
@@ -60,9 +64,12 @@ def print_result(page: Page, match: Json, unfinished: str) -> None:
     if not match["complete"]:
         outcome = unfinished
     elif match["winner"] is not None:
-        outcome = f"won by {_holder(match, match['winner'])}"
+        side = "side " if match["mode"] == "fight" else ""
+        outcome = f"won by {side}{_holder(match, match['winner'])}"
+    elif match["end_reason"] == "void":
+        outcome = "void"
     else:
-        outcome = "a draw" if score or claimed else "no winner"
+        outcome = "a draw" if score or claimed or match["end_reason"] == "draw" else "no winner"
     page.line(f"  Result   {f'{_score(match, score)}: ' if score else ''}{outcome}", "bold")
     if claimed and claimed == score:
         page.line("  Server   says the same", "green")
@@ -96,10 +103,7 @@ def print_scoreboard(page: Page, match: Json) -> None:
 
 def _print_match(page: Page, match: Json) -> None:
     print_result(page, match, unfinished="the match has no ending")
-    for ruling in match["rulings"]:
-        winner = ruling["winner"] and f"awarded to {_holder(match, ruling['winner'])}"
-        verdict = "void" if ruling["void"] else winner or "a note"
-        page.line(f"  Ruling   {verdict}, by {ruling['by']}: {ruling['reason']}", "bold yellow")
+    _print_rulings(page, match)
     page.line(f"  Played   {_span(match)}")
     if left_out := [counted(count, what[:-1]) for what, count in match["not_counted"].items() if count]:
         page.line(f"  Left out {' and '.join(left_out)} in warm-up or before a restart")
@@ -107,6 +111,23 @@ def _print_match(page: Page, match: Json) -> None:
     if not match["findings"]:
         page.line("  Findings none", "green")
     print_scoreboard(page, match)
+
+
+def _print_fight(page: Page, match: Json) -> None:
+    page.line(f"Fight {match['number']}, {_span(match | {'end_reason': None})}", "bold reverse")
+    _print_rulings(page, match)
+    print_fight(page, match)
+    _print_findings(page, match["findings"])
+
+
+def _print_rulings(page: Page, match: Json) -> None:
+    for ruling in match["rulings"]:
+        winner = ruling["winner"] and f"awarded to {_holder(match, ruling['winner'])}"
+        verdict = "void" if ruling["void"] else winner or "a note"
+        page.line(f"  Ruling   {verdict}, by {ruling['by']}: {ruling['reason']}", "bold yellow")
+
+
+def _print_course(page: Page, match: Json) -> None:
     page.table(
         "Rounds", ("Round", "Winner", "Side", "Score", "How", "Length", "Time", "Line"), _round_rows(match)
     )

@@ -1,17 +1,19 @@
-"""What a referee runs: `audit`, `verify` and `export`."""
+"""What a referee runs: `audit`, `verify`, `check` and `export`."""
 
+import json
 import re
 import sys
 from pathlib import Path
-from typing import Any
 
 import click
 
+from matchlog.cli.audit_report import print_audit
 from matchlog.cli.importing import import_with_progress, is_there
 from matchlog.cli.options import current_log, db_option, db_path, json_option
 from matchlog.cli.output import complain, counted, print_json, say
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import Log, open_log
+from matchlog.systems import installed_systems
 
 
 def _is_file(target: str) -> bool:
@@ -52,8 +54,6 @@ def audit(target: str, number: int | None, strict: bool, as_json: bool) -> None:
     if as_json:
         print_json(report)
     else:
-        from matchlog.cli.audit_report import print_audit
-
         print_audit(report)
     if strict and (report["findings"] or any(match["findings"] for match in report["matches"])):
         sys.exit(1)
@@ -73,7 +73,7 @@ def verify(session: str | None, head: str | None, as_json: bool) -> None:
         raise click.BadParameter("a head hash has 64 hexadecimal digits.", param_hint="--head")
     log = current_log()
     if session is not None and _is_file(session) and not _has_session(log, session):
-        result = _verify_export(session, head)
+        result = _export_in_memory(session)[0].verify(head=head)
     elif session is None and not Path(db_path()).exists():
         raise MatchlogError("missing_file", f"There is no log at {db_path()}.")
     else:
@@ -91,12 +91,38 @@ def verify(session: str | None, head: str | None, as_json: bool) -> None:
         sys.exit(1)
 
 
-def _verify_export(file: str, head: str | None) -> dict[str, Any]:
+def _export_in_memory(file: str) -> tuple[Log, str]:
     if not file.lower().removesuffix(".gz").endswith(".jsonl"):
         raise MatchlogError("unknown_session", f"{quoted(file)} is neither a session nor a .jsonl export.")
-    with open_log(None) as scratch:
-        scratch.import_file(file)
-        return scratch.verify(head=head)
+    scratch = click.get_current_context().with_resource(open_log(None, systems=installed_systems()))
+    return scratch, scratch.import_file(file)["session"]
+
+
+@click.command()
+@click.argument("session", metavar="SESSION|EXPORT")
+@json_option
+@db_option
+def check(session: str, as_json: bool) -> None:
+    """Decide a session again under today's rules.
+
+    Fails at the first outcome that differs from the recorded one. It writes nothing.
+    """
+    log = current_log()
+    if _is_file(session) and not _has_session(log, session):
+        log, session = _export_in_memory(session)
+    result = log.session(session).check()
+    difference = result["difference"]
+    if as_json:
+        print_json(result)
+    elif difference is None:
+        say(f"{session}: today's rules decide the same, in {counted(result['outcomes'], 'outcome')}")
+    else:
+        for which in ("recorded", "decided"):
+            outcome = difference[which]
+            say(f"{which:<9}{json.dumps(outcome, ensure_ascii=False) if outcome else 'nothing'}")
+    if difference:
+        complain(f"Event {difference['version']} of session {quoted(session)} differs under today's rules.")
+        sys.exit(1)
 
 
 @click.command()

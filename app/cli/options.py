@@ -2,14 +2,18 @@
 
 import os
 import re
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 import click
+import msgspec
 
 from matchlog.log import Log, open_log
 from matchlog.systems import installed_systems
 
 _TIME = re.compile(r"(?:(\d{1,6}):(?=[0-5]?\d:))?(\d{1,7}):([0-5]\d)(?:\.(\d{1,3}))?", re.ASCII)
 _DB_KEY = "matchlog.db"
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def _remember_db(context: click.Context, parameter: click.Parameter, value: str | None) -> None:
@@ -29,6 +33,28 @@ db_option = click.option(
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
 COUNT = click.IntRange(0, 10**15)
+
+
+def _parse_pairs(
+    context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
+) -> dict[str, Any]:
+    """A value is JSON if it reads as JSON, and otherwise text."""
+    parsed: dict[str, Any] = {}
+    for pair in pairs:
+        name, equals, value = (part.strip() for part in pair.partition("="))
+        if not equals:
+            raise click.BadParameter(f"{pair!r} is not NAME=VALUE.")
+        try:
+            parsed[name] = msgspec.json.decode(value.lower() if value.lower() in ("true", "false") else value)
+        except msgspec.DecodeError:
+            parsed[name] = value
+    return parsed
+
+
+def set_option(description: str) -> Callable[[_Function], _Function]:
+    return click.option(
+        "--set", "pairs", multiple=True, metavar="NAME=VALUE", callback=_parse_pairs, help=description
+    )
 
 
 def db_path() -> str:

@@ -8,8 +8,9 @@ from typing import Any
 import click
 
 from matchlog.cli.event_lines import EventLines
-from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time
+from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
 from matchlog.cli.output import counted, print_json, say
+from matchlog.cli.views import print_sessions, print_view, print_views_in_use
 from matchlog.session import Session
 
 # A server can stand empty for hours, and nobody wants to watch that.
@@ -26,8 +27,6 @@ def sessions(as_json: bool) -> None:
     if as_json:
         print_json(listed)
     elif listed:
-        from matchlog.cli.views import print_sessions
-
         print_sessions(listed)
     else:
         say(f"There are no sessions in {db_path()} yet; `matchlog import FILE` adds one.")
@@ -70,21 +69,22 @@ def events(
 @click.argument("view")
 @click.option("--version", type=COUNT, metavar="N", help="As it stood after this event.")
 @click.option("--at", "at_ms", metavar="MM:SS", callback=parse_time, help="As it stood at this session time.")
+@set_option("An option of the view, such as viewer=NAME for the leaderboard.")
 @json_option
 @db_option
-def show(session: str, view: str, version: int | None, at_ms: int | None, as_json: bool) -> None:
+def show(
+    session: str, view: str, version: int | None, at_ms: int | None, pairs: dict[str, Any], as_json: bool
+) -> None:
     """Print one view, now or as it stood then.
 
-    VIEW is roster, scoreboard, matches, or one that a mod adds.
+    VIEW is roster, scoreboard, matches, rotation, leaderboard, stands, strays, or one that a mod adds.
     """
     if version is not None and at_ms is not None:
         raise click.UsageError("Give --version or --at, not both.")
-    shown = current_log().session(session).view(view, version=version, at_ms=at_ms)
+    shown = current_log().session(session).view(view, version=version, at_ms=at_ms, options=pairs)
     if as_json:
         print_json(shown)
     else:
-        from matchlog.cli.views import print_view
-
         print_view(view, shown)
 
 
@@ -106,15 +106,9 @@ def replay(session: str, speed: float | None, as_json: bool) -> None:
     if as_json:
         print_json(rebuilt)
         return
-    from matchlog.cli.views import print_view
-
     say(f"Rebuilt {', '.join(rebuilt['views'])} from {counted(rebuilt['version'], 'event')}.")
     say(f"Head {rebuilt['head']}")
-    for name, view in rebuilt["views"].items():
-        # Every match in full is what `audit` prints.
-        if name != "matches":
-            click.echo()
-            print_view(name, view)
+    print_views_in_use(rebuilt["views"])
 
 
 def _play(session: Session, timeline: Iterable[dict[str, Any]], speed: float) -> None:

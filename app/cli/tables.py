@@ -1,15 +1,13 @@
-"""Text and tables for the terminal."""
+"""Text and tables for the terminal. rich is slow to import, so it is loaded only to print."""
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
-
-from rich.console import Console
-from rich.padding import Padding
-from rich.table import Table
-from rich.text import Text
+from typing import TYPE_CHECKING, Any
 
 from matchlog.cli.output import plain, safe
+
+if TYPE_CHECKING:
+    from rich.text import Text
 
 _WIDTH_OF_A_FILE = 160
 
@@ -18,16 +16,24 @@ class Page:
     """Everything goes through `Text`, so that a name such as `[bold]` is never taken for markup."""
 
     def __init__(self, game: str | None = None) -> None:
+        from rich.console import Console
+
         self.game = game
+        self._has_printed = False
         self._console = Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE)
 
     def line(self, text: str = "", style: str = "") -> None:
         self._console.print(self._text(text, style), soft_wrap=True)
+        self._has_printed = True
 
     def table(
         self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], style: str = "bold"
     ) -> None:
         """Leaves out each column that is None throughout, and the whole table if it has no rows."""
+        from rich.padding import Padding
+        from rich.table import Table
+        from rich.text import Text
+
         rows = list(rows)
         if not rows:
             return
@@ -40,7 +46,8 @@ class Page:
             )
         for row in rows:
             table.add_row(*(self._text("" if row[index] is None else row[index]) for index in columns))
-        self.line()
+        if self._has_printed:
+            self.line()
         if title:
             self.line(title, style)
         # rich pads every line to the table's width, which is noise in a file or a chat message.
@@ -48,6 +55,9 @@ class Page:
             line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
             line.rstrip()
             self._console.print(line, soft_wrap=True)
+        self._has_printed = True
 
-    def _text(self, text: object, style: str = "") -> Text:
+    def _text(self, text: object, style: str = "") -> "Text":
+        from rich.text import Text
+
         return Text(safe(plain(str(text), self.game)), style)

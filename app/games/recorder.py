@@ -37,7 +37,7 @@ class Recorder:
         self._draft.add(event)
 
     def personal(self, text: str) -> Personal:
-        row = conceal(text)
+        row = conceal(text, self._draft.store.new_salt())
         self._draft.keep(row)
         return Personal(row.digest)
 

@@ -74,7 +74,7 @@ def read_on(
     draft = Draft(store, registry, session, [Roster])
     if source is None and draft.head.version:
         raise Overtaken
-    reader = kind(Recorder(draft), source and source.state)
+    reader = kind(Recorder(draft), source.state if source else None)
     digest, unread = sha256(), source.unread_lines if source else 0
     done = source.lines if source else 0
     for count, lines in _batches_between(file, done, found.lines):

@@ -21,6 +21,7 @@ from matchlog.engine.events.matches import (
     TeamNamed,
     WarmupStarted,
 )
+from matchlog.engine.events.rotation import FightCorrected, FightSeated, FightSettled, FightVoided
 from matchlog.engine.events.session import DateNoted, GameRecognised
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.model import Attempt, Entrant, Match, Place, Round, place_of
@@ -57,7 +58,10 @@ class Course(Projection):
         """Notes how the player stands now. A spectator keeps the side last played for."""
         match = self.current
         left = not member.present or is_spectator(member.team)
-        if is_side(member.team):
+        if match.is_fight:
+            if fighter := match.entrants.get(member.number):
+                fighter.name, fighter.left = member.label, not member.present
+        elif is_side(member.team):
             match.entrants[member.number] = Entrant(member.label, member.team, not left, left)
         elif entrant := match.entrants.get(member.number):
             entrant.name, entrant.on_side, entrant.left = member.label, False, left
@@ -77,21 +81,53 @@ class Course(Projection):
 
     @handles(MatchStarted)
     def _start(self, event: MatchStarted) -> None:
+        # A log can begin inside a match, while kills sent before a first start are warm-up.
         previous = self.current
-        if previous.announced or previous.ending or previous.attempt.rounds or self._stands(previous, event):
-            previous.end = previous.end or self.place(event)
-            previous.attempt.backups.clear()
+        self._open(
+            event, self._has_result or previous.announced or (previous.has_content and bool(event.line))
+        )
+        self._begin(event)
+
+    @property
+    def _has_result(self) -> bool:
+        return bool(self.current.ending or self.current.attempt.rounds or self.current.rulings)
+
+    @property
+    def _outlasts_a_fight(self) -> bool:
+        """A match that was started only to name the map gives way to the first fight."""
+        return self._has_result or (self.current.announced and self.current.has_content)
+
+    @property
+    def next_fight_number(self) -> int:
+        return len(self.matches) + self._outlasts_a_fight
+
+    def _open(self, event: Event, keep_previous: bool) -> None:
+        if keep_previous:
+            self.current.end = self.current.end or self.place(event)
+            self.current.attempt.backups.clear()
         else:
             self.matches.pop()
         self.current = Match(len(self.matches) + 1, self.game, Attempt(self.place(event)), announced=True)
         self.current.opened_version = self.state.version
         self.matches.append(self.current)
-        self._begin(event)
 
-    @staticmethod
-    def _stands(unannounced: Match, event: MatchStarted) -> bool:
-        """A log can begin inside a match, while kills sent before a first start are warm-up."""
-        return bool(unannounced.rulings) or (unannounced.has_content and event.line is not None)
+    @handles(FightSeated)
+    def _seat_fight(self, event: FightSeated) -> None:
+        map_name = self.current.map
+        self._open(event, self._outlasts_a_fight)
+        match = self.current
+        match.map, match.mode, match.is_fight = map_name, "fight", True
+        for side, fighters in enumerate(event.sides):
+            for player in fighters:
+                match.entrants[player] = Entrant(self._roster.member(player).label, str(side), on_side=True)
+
+    @handles(FightSettled, FightVoided, FightCorrected)
+    def _decide_fight(self, event: FightSettled | FightVoided | FightCorrected) -> None:
+        winner = None if isinstance(event, FightVoided) or event.winner is None else str(event.winner)
+        void = isinstance(event, FightVoided) or (isinstance(event, FightCorrected) and event.void)
+        for match in self.matches[event.fight - 1 : event.fight]:
+            match.end = match.end or self.place(event)
+            match.ending = MatchEnded(winner, reason="void" if void else None if winner else "draw")
 
     @handles(MatchRestarted)
     def _restart(self, event: MatchRestarted) -> None:

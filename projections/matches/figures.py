@@ -40,19 +40,23 @@ class Figures(Projection):
         self._roster = state[Roster]
         self._course = state[Course]
 
-    def _counting(self) -> Attempt | None:
+    def _counting(self, *players: int | None) -> Attempt | None:
         match = self._course.current
-        return None if match.end or match.in_uncounted_break else match.attempt
+        if match.end or match.in_uncounted_break or not match.admits(players):
+            return None
+        return match.attempt
 
     def _friendly(self, player: int | None, victim: int | None) -> bool:
         if player is None or victim is None or player == victim:
             return False
+        if (match := self._course.current).is_fight:
+            return match.entrants[player].team == match.entrants[victim].team
         team = self._roster.member(player).team
         return team == self._roster.member(victim).team and is_side(team)
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        if (attempt := self._counting()) is None:
+        if (attempt := self._counting(event.killer, event.victim)) is None:
             return
         match, friendly = self._course.current, self._friendly(event.killer, event.victim)
         if match.rules.frag_score:
@@ -79,7 +83,7 @@ class Figures(Projection):
 
     @handles(KillAssisted)
     def _assist(self, event: KillAssisted) -> None:
-        if attempt := self._counting():
+        if attempt := self._counting(event.player, event.victim):
             if self._friendly(event.player, event.victim):
                 attempt.tally(event.player).team_assists += 1
             else:
@@ -87,7 +91,7 @@ class Figures(Projection):
 
     @handles(PlayerDamaged)
     def _damage(self, event: PlayerDamaged) -> None:
-        if (attempt := self._counting()) and event.attacker != event.victim:
+        if (attempt := self._counting(event.attacker, event.victim)) and event.attacker != event.victim:
             attempt.has_damage = True
             if self._friendly(event.attacker, event.victim):
                 attempt.tally(event.attacker).team_damage += event.damage

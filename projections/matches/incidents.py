@@ -27,6 +27,8 @@ class Incidents(Projection):
             if not match.attempt.played:
                 match.entrants.pop(event.player, None)
             return
+        if not match.admits([event.player]):
+            return
         entrant = match.entrants.get(event.player)
         change = None
         match event:

@@ -1,6 +1,7 @@
 """What is known about one match."""
 
 from collections import Counter
+from collections.abc import Iterable
 from copy import copy
 from typing import NamedTuple
 
@@ -158,6 +159,8 @@ class Match(Struct):
     map: str | None = None
     mode: str | None = None
     local_time: str | None = None
+    is_fight: bool = False
+    """A fight's entrants and sides are fixed when it is seated."""
     warmup: bool = False
     entrants: dict[int, Entrant] = {}
     team_names: dict[str, str] = {}
@@ -184,6 +187,10 @@ class Match(Struct):
     @property
     def in_uncounted_break(self) -> bool:
         return self.attempt.between_rounds and not self.rules.counts_between_rounds
+
+    def admits(self, players: Iterable[int | None]) -> bool:
+        """What happens in the stands is no part of a fight."""
+        return not self.is_fight or all(player is None or player in self.entrants for player in players)
 
     def opposite(self, side: str) -> str:
         if self.sides is None or side not in self.sides:

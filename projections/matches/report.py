@@ -45,7 +45,6 @@ class Matches(Projection):
             "local_time": match.local_time,
             "start": _where(attempt.start),
             "end": _where(match.end) if match.ending and match.end else None,
-            "end_reason": match.ending.reason if match.ending else None,
             "not_counted": {
                 "kills": sum(t.killed for _, each in match.abandoned for t in each.tallies.values()),
                 "rounds": sum(len(each.rounds) for _, each in match.abandoned),

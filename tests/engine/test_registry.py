@@ -56,7 +56,7 @@ def test_players_are_shown_as_accounts_wherever_they_stand_in_an_event():
         ('{"type": "join", "player": "a", "taem": "x"}', "malformed_command", "`taem`"),
         ('{"type": "join", "player": "\\ud800"}', "malformed_command", "not JSON"),
         ('{"type": "tick", "at_ms": -1}', "malformed_command", "`at_ms`"),
-        ('{"type": "tick", "at_ms": NaN}', "malformed_command", "not JSON"),
+        ('{"type": "tick", "at_ms": NaN}', "malformed_command", "'at_ms' is nan"),
         ('{"type": "tick", "at_ms": 1e99}', "malformed_command", "`at_ms`"),
         (b'{"type": "join", "player": "\xff"}', "malformed_command", "UTF-8"),
         pytest.param('{"x": ' + "[" * 200_000, "malformed_command", "nested", id="deep"),
@@ -68,3 +68,16 @@ def test_a_bad_command_gets_a_code_and_its_cause(log, sent, code, cause):
     [refusal] = log.session("s").send_batch([sent])
     assert refusal.code == code
     assert cause in refusal.message
+
+
+@pytest.mark.parametrize(
+    "sent",
+    [
+        {"type": "settle_fight", "winner": 0, "step": float("nan")},
+        '{"type": "settle_fight", "winner": 0, "step": NaN}',
+        '{"type": "settle_fight", "winner": 0, "step": -Infinity}',
+    ],
+)
+def test_a_number_that_is_not_finite_is_refused_by_name(log, sent):
+    with pytest.raises(matchlog.Refusal, match=r"'step' is (nan|-inf), not a finite number"):
+        log.session("s").send(sent)

@@ -205,9 +205,28 @@ def test_without_its_mod_an_event_is_still_listed_verified_and_exported(db, sess
 
 
 def test_a_timer_that_never_clears_is_stopped(monkeypatch):
-    monkeypatch.setattr("matchlog.engine.writer.MAX_TIMERS_PER_COMMAND", 50)
-    stuck = matchlog.System("test", [FuseLit], timers=[matchlog.Timer(lambda _: 0, lambda _: [FuseLit(1)])])
+    monkeypatch.setattr("matchlog.engine.deciding.MAX_DECISIONS_IN_A_ROW", 50)
+    stuck = matchlog.System("test", [Exploded], timers=[matchlog.Timer(lambda _: 0, lambda _: [Exploded(1)])])
     with matchlog.open_log(None, systems=[stuck]) as log:
-        with pytest.raises(matchlog.MatchlogError, match="fired 50 times"):
+        with pytest.raises(matchlog.MatchlogError, match="decided 50 times"):
             log.session("s").send(command("tick"))
         assert log.sessions() == []
+
+
+def test_check_decides_timers_and_draws_again(session):
+    session.send_batch(
+        [Light(100, "a note"), Light(-1, at_ms=150), Light(50, at_ms=200), command("leave", player="x")]
+    )
+    session.send_batch([command("join", player="a", at_ms=210), command("join", player="a", at_ms=900)])
+    assert session.check() == {"session": "s", "ok": True, "version": 6, "outcomes": 2, "difference": None}
+
+
+class Cheat(matchlog.Command, frozen=True, tag="test.cheat"):
+    def decide(self, context):
+        return [Exploded(6)]
+
+
+def test_an_outcome_that_check_could_not_decide_again_is_refused():
+    with matchlog.open_log(None, systems=[matchlog.System("test", [Exploded], [Cheat])]) as log:
+        [refusal] = log.session("s").send_batch([Cheat()])
+    assert (refusal.code, "Reaction" in refusal.message) == ("invalid_event", True)

@@ -2,9 +2,11 @@
 
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 
-import matchlog
+from matchlog.engine.registry import Registry
+from matchlog.systems import BUILT_IN
+from matchlog.testing import memory_log
+from matchlog.testing.strategies import sessions
 from support import codes, command, figures
 
 
@@ -73,37 +75,15 @@ def test_kills_count_without_any_start(lobby):
     assert figures(lobby.given(kill("a", "c")).session.view("scoreboard"), "kills")["a"] == (1,)
 
 
-PLAYERS, TEAMS = st.sampled_from("abcd"), st.sampled_from(["red", "blue", "spectator"])
-
-
-def commands(kind, **fields):
-    return st.fixed_dictionaries({"type": st.just(kind), "at_ms": st.integers(0, 5000), **fields})
-
-
-SESSIONS = st.lists(
-    st.one_of(
-        commands("join", player=PLAYERS, team=st.none() | TEAMS, name=st.text(max_size=5)),
-        commands("leave", player=PLAYERS),
-        commands("move", player=PLAYERS, team=TEAMS),
-        commands("kill", killer=st.none() | PLAYERS, victim=PLAYERS),
-        commands("end_round", winner=st.none() | TEAMS | PLAYERS),
-        commands("end_match", score=st.dictionaries(TEAMS | PLAYERS, st.integers(0, 3))),
-        commands("rule", match=st.integers(1, 2), by=PLAYERS, reason=PLAYERS),
-        *map(commands, ("start_match", "start_round", "pause", "resume", "tick")),
-    ),
-    min_size=10,
-    max_size=40,
-)
-
-
-@given(SESSIONS)
+@given(sessions(max_size=30) | sessions(configure={"rotation": {"heroes": 2}, "strays": {}}, max_size=30))
 def test_replay_to_any_version_or_time_equals_what_was_live(sent):
-    with matchlog.open_log(None) as log:
+    with memory_log() as log:
         session, live, by_time = log.session("s"), {}, {}
-        for each in [command("tick"), *sent]:
+        for each in sent:
             session.send_batch([each])
-            views = {name: session.send(command("show", view=name)).view for name in ("roster", "matches")}
+            views = {name: session.send(command("show", view=name)).view for name in Registry(BUILT_IN).views}
             live[session.version] = by_time[log.sessions()[0]["at_ms"]] = views
+        assert session.check()["ok"]
         reopened = log.session("s")
         for version, views in live.items():
             assert {name: reopened.view(name, version=version) for name in views} == views

@@ -14,10 +14,17 @@ def lines(*commands):
     return "".join(json.dumps(each) + "\n" for each in commands)
 
 
-@pytest.mark.parametrize("name", main.commands)
+COMMANDS = {
+    f"{name} {inner}".strip(): leaf
+    for name, each in main.commands.items()
+    for inner, leaf in getattr(each, "commands", {"": each}).items()
+}
+
+
+@pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_has_help_and_json(cli, name):
-    text = cli(name, "--help").stdout
-    assert main.commands[name].help.splitlines()[0] in text
+    text = cli(*name.split(), "--help").stdout
+    assert COMMANDS[name].help.splitlines()[0] in text
     assert "--json" in text
 
 

@@ -24,7 +24,7 @@ def running(db, *arguments, **streams):
             process.kill()
 
 
-def joins(path, prefix, count):
+def join_file(path, prefix, count):
     commands = (command("join", player=f"{prefix}{n}", id=f"{prefix}{n}") for n in range(count))
     path.write_text("".join(json.dumps(each) + "\n" for each in commands))
     return path
@@ -45,7 +45,7 @@ def test_a_game_can_talk_over_a_pipe_while_another_process_follows(db):
 
 
 def test_a_killed_send_loses_no_reply_and_a_rerun_completes_it(db, log, tmp_path):
-    commands = joins(tmp_path / "commands.jsonl", "p", 4000)
+    commands = join_file(tmp_path / "commands.jsonl", "p", 4000)
     with running(db, "send", "s", commands) as sender:
         acknowledged = [sender.stdout.readline() for _ in range(700)]
     assert json.loads(acknowledged[-1])["version"] <= log.session("s").version < 4001
@@ -69,7 +69,7 @@ def test_a_killed_import_is_completed_by_a_rerun(db, log, tmp_path):
 def test_writers_that_race_to_make_the_log_lose_nothing(db, log, tmp_path):
     writers = [
         subprocess.Popen(
-            [*MATCHLOG, "send", "s", joins(tmp_path / name, name, 1200), "--db", db],
+            [*MATCHLOG, "send", "s", join_file(tmp_path / name, name, 1200), "--db", db],
             stdout=subprocess.DEVNULL,
         )
         for name in "abcd"

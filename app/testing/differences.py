@@ -1,0 +1,48 @@
+"""Comparing what a test expects with what happened, and saying where they part."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import ndiff
+from typing import Any
+
+from matchlog.engine.state import plain_data
+
+Json = dict[str, Any]
+
+
+def differences(expected: Any, actual: Any, path: str) -> Iterator[str]:
+    """A mapping needs only the keys that the test cares about. Lists must match in full."""
+    if isinstance(expected, Mapping) and isinstance(actual, Mapping):
+        for key, value in expected.items():
+            if key in actual:
+                yield from differences(value, actual[key], f"{path}.{key}")
+            else:
+                yield f"{path}.{key}: expected {_spelt(value)}, but the keys are {list(actual)}"
+    elif isinstance(expected, list) and isinstance(actual, list) and len(expected) == len(actual):
+        for index, (one, other) in enumerate(zip(expected, actual, strict=True)):
+            yield from differences(one, other, f"{path}[{index}]")
+    elif expected != actual or isinstance(expected, bool) != isinstance(actual, bool):
+        yield f"{path}: expected {_spelt(expected)}, got {_spelt(actual)}"
+
+
+def event_differences(expected: Sequence[str | Mapping[str, Any]], actual: Sequence[Json]) -> list[str]:
+    wanted = [{"type": each} if isinstance(each, str) else plain_data(dict(each)) for each in expected]
+    wanted_types, actual_types = [str(each.get("type")) for each in wanted], [each["type"] for each in actual]
+    if wanted_types != actual_types:
+        marked = (line for line in ndiff(wanted_types, actual_types) if not line.startswith("?"))
+        problems = ["The events differ (- expected, + happened):", *marked]
+    else:
+        problems = [
+            line
+            for one, other in zip(wanted, actual, strict=True)
+            for line in differences(one, other, other["type"])
+        ]
+    return (
+        [*problems, "What happened:", *([f"  {_spelt(each)}" for each in actual] or ["  nothing"])]
+        if problems
+        else []
+    )
+
+
+def _spelt(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)

@@ -1,0 +1,31 @@
+"""A log and a clock in which nothing is left to chance."""
+
+from collections.abc import Iterable
+
+from matchlog.engine.registry import Registry
+from matchlog.engine.store import Store
+from matchlog.engine.system import System
+from matchlog.log import Log
+from matchlog.systems import BUILT_IN
+
+
+def memory_parts(systems: Iterable[System], seed: int | str) -> tuple[Store, Registry]:
+    return Store(None, str(seed)), Registry(BUILT_IN, list(systems))
+
+
+def memory_log(systems: Iterable[System] = (), seed: int | str = 0) -> Log:
+    """Its salts and its sessions' seeds come from `seed`, so the same commands give the same head hash."""
+    return Log(*memory_parts(systems, seed))
+
+
+class ManualClock:
+    """Session time that moves only when it is told to."""
+
+    def __init__(self, now_ms: int = 0) -> None:
+        self.now_ms = now_ms
+
+    def advance(self, ms: int) -> int:
+        if ms < 0:
+            raise ValueError("time never decreases")
+        self.now_ms += ms
+        return self.now_ms

@@ -1,0 +1,45 @@
+"""Exported sessions as regression tests."""
+
+import os
+from collections.abc import Iterable
+from contextlib import closing
+from weakref import finalize
+
+from matchlog.engine.redeciding import blank_draft, feed_inputs
+from matchlog.engine.system import System
+from matchlog.log import Log
+from matchlog.session import Session
+from matchlog.testing.differences import differences
+from matchlog.testing.logs import memory_log, memory_parts
+
+__tracebackhide__ = True
+
+
+def assert_same_outcomes(export: str | os.PathLike[str], systems: Iterable[System] = ()) -> None:
+    """Fails at the first recorded outcome that today's rules would not decide, as `matchlog check` does."""
+    with memory_log(systems) as log:
+        difference = log.session(log.import_file(export)["session"]).check()["difference"]
+    if difference:
+        then, now = difference["recorded"], difference["decided"]
+        fields = differences(then, now, then["type"]) if then and now and then["type"] == now["type"] else ()
+        lines = [
+            f"Event {difference['version']} of {export} differs.",
+            *fields,
+            f"Recorded: {then}",
+            f"Decided:  {now}",
+        ]
+        raise AssertionError("\n".join(lines))
+
+
+def decide_again(export: str | os.PathLike[str], systems: Iterable[System] = ()) -> Session:
+    """The recorded inputs with the outcomes of today's rules, in memory: a bug's session after its fix."""
+    source, registry = memory_parts(systems, 0)
+    target, _ = memory_parts((), 1)
+    with closing(source), target.writing():
+        name = Log(source, registry).import_file(export)["session"]
+        draft = blank_draft(source, target, registry, name)
+        for _ in feed_inputs(source, source.head(name), draft):
+            draft.save(draft.state.version)
+    session = Session(target, registry, name, None)
+    finalize(session, target.close)
+    return session

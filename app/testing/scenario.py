@@ -1,0 +1,108 @@
+"""Given what has happened, when a command comes, then these events follow."""
+
+from collections.abc import Iterable, Mapping
+from typing import Any, Self
+from weakref import finalize
+
+from msgspec.structs import replace
+
+from matchlog.engine.draft import Draft
+from matchlog.engine.errors import Refusal
+from matchlog.engine.events.base import Event
+from matchlog.engine.state import plain_data
+from matchlog.engine.system import Command, Show, System
+from matchlog.session import Reply, Sendable, Session
+from matchlog.testing.differences import differences, event_differences
+from matchlog.testing.logs import ManualClock, memory_parts
+
+# pytest leaves this module's frames out of a failure, so that it points at the test's own line.
+__tracebackhide__ = True
+
+
+class Scenario:
+    """One session in memory. Commands without an `at_ms` get the clock's. Every step returns the scenario."""
+
+    def __init__(
+        self, systems: Iterable[System] = (), *, seed: int | str = 0, clock: ManualClock | None = None
+    ) -> None:
+        self._store, self._registry = memory_parts(systems, seed)
+        self.session = Session(self._store, self._registry, "scenario", None)
+        finalize(self.session, self._store.close)
+        self.clock = clock or ManualClock()
+        self._last: Reply | Refusal | None = None
+
+    def given(self, *steps: Sendable | Event) -> Self:
+        """Commands, which must be accepted, or events, which are recorded as they are and run no rules."""
+        for step in steps:
+            if isinstance(step, Event):
+                self._record(step)
+            elif isinstance(reply := self._send(step), Refusal):
+                raise AssertionError(f"The given {step!r} was refused ({reply.code}): {reply.message}")
+        self._last = None
+        return self
+
+    def when(self, command: Sendable) -> Self:
+        self._last = self._send(command)
+        return self
+
+    def wait(self, ms: int) -> Self:
+        """A `when` for time passing. Its events are those of the timers alone."""
+        self.clock.advance(ms)
+        self.when({"type": "tick"})
+        self._last = Reply(
+            self.session.version, [each for each in self.events if each["type"] != "time_passed"]
+        )
+        return self
+
+    @property
+    def events(self) -> list[dict[str, Any]]:
+        """Those of the last `when`, which must have been accepted."""
+        if isinstance(reply := self._reply(), Refusal):
+            raise AssertionError(f"The command was refused ({reply.code}): {reply.message}")
+        return reply.events or []
+
+    def then(self, *expected: str | Mapping[str, Any]) -> Self:
+        """Exactly these events in this order, each as a type or as its type and some of its fields."""
+        if problems := event_differences(expected, self.events):
+            raise AssertionError("\n".join(problems))
+        return self
+
+    def then_refused(self, code: str) -> Self:
+        if not isinstance(reply := self._reply(), Refusal):
+            types = ", ".join(event["type"] for event in self.events) or "no events"
+            raise AssertionError(f"Expected the refusal {code}, but the command was accepted with {types}.")
+        if reply.code != code:
+            raise AssertionError(f"Expected the refusal {code}, but got {reply.code}: {reply.message}")
+        return self
+
+    def view(self, name: str, **options: Any) -> Any:
+        """At the clock's time."""
+        return self.session.send(Show(name, options, at_ms=self.clock.now_ms)).view
+
+    def then_view(self, name: str, expected: Any, **options: Any) -> Self:
+        if problems := list(differences(plain_data(expected), self.view(name, **options), name)):
+            raise AssertionError("\n".join(problems))
+        return self
+
+    def _reply(self) -> Reply | Refusal:
+        if self._last is None:
+            raise AssertionError("There is nothing to check yet: call when or wait first.")
+        return self._last
+
+    def _send(self, sent: Sendable) -> Reply | Refusal:
+        try:
+            command: Command = self._registry.read_command(sent)
+            at_ms = self.clock.now_ms if command.at_ms is None else command.at_ms
+            reply = self.session.send(replace(command, at_ms=at_ms))
+        except Refusal as refusal:
+            return refusal
+        if reply.events is not None:
+            self.clock.now_ms = max(self.clock.now_ms, at_ms)
+        return reply
+
+    def _record(self, event: Event) -> None:
+        with self._store.writing():
+            draft = Draft(self._store, self._registry, self.session.name, ())
+            self.clock.now_ms = max(self.clock.now_ms, event.at_ms, draft.last_ms)
+            draft.add(self._registry.checked(replace(event, at_ms=self.clock.now_ms)))
+            draft.save(draft.state.version)

@@ -1,0 +1,114 @@
+"""Running the rules: commands give inputs, and reactions and timers give outcomes.
+
+Outcomes depend on nothing but the inputs before them, so a session can be decided again.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from msgspec.structs import replace
+
+from matchlog.engine.context import Context
+from matchlog.engine.draft import Draft
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.events.base import Event, Outcome
+from matchlog.engine.system import Command
+
+MAX_DECISIONS_IN_A_ROW = 100_000
+
+
+def inputs_of(draft: Draft, command: Command, at_ms: int) -> list[Event]:
+    """Raises the command's Refusal, and folds nothing."""
+    context = _context(draft, draft.registry.system_of[type(command)], at_ms)
+    events = list(command.decide(context))
+    if context.draw is not None or any(isinstance(event, Outcome) for event in events):
+        raise Refusal(
+            "invalid_event", "A command gives only facts and requests: outcomes and dice need a Reaction."
+        )
+    return _checked(draft, context, events)
+
+
+def record(draft: Draft, event: Event) -> None:
+    """Folds an input, and everything that follows from it at once."""
+    _fold(draft, [event])
+    pass_time(draft, event.at_ms)
+
+
+def pass_time(draft: Draft, at_ms: int) -> None:
+    """Fires the timers that are due by `at_ms`, earliest first."""
+    timers, state = draft.registry.timers, draft.state
+    found_nothing: set[tuple[int, int]] = set()
+    for _ in range(MAX_DECISIONS_IN_A_ROW):
+        deadlines = [
+            (due_ms, index)
+            for index, (_, timer) in enumerate(timers)
+            if (due_ms := timer.due(state)) is not None
+            and due_ms <= at_ms
+            and (due_ms, index) not in found_nothing
+        ]
+        if not deadlines:
+            state.now_ms = at_ms
+            return
+        due_ms, index = min(deadlines)
+        system, timer = timers[index]
+        if outcomes := _outcomes(draft, system, timer.fire, max(due_ms, draft.last_ms)):
+            _fold(draft, outcomes)
+            found_nothing.clear()
+        else:
+            found_nothing.add((due_ms, index))
+    raise _runaway(system)
+
+
+def _fold(draft: Draft, events: list[Event]) -> None:
+    """A decision's events are all folded before any reaction to them."""
+    waiting: deque[Event] = deque()
+
+    def add(decided: list[Event]) -> None:
+        for event in decided:
+            draft.add(event)
+        waiting.extend(decided)
+
+    add(events)
+    decisions = 0
+    while waiting:
+        event = waiting.popleft()
+        for system, reaction in draft.registry.reactions.get(type(event), ()):
+            if (decisions := decisions + 1) > MAX_DECISIONS_IN_A_ROW:
+                raise _runaway(system)
+            add(_outcomes(draft, system, partial(reaction.decide, event), event.at_ms))
+
+
+def _outcomes(
+    draft: Draft, system: str, decide: Callable[[Context], Iterable[Event]], at_ms: int
+) -> list[Event]:
+    context = _context(draft, system, at_ms)
+    try:
+        events = list(decide(context))
+        if not all(isinstance(event, Outcome) for event in events):
+            raise Refusal("invalid_event", "A reaction or a timer gives only Outcome events.")
+        return _checked(draft, context, [replace(event, draw=context.draw) for event in events])
+    except Refusal as refusal:
+        # Events are folded by now, so this must undo the whole commit and not just one command.
+        raise MatchlogError(
+            "bad_system", f"The rules of {quoted(system)} failed. {refusal.message}"
+        ) from refusal
+
+
+def _context(draft: Draft, system: str, at_ms: int) -> Context:
+    draft.state.now_ms = at_ms
+    return Context(draft.state, system, draft.last_ms, draft.store.new_salt)
+
+
+def _checked(draft: Draft, context: Context, events: list[Event]) -> list[Event]:
+    events = [draft.registry.checked(replace(event, at_ms=context.state.now_ms)) for event in events]
+    for row in context.concealed if events else ():
+        draft.keep(row)
+    return events
+
+
+def _runaway(system: str) -> MatchlogError:
+    return MatchlogError(
+        "bad_system",
+        f"The rules of {quoted(system)} decided {MAX_DECISIONS_IN_A_ROW} times in a row without end.",
+    )

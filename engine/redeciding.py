@@ -1,0 +1,47 @@
+"""Deciding a recorded session's inputs again, under the rules that are loaded now."""
+
+from collections.abc import Iterator
+
+from matchlog.engine.context import Bookkeeping
+from matchlog.engine.deciding import pass_time, record
+from matchlog.engine.digests import personal_digests
+from matchlog.engine.draft import Draft
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.events.base import Outcome
+from matchlog.engine.records import Head
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay
+from matchlog.engine.store import Store
+
+
+def blank_draft(source: Store, target: Store, registry: Registry, session: str) -> Draft:
+    """A new session in `target`, with the recorded one's seed."""
+    opening = Replay(source, registry, session, ())
+    opening.advance(1)
+    return Draft(target, registry, session, registry.projections, opening.state[Bookkeeping].seed)
+
+
+def feed_inputs(source: Store, head: Head, draft: Draft) -> Iterator[None]:
+    """Pauses after each input, so that the caller can take the events that have gathered in `draft`."""
+    session, ends_with_outcome = draft.session, False
+    for row in source.rows(session, 1, head.version):
+        if row.type not in draft.registry.events:
+            raise MatchlogError(
+                "unknown_event_type",
+                f"Event {row.version} is a {quoted(row.type)}, so install the mod that defines it.",
+            )
+        event = draft.registry.read_event(session, row.version, row.body)
+        if ends_with_outcome := isinstance(event, Outcome):
+            continue
+        for text in filter(None, (source.personal(session, digest) for digest in personal_digests(row.body))):
+            draft.keep(text)
+        if event.line is None:
+            pass_time(draft, event.at_ms)
+            record(draft, event)
+        else:
+            # An import records facts and runs no rules.
+            draft.add(event)
+        yield
+    if ends_with_outcome:
+        pass_time(draft, head.at_ms)
+    yield

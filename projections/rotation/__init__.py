@@ -1,0 +1,1 @@
+"""The line, the standings, the fights and the stands of a rotation mode."""

@@ -1,0 +1,63 @@
+"""The `stands` view: who waits in which seat, held as a bystander."""
+
+from typing import Any
+
+from matchlog.engine.events.roster import PlayerLeft
+from matchlog.engine.events.rotation import FightSeated, HoldOrdered, ReleaseOrdered
+from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.projections.heroes import Heroes
+from matchlog.projections.roster import Roster
+from matchlog.projections.rotation.line import Rotation
+
+
+class Stands(Projection):
+    """A seat is kept through a death or a swap, so that its player goes back to the same one."""
+
+    name = "stands"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._rotation = state[Rotation]
+        self._heroes = state[Heroes]
+        self.seats: dict[int, HoldOrdered] = {}
+
+    def waiting(self) -> list[int]:
+        """Everyone who belongs in the stands now."""
+        rotation = self._rotation
+        if rotation.settings is None or not rotation.settings.stands:
+            return []
+        fighters = rotation.running.fighters if rotation.running else ()
+        return [player for player in rotation.line + rotation.sitting_out if player not in fighters]
+
+    def is_seated(self, player: int) -> bool:
+        hero = self._heroes.of_player.get(player)
+        return hero is not None and hero.seated_by is not None and hero.seated_by is self.seats.get(player)
+
+    @handles(HoldOrdered)
+    def _hold(self, event: HoldOrdered) -> None:
+        self.seats[event.player] = event
+
+    @handles(ReleaseOrdered, PlayerLeft)
+    def _vacate(self, event: ReleaseOrdered | PlayerLeft) -> None:
+        self.seats.pop(event.player or 0, None)
+
+    @handles(FightSeated)
+    def _vacate_fighters(self, event: FightSeated) -> None:
+        for player in event.sides[0] + event.sides[1]:
+            self.seats.pop(player, None)
+
+    def view(self) -> dict[str, Any]:
+        waiting = self.waiting()
+        orders = sorted((self.seats[p] for p in waiting if self.is_seated(p)), key=lambda order: order.seat)
+        fields = ("hero", "position", "facing", "camera_target", "camera_distance")
+        return {
+            "seats": [
+                {"seat": order.seat, "player": self._roster.key(order.player)}
+                | {field: plain_data(getattr(order, field)) for field in fields}
+                for order in orders
+            ],
+            "waiting_for_hero": [
+                self._roster.key(player) for player in waiting if not self.is_seated(player)
+            ],
+        }

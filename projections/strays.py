@@ -1,0 +1,169 @@
+"""The `strays` view: when each hero was abandoned, found and killed."""
+
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from matchlog.engine.events.heroes import (
+    HeroDied,
+    HeroId,
+    HeroOwnerChanged,
+    HeroRemoved,
+    HeroSpawned,
+    HeroSwapped,
+)
+from matchlog.engine.events.roster import PlayerJoined, PlayerLeft
+from matchlog.engine.events.strays import (
+    RespawnBlockOrdered,
+    StrayFound,
+    StrayKillOrdered,
+    StrayReclaimed,
+    StraysConfigured,
+    StraysSettings,
+    StraySurvived,
+)
+from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.projections.heroes import Hero, Heroes
+from matchlog.projections.roster import Roster
+
+
+class Straying(Struct):
+    """One spell of a hero's belonging to nobody."""
+
+    last_owner: int | None
+    abandoned_at_ms: int
+    found_at_ms: int | None = None
+    killed_at_ms: int | None = None
+    """When the kill was ordered. `died_at_ms` is when the game reported the death."""
+    blocked_at_ms: int | None = None
+    died_at_ms: int | None = None
+    survived: bool = False
+    reclaimed_at_ms: int | None = None
+
+
+class Life(Struct):
+    """A hero from its spawn to its removal."""
+
+    hero: Hero
+    last_owner: int | None = None
+    spells: list[Straying] = []
+    changed_at_ms: int = 0
+    """When it last gained or lost an owner. Only a later sweep can see that."""
+    removed_at_ms: int | None = None
+
+    @property
+    def straying(self) -> Straying | None:
+        return self.spells[-1] if self.spells and self.spells[-1].reclaimed_at_ms is None else None
+
+
+class Strays(Projection):
+    name = "strays"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._heroes = state[Heroes]
+        self.settings: StraysSettings | None = None
+        self.configured_at_ms = 0
+        self.lives: dict[str, Life] = {}
+        self.unfinished: dict[str, Life] = {}
+        """Those that a sweep has yet to find, kill or forget, so that old strays cost nothing."""
+        self.kills: list[tuple[int, Life, Straying]] = []
+        """Each with the version of its order."""
+        self._all: list[Life] = []
+
+    def straying(self, hero: HeroId) -> Straying | None:
+        life = self.lives.get(str(hero))
+        return life.straying if life else None
+
+    @handles(StraysConfigured)
+    def _configure(self, event: StraysConfigured) -> None:
+        self.settings, self.configured_at_ms = event.settings, event.at_ms
+
+    @handles(HeroSpawned, HeroOwnerChanged, HeroSwapped)
+    def _change_owner(self, event: HeroSpawned | HeroOwnerChanged | HeroSwapped) -> None:
+        if hero := self._heroes.find(event.hero):
+            if isinstance(event, HeroSpawned):
+                self._all.append(Life(hero))
+                self.lives[str(hero.id)] = self._all[-1]
+            self._review(hero, event.at_ms)
+
+    @handles(PlayerJoined, PlayerLeft)
+    def _come_or_go(self, event: PlayerJoined | PlayerLeft) -> None:
+        if hero := self._heroes.of_player.get(event.player):
+            self._review(hero, event.at_ms)
+
+    def _review(self, hero: Hero, at_ms: int) -> None:
+        key, owned = str(hero.id), self._heroes.is_owned(hero)
+        life = self.lives[key]
+        life.last_owner, life.changed_at_ms = hero.owner or life.last_owner, at_ms
+        if life.straying is None and not owned:
+            life.spells.append(Straying(life.last_owner, at_ms))
+        elif life.straying and owned and life.straying.found_at_ms is None:
+            # No sweep saw it unowned.
+            life.spells.pop()
+        if life.straying and (owned or life.straying.blocked_at_ms is None):
+            self.unfinished[key] = life
+        else:
+            self.unfinished.pop(key, None)
+
+    @handles(HeroRemoved)
+    def _remove(self, event: HeroRemoved) -> None:
+        self.unfinished.pop(str(event.hero), None)
+        if life := self.lives.pop(str(event.hero), None):
+            life.removed_at_ms = event.at_ms
+
+    @handles(StrayFound, StrayKillOrdered, RespawnBlockOrdered, StrayReclaimed, StraySurvived, HeroDied)
+    def _advance(
+        self,
+        event: StrayFound
+        | StrayKillOrdered
+        | RespawnBlockOrdered
+        | StrayReclaimed
+        | StraySurvived
+        | HeroDied,
+    ) -> None:
+        key, spell = str(event.hero), self.straying(event.hero)
+        if spell is None:
+            return
+        match event:
+            case StrayFound():
+                spell.found_at_ms = event.at_ms
+            case StrayKillOrdered():
+                spell.killed_at_ms = event.at_ms
+                self.kills.append((self.state.version, self.lives[key], spell))
+            case RespawnBlockOrdered():
+                spell.blocked_at_ms = event.at_ms
+                self.unfinished.pop(key, None)
+            case StrayReclaimed():
+                spell.reclaimed_at_ms = event.at_ms
+                self.unfinished.pop(key, None)
+            case StraySurvived():
+                spell.survived = True
+            case HeroDied():
+                spell.died_at_ms = event.at_ms
+
+    def spell_row(self, spell: Straying) -> dict[str, Any]:
+        owner = self._roster.member(spell.last_owner) if spell.last_owner else None
+        return asdict(spell) | {"last_owner": owner and owner.key, "last_owner_name": owner and owner.label}
+
+    def view(self) -> dict[str, Any]:
+        """Each hero with its latest spell, and any before that under `earlier`."""
+        never = dict.fromkeys([*Straying.__struct_fields__, "last_owner_name"]) | {"survived": False}
+        return {
+            "heroes": [
+                {
+                    "hero": life.hero.id,
+                    "owner": self._roster.key(life.hero.owner or 0)
+                    if self._heroes.is_owned(life.hero)
+                    else None,
+                    "alive": life.hero.alive,
+                    "removed_at_ms": life.removed_at_ms,
+                    **(self.spell_row(life.spells[-1]) if life.spells else never),
+                    "earlier": [self.spell_row(spell) for spell in life.spells[:-1]],
+                }
+                for life in self._all
+            ],
+            "settings": plain_data(self.settings),
+        }
