@@ -22,6 +22,7 @@ from matchlog.engine.writer import Accepted, Result, Shown, Writer
 from matchlog.presenting import present
 from matchlog.projections.roster import Roster
 from matchlog.timeline import timeline
+from matchlog.whatif import whatif
 
 Sendable = Command | Mapping[str, Any] | str | bytes
 
@@ -143,6 +144,10 @@ class Session:
     def check(self) -> dict[str, Any]:
         """Decides the inputs again under today's rules, and finds the first outcome that differs."""
         return check(self._store, self._registry, self.name, self._existing_head())
+
+    def whatif(self, system: str, settings: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """What the system would have decided on the same facts with these settings. It writes nothing."""
+        return whatif(self._store, self._registry, self.name, self._existing_head(), system, settings or {})
 
     def export(self, path: str | os.PathLike[str]) -> dict[str, Any]:
         """Writes the whole session as JSON Lines. A failure leaves any earlier file as it was."""

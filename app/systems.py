@@ -1,40 +1,19 @@
 """The systems that every log has, and those that installed mods add."""
 
-from matchlog.commands import heroes as hero_commands
-from matchlog.commands import matches as match_commands
-from matchlog.commands import roster as roster_commands
-from matchlog.commands import session as session_commands
-from matchlog.commands.rotation import fights, line
-from matchlog.commands.rotation.stands import USHER
-from matchlog.commands.strays import SWEEP, ConfigureStrays
+from matchlog.commands import heroes, matches, roster, session, strays
+from matchlog.commands.rotation import system as rotation
 from matchlog.engine.errors import MatchlogError
-from matchlog.engine.events import heroes, matches, play, roster, rotation, session, strays
 from matchlog.engine.system import System
-from matchlog.projections.heroes import Heroes
-from matchlog.projections.matches.report import Matches
-from matchlog.projections.roster import Roster
-from matchlog.projections.rotation.leaderboard import Leaderboard
-from matchlog.projections.rotation.line import Rotation
-from matchlog.projections.rotation.stands import Stands
-from matchlog.projections.scoreboard import Scoreboard
-from matchlog.projections.strays import Strays
 
 ENTRY_POINT_GROUP = "matchlog.systems"
 
 BUILT_IN = (
-    System("session", session.EVENTS, session_commands.COMMANDS),
-    System("roster", roster.EVENTS, roster_commands.COMMANDS, [Roster]),
-    System("matches", matches.EVENTS + play.EVENTS, match_commands.COMMANDS, [Scoreboard, Matches]),
-    System("heroes", heroes.EVENTS, hero_commands.COMMANDS, [Heroes]),
-    System(
-        "rotation",
-        rotation.EVENTS,
-        line.COMMANDS + fights.COMMANDS,
-        [Rotation, Leaderboard, Stands],
-        [USHER],
-        fights.REACTIONS,
-    ),
-    System("strays", strays.EVENTS, [ConfigureStrays], [Strays], [SWEEP]),
+    session.SYSTEM,
+    roster.SYSTEM,
+    matches.SYSTEM,
+    heroes.SYSTEM,
+    rotation.SYSTEM,
+    strays.SYSTEM,
 )
 
 

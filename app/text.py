@@ -1,15 +1,32 @@
-"""Reading a stream as lines of text, a block at a time."""
+"""Reading a stream as text: whole, or as lines a block at a time."""
 
 import codecs
+import io
 import json
 from collections.abc import Iterator
-from io import BufferedIOBase
+from pathlib import Path
+
+from matchlog.engine.errors import MatchlogError
 
 MAX_LINE_CHARS = 1 << 20
 _BLOCK_BYTES = 1 << 18
 
 
-def blocks(stream: BufferedIOBase, errors: str) -> Iterator[str]:
+def read_text(path: Path, max_bytes: int) -> str:
+    """A small file that a person saved, in UTF-8, 16 or 32."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise MatchlogError("file_too_large", f"{path} is larger than the limit of {max_bytes:,} bytes.")
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+    except OSError as error:
+        raise MatchlogError("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
+    except UnicodeError as error:
+        raise MatchlogError("unreadable_file", f"{path} is not Unicode text, so save it as UTF-8.") from error
+
+
+def blocks(stream: io.BufferedIOBase, errors: str) -> Iterator[str]:
     """Whole lines, as soon as they arrive and without CR; then any last line that has no newline.
 
     Only LF ends a line: chat holds control characters at which other splitters cut. A line past

@@ -8,6 +8,7 @@ from matchlog.commands.strays import survival
 from matchlog.engine.context import Context
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.heroes import (
+    EVENTS,
     HeroDied,
     HeroId,
     HeroOwnerChanged,
@@ -16,7 +17,7 @@ from matchlog.engine.events.heroes import (
     HeroSpawned,
     HeroSwapped,
 )
-from matchlog.engine.system import Command
+from matchlog.engine.system import Command, System
 from matchlog.projections.heroes import Heroes
 
 
@@ -53,4 +54,4 @@ class ReportHero(Command, frozen=True, tag="report_hero"):
             yield from survival(context, hero)
 
 
-COMMANDS = (ReportHero,)
+SYSTEM = System("heroes", EVENTS, [ReportHero], [Heroes])

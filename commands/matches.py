@@ -11,6 +11,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
+    EVENTS,
     MatchEnded,
     MatchPaused,
     MatchResumed,
@@ -20,12 +21,15 @@ from matchlog.engine.events.matches import (
     RoundStarted,
     ScoreReported,
 )
+from matchlog.engine.events.play import EVENTS as PLAY_EVENTS
 from matchlog.engine.events.play import PlayerKilled
-from matchlog.engine.system import Command
+from matchlog.engine.system import Command, System
 from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.model import Match
+from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.team_score import sides_of
 from matchlog.projections.roster import Roster
+from matchlog.projections.scoreboard import Scoreboard
 
 
 def _running(context: Context) -> Match:
@@ -182,4 +186,9 @@ class Rule(Command, frozen=True, tag="rule"):
         )
 
 
-COMMANDS = (Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule)
+SYSTEM = System(
+    "matches",
+    EVENTS + PLAY_EVENTS,
+    [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
+    [Scoreboard, Matches],
+)

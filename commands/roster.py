@@ -8,6 +8,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.roster import (
+    EVENTS,
     ChatSent,
     PlayerIdentified,
     PlayerJoined,
@@ -15,7 +16,7 @@ from matchlog.engine.events.roster import (
     PlayerMoved,
     PlayerRenamed,
 )
-from matchlog.engine.system import Command
+from matchlog.engine.system import Command, System
 from matchlog.projections.roster import Member, Roster
 
 
@@ -96,4 +97,4 @@ class Chat(Command, frozen=True, tag="chat"):
         yield ChatSent(known_player(context, self.player).number, context.personal(self.text), self.audience)
 
 
-COMMANDS = (Join, Leave, Move, Chat)
+SYSTEM = System("roster", EVENTS, [Join, Leave, Move, Chat], [Roster])

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from matchlog.engine.context import Context
 from matchlog.engine.events.base import Event
-from matchlog.engine.events.session import TimePassed
-from matchlog.engine.system import Command
+from matchlog.engine.events.session import EVENTS, TimePassed
+from matchlog.engine.system import Command, System
 
 
 class Tick(Command, frozen=True, tag="tick"):
@@ -16,4 +16,4 @@ class Tick(Command, frozen=True, tag="tick"):
             yield TimePassed()
 
 
-COMMANDS = (Tick,)
+SYSTEM = System("session", EVENTS, [Tick])

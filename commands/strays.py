@@ -7,6 +7,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.rotation import ReleaseOrdered
 from matchlog.engine.events.strays import (
+    EVENTS,
     RespawnBlockOrdered,
     StrayFound,
     StrayKillOrdered,
@@ -16,7 +17,7 @@ from matchlog.engine.events.strays import (
     StraySurvived,
 )
 from matchlog.engine.state import State
-from matchlog.engine.system import Configure, Timer
+from matchlog.engine.system import Configure, System, Timer
 from matchlog.projections.heroes import Hero, Heroes
 from matchlog.projections.strays import Life, Strays
 
@@ -72,4 +73,4 @@ def _sweep(context: Context) -> Iterator[Event]:
             yield RespawnBlockOrdered(hero.id)
 
 
-SWEEP = Timer(_due, _sweep)
+SYSTEM = System("strays", EVENTS, [ConfigureStrays], [Strays], [Timer(_due, _sweep)])

@@ -35,7 +35,7 @@ def record(draft: Draft, event: Event) -> None:
     pass_time(draft, event.at_ms)
 
 
-def pass_time(draft: Draft, at_ms: int) -> None:
+def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None = None) -> None:
     """Fires the timers that are due by `at_ms`, earliest first."""
     timers, state = draft.registry.timers, draft.state
     found_nothing: set[tuple[int, int]] = set()
@@ -55,6 +55,8 @@ def pass_time(draft: Draft, at_ms: int) -> None:
         if outcomes := _outcomes(draft, system, timer.fire, max(due_ms, draft.last_ms)):
             _fold(draft, outcomes)
             found_nothing.clear()
+            if after_firing:
+                after_firing()
         else:
             found_nothing.add((due_ms, index))
     raise _runaway(system)

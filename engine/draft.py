@@ -40,11 +40,8 @@ class Draft(Replay):
 
     def add(self, event: Event) -> None:
         self.unsaved.append(event)
-        state = self.state
-        state.version += 1
-        state.now_ms = self.last_ms = event.at_ms
-        for fold in state.folds.get(type(event), ()):
-            fold(event)
+        self.last_ms = event.at_ms
+        self.fold(event)
 
     def keep(self, row: PersonalRow) -> None:
         self._unsaved_texts[row.digest] = row

@@ -1,29 +1,32 @@
 """Deciding a recorded session's inputs again, under the rules that are loaded now."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.deciding import pass_time, record
 from matchlog.engine.digests import personal_digests
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.events.base import Outcome
+from matchlog.engine.events.base import Event, Outcome
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
+from matchlog.engine.state import Projection
 from matchlog.engine.store import Store
 
 
-def blank_draft(source: Store, target: Store, registry: Registry, session: str) -> Draft:
+def blank_draft(
+    source: Store, target: Store, registry: Registry, session: str, more: Iterable[type[Projection]] = ()
+) -> Draft:
     """A new session in `target`, with the recorded one's seed."""
     opening = Replay(source, registry, session, ())
     opening.advance(1)
-    return Draft(target, registry, session, registry.projections, opening.state[Bookkeeping].seed)
+    return Draft(target, registry, session, [*registry.projections, *more], opening.state[Bookkeeping].seed)
 
 
-def feed_inputs(source: Store, head: Head, draft: Draft) -> Iterator[None]:
-    """Pauses after each input, so that the caller can take the events that have gathered in `draft`."""
-    session, ends_with_outcome = draft.session, False
+def recorded_events(source: Store, head: Head, draft: Draft) -> Iterator[Event]:
+    """Those after the opening. The personal text of each input is handed to `draft` first."""
+    session = draft.session
     for row in source.rows(session, 1, head.version):
         if row.type not in draft.registry.events:
             raise MatchlogError(
@@ -31,10 +34,18 @@ def feed_inputs(source: Store, head: Head, draft: Draft) -> Iterator[None]:
                 f"Event {row.version} is a {quoted(row.type)}, so install the mod that defines it.",
             )
         event = draft.registry.read_event(session, row.version, row.body)
+        for digest in () if isinstance(event, Outcome) else personal_digests(row.body):
+            if text := source.personal(session, digest):
+                draft.keep(text)
+        yield event
+
+
+def feed_inputs(source: Store, head: Head, draft: Draft) -> Iterator[None]:
+    """Pauses after each input, so that the caller can take the events that have gathered in `draft`."""
+    ends_with_outcome = False
+    for event in recorded_events(source, head, draft):
         if ends_with_outcome := isinstance(event, Outcome):
             continue
-        for text in filter(None, (source.personal(session, digest) for digest in personal_digests(row.body))):
-            draft.keep(text)
         if event.line is None:
             pass_time(draft, event.at_ms)
             record(draft, event)

@@ -47,7 +47,7 @@ class Registry:
         systems = [*built_in, *mods]
         self.events = _by_name((tag_of(kind), kind) for system in systems for kind in system.events)
         self.system_of = {kind: system.name for system in systems for kind in system.commands}
-        self._configure = {name: kind for kind, name in self.system_of.items() if issubclass(kind, Configure)}
+        self._configurable = _by_name((system.name, system) for system in systems if system.configure)
         commands: list[type[Command]] = [
             Show,
             Configure,
@@ -95,9 +95,7 @@ class Registry:
             command = msgspec.json.decode(text, type=self.commands[tag])
             if not isinstance(command, Configure):
                 return command
-            if command.system not in self._configure:
-                raise Refusal("unknown_system", unknown("system", command.system, self._configure))
-            return msgspec.json.decode(text, type=self._configure[command.system])
+            return msgspec.json.decode(text, type=self.configurable(command.system).configure or Configure)
         except UnicodeError as error:
             raise Refusal("malformed_command", "The command is not valid UTF-8 text.") from error
         except RecursionError as error:
@@ -108,6 +106,11 @@ class Registry:
             ) from error
         except msgspec.DecodeError as error:
             raise Refusal("malformed_command", f"The command is not JSON: {what_is_wrong(error)}.") from error
+
+    def configurable(self, name: str) -> System:
+        if name not in self._configurable:
+            raise Refusal("unknown_system", unknown("system", name, self._configurable))
+        return self._configurable[name]
 
     def view(self, name: str) -> type[Projection]:
         if name not in self.views:
@@ -195,7 +198,7 @@ def _check_mod(mod: System) -> None:
     def refuse(problem: str) -> MatchlogError:
         return MatchlogError("bad_system", f"The system {quoted(mod.name)} cannot be loaded: {problem}.")
 
-    tags = [*map(tag_of, mod.events), *map(tag_of, mod.commands)]
+    tags = [*map(tag_of, mod.events), *(tag_of(kind) for kind in mod.commands if kind is not mod.configure)]
     for name in (*tags, *(kind.name for kind in mod.projections if kind.name)):
         if not _VENDOR_NAME.fullmatch(name):
             raise refuse(f"{quoted(name)} must have the form vendor.name, in lower case")

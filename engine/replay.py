@@ -7,7 +7,7 @@ import msgspec
 
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.events.base import Outcome, tag_of
+from matchlog.engine.events.base import Event, Outcome, tag_of
 from matchlog.engine.records import PersonalRow
 from matchlog.engine.registry import Registry, read_envelope, unreadable
 from matchlog.engine.state import Projection, State
@@ -40,6 +40,14 @@ class Replay:
                 for fold in folds.get(type(event), ()):
                     fold(event)
         state.version = until
+
+    def fold(self, event: Event) -> None:
+        """Takes `event` as the next one."""
+        state = self.state
+        state.version += 1
+        state.now_ms = event.at_ms
+        for fold in state.folds.get(type(event), ()):
+            fold(event)
 
     def _look_up(self, digest: str) -> str | None:
         row = self._unsaved_texts.get(digest) or self.store.personal(self.session, digest)

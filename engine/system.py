@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Meta, Struct
 
 from matchlog.engine.context import Context
-from matchlog.engine.events.base import Event
+from matchlog.engine.events.base import Event, Outcome
 from matchlog.engine.state import Projection, State
 
 MAX_AT_MS = 10**15
@@ -56,6 +56,26 @@ class Timer:
     fire: Callable[[Context], Iterable[Event]]
 
 
+class Trial(Projection):
+    """What `whatif` measures of a system, and how it stands in for the game."""
+
+    caveat: ClassVar[str] = "The facts are the recorded ones: whatif cannot know how play would have changed."
+    measures_facts: ClassVar[bool] = False
+    """Whether the figures mean something in a session that never had the system on."""
+
+    def view(self) -> dict[str, Any]:
+        """`figures` by name, and by account the `players`, each with a `name` and figures."""
+        return {"figures": {}, "players": {}}
+
+    def as_tried(self, fact: Event, recorded: Self) -> Event | None:
+        """A recorded input as it would have been here, or None if our own orders caused it."""
+        return fact
+
+    def carried_out(self, outcome: Outcome) -> Iterable[Event]:
+        """The facts that the game would report after this outcome."""
+        return ()
+
+
 @dataclass(frozen=True)
 class System:
     name: str
@@ -64,3 +84,8 @@ class System:
     projections: Sequence[type[Projection]] = ()
     timers: Sequence[Timer] = ()
     reactions: Sequence[Reaction] = ()
+    trial: type[Trial] | None = None
+
+    @property
+    def configure(self) -> type[Configure] | None:
+        return next((kind for kind in self.commands if issubclass(kind, Configure)), None)

@@ -60,7 +60,7 @@ def test_examples(page, tmp_path):
     ("pages", "names"),
     [
         (["README.md"], main.commands),
-        (["docs/commands.md", "docs/rotation.md"], Registry(BUILT_IN).commands),
+        (PAGES, Registry(BUILT_IN).commands),
         (["docs/python.md"], matchlog.__all__),
         (["docs/rotation.md"], [*rotation.__all__, *RotationSettings.__struct_fields__]),
         (["docs/testing.md"], testing.__all__),

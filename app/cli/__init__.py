@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matchlog.cli import checking, importing, reading, rotation, sending
+from matchlog.cli import checking, importing, reading, rotation, sending, settings
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
 from matchlog.engine.errors import MatchlogError
@@ -52,6 +52,8 @@ for _command in (
     reading.show,
     reading.replay,
     sending.send,
+    settings.configure,
+    settings.whatif,
     rotation.rotation,
 ):
     main.add_command(_command)

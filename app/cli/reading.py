@@ -77,7 +77,7 @@ def show(
 ) -> None:
     """Print one view, now or as it stood then.
 
-    VIEW is roster, scoreboard, matches, rotation, leaderboard, stands, strays, or one that a mod adds.
+    VIEW is roster, scoreboard, matches, or the view of a system, such as rotation or teams.
     """
     if version is not None and at_ms is not None:
         raise click.UsageError("Give --version or --at, not both.")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 from matchlog.cli.output import clock, counted, say
-from matchlog.cli.tables import Page
+from matchlog.cli.tables import Page, Printer
 
 Json = dict[str, Any]
 
@@ -201,3 +201,11 @@ def _verdict(result: Json, sides: Sequence[str]) -> str:
 def _asked(request: Json) -> str:
     by, reason = request.get("by"), request.get("reason")
     return (f", by {by}" if by else "") + (f": {reason}" if reason else "")
+
+
+PRINTERS = {
+    "rotation": Printer(print_rotation, lambda view: view["settings"]),
+    "leaderboard": Printer(print_leaderboard, lambda view: view["rows"]),
+    "stands": Printer(print_stands, lambda view: view["seats"] or view["waiting_for_hero"]),
+    "strays": Printer(print_strays, lambda view: view["heroes"]),
+}

@@ -1,8 +1,8 @@
 """Text and tables for the terminal. rich is slow to import, so it is loaded only to print."""
 
 import sys
-from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from matchlog.cli.output import plain, safe
 
@@ -10,6 +10,13 @@ if TYPE_CHECKING:
     from rich.text import Text
 
 _WIDTH_OF_A_FILE = 160
+
+
+class Printer(NamedTuple):
+    """How a view is shown, and whether `replay` has reason to show it."""
+
+    show: Callable[[Any], None]
+    in_use: Callable[[Any], object] = lambda view: True
 
 
 class Page:

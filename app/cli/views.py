@@ -1,12 +1,11 @@
 """Views as people read them."""
 
-from collections.abc import Callable
 from typing import Any
 
+from matchlog.cli import rotation_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import clock, print_json, say
-from matchlog.cli.rotation_views import print_leaderboard, print_rotation, print_stands, print_strays
-from matchlog.cli.tables import Page
+from matchlog.cli.tables import Page, Printer
 
 
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
@@ -15,18 +14,12 @@ def print_sessions(sessions: list[dict[str, Any]]) -> None:
 
 
 def print_view(name: str, view: Any) -> None:
-    _PRINTERS.get(name, print_json)(view)
+    _PRINTERS.get(name, Printer(print_json)).show(view)
 
 
 def print_views_in_use(views: dict[str, Any]) -> None:
-    """Every match in full is what `audit` prints, and a system that is off has nothing to show."""
-    left_out = ["matches"]
-    if views["rotation"]["settings"] is None:
-        left_out += ["rotation", "leaderboard", "stands"]
-    if not views["strays"]["heroes"]:
-        left_out.append("strays")
     for name, view in views.items():
-        if name not in left_out:
+        if name not in _PRINTERS or _PRINTERS[name].in_use(view):
             say("" if name in _PRINTERS else f"{name}:")
             print_view(name, view)
 
@@ -53,12 +46,10 @@ def _print_roster(view: dict[str, Any]) -> None:
         page.table(title, ("Name", "Account", "Team", "Squad", "Clan", "Joined", "Left", ""), rows)
 
 
-_PRINTERS: dict[str, Callable[[Any], None]] = {
-    "roster": _print_roster,
-    "scoreboard": _print_scoreboard,
-    "matches": lambda view: print_matches(Page(view["game"]), view),
-    "rotation": print_rotation,
-    "leaderboard": print_leaderboard,
-    "stands": print_stands,
-    "strays": print_strays,
+_PRINTERS = {
+    "roster": Printer(_print_roster),
+    "scoreboard": Printer(_print_scoreboard),
+    # Every match in full is what `audit` prints.
+    "matches": Printer(lambda view: print_matches(Page(view["game"]), view), lambda view: False),
+    **rotation_views.PRINTERS,
 }
