@@ -1,6 +1,7 @@
 """The systems that every log has, and those that installed mods add."""
 
-from matchlog.commands import heroes, matches, roster, session, strays
+from matchlog.commands import chat, heroes, matches, roster, session, strays
+from matchlog.commands.balancer import system as balancer
 from matchlog.commands.rotation import system as rotation
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.system import System
@@ -10,10 +11,12 @@ ENTRY_POINT_GROUP = "matchlog.systems"
 BUILT_IN = (
     session.SYSTEM,
     roster.SYSTEM,
+    chat.SYSTEM,
     matches.SYSTEM,
     heroes.SYSTEM,
     rotation.SYSTEM,
     strays.SYSTEM,
+    balancer.SYSTEM,
 )
 
 

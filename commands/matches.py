@@ -69,10 +69,12 @@ class Kill(Command, frozen=True, tag="kill"):
 class StartMatch(Command, frozen=True, tag="start_match"):
     map: Label | None = None
     mode: Label | None = None
+    rounds: Annotated[int, Meta(ge=1, le=10**6)] | None = None
+    rounds_played: Annotated[int, Meta(ge=0, le=10**6)] = 0
 
     def decide(self, context: Context) -> Iterator[Event]:
         _refuse_during_a_fight(context)
-        yield MatchStarted(self.map, self.mode)
+        yield MatchStarted(self.map, self.mode, self.rounds, self.rounds_played)
 
 
 class EndMatch(Command, frozen=True, tag="end_match"):
@@ -104,9 +106,10 @@ class StartRound(Command, frozen=True, tag="start_round"):
 
 class EndRound(Command, frozen=True, tag="end_round"):
     winner: Label | None = None
+    margin: Annotated[int, Meta(ge=0, le=10**12)] | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
-        yield RoundEnded(*_team_or_player(context, _running(context), self.winner))
+        yield RoundEnded(*_team_or_player(context, _running(context), self.winner), margin=self.margin)
 
 
 class ReportScore(Command, frozen=True, tag="report_score"):

@@ -1,15 +1,13 @@
-"""Joining, leaving, changing team and talking."""
+"""Joining, leaving and changing team."""
 
 from collections.abc import Iterator
-from typing import Literal
 
-from matchlog.commands.fields import Account, Label, Name, Squad, Text
+from matchlog.commands.fields import Account, Label, Name, Squad
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
-from matchlog.engine.events.base import Event
+from matchlog.engine.events.base import Event, Personal
 from matchlog.engine.events.roster import (
     EVENTS,
-    ChatSent,
     PlayerIdentified,
     PlayerJoined,
     PlayerLeft,
@@ -67,11 +65,12 @@ class Leave(Command, frozen=True, tag="leave"):
 
 
 class Move(Command, frozen=True, tag="move"):
-    """The game reports a change of team."""
+    """The game reports a change of team. `by` is the admin who made it, if one did."""
 
     player: Account
     team: Label | None
     squad: Squad | None = None
+    by: Label | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
         member = known_player(context, self.player)
@@ -79,22 +78,15 @@ class Move(Command, frozen=True, tag="move"):
             raise Refusal(
                 "player_absent", f"The player {quoted(self.player)} has left, so cannot change team."
             )
-        return _moved(member, self.team, self.squad)
+        return _moved(member, self.team, self.squad, context.personal(self.by) if self.by else None)
 
 
-def _moved(member: Member, team: str | None, squad: int | str | None) -> Iterator[Event]:
+def _moved(
+    member: Member, team: str | None, squad: int | str | None, by: Personal | None = None
+) -> Iterator[Event]:
     """Squads belong to teams, so a change of team without one leaves the player in none."""
     if team != member.team or squad not in (None, member.squad):
-        yield PlayerMoved(member.number, team, squad)
+        yield PlayerMoved(member.number, team, squad, by=by)
 
 
-class Chat(Command, frozen=True, tag="chat"):
-    player: Account
-    text: Text
-    audience: Literal["all", "team", "private"] = "all"
-
-    def decide(self, context: Context) -> Iterator[Event]:
-        yield ChatSent(known_player(context, self.player).number, context.personal(self.text), self.audience)
-
-
-SYSTEM = System("roster", EVENTS, [Join, Leave, Move, Chat], [Roster])
+SYSTEM = System("roster", EVENTS, [Join, Leave, Move], [Roster])

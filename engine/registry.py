@@ -56,6 +56,7 @@ class Registry:
         self.commands = _by_name((tag_of(kind), kind) for kind in commands)
         self.projections = [kind for system in systems for kind in system.projections]
         self.views = _by_name((kind.name, kind) for kind in self.projections if kind.name)
+        self.wording = {kind: word for system in systems for kind, word in system.wording.items()}
         self.timers = [(system.name, timer) for system in systems for timer in system.timers]
         self.reactions: dict[type[Event], list[tuple[str, Reaction]]] = {}
         for system in systems:

@@ -1,7 +1,7 @@
 """What a system is made of. The built-in systems and a mod's are declared alike."""
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Annotated, Any, ClassVar, Self
 
 from msgspec import Meta, Struct
@@ -64,7 +64,10 @@ class Trial(Projection):
     """Whether the figures mean something in a session that never had the system on."""
 
     def view(self) -> dict[str, Any]:
-        """`figures` by name, and by account the `players`, each with a `name` and figures."""
+        """`figures` by name, and by account the `players`, each with a `name` and figures.
+
+        It may add a `timeline` of decisions, each with `at_ms` and `text`.
+        """
         return {"figures": {}, "players": {}}
 
     def as_tried(self, fact: Event, recorded: Self) -> Event | None:
@@ -85,6 +88,8 @@ class System:
     timers: Sequence[Timer] = ()
     reactions: Sequence[Reaction] = ()
     trial: type[Trial] | None = None
+    wording: Mapping[type[Event], Callable[[Any, State], str | None]] = field(default_factory=dict)
+    """Gives an event the `message` that it is shown with, from the roster and personal text alone."""
 
     @property
     def configure(self) -> type[Configure] | None:

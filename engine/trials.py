@@ -56,6 +56,7 @@ class Rerun:
                 self._carry_out()
             recorded.fold(event)
         pass_time(tried, head.at_ms, self._carry_out)
+        recorded.state.now_ms = head.at_ms
         return {
             side: replay.state[self._kind].view() | {"outcomes": dict(self._outcomes[side])}
             for side, replay in (("recorded", recorded), ("tried", tried))

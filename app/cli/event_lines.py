@@ -40,6 +40,9 @@ class EventLines:
             fields["players"] = [self._names.get(str(player), player) for player in fields["players"]]
         if event["type"] == "player_joined":
             fields.pop("name", None)
+        if message := fields.pop("message", None):
+            to = f"to {fields['player']}: " if event["type"] == "reply_ordered" and fields["player"] else ""
+            fields = {f"{to}{message}".replace("\n", " | "): True}
         words = [_lead(event["type"], fields)]
         words += [key if value is True else f"{key}={_spelt(value)}" for key, value in fields.items()]
         if event.get("counted_in", True) is None:

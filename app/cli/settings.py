@@ -14,6 +14,7 @@ from matchlog.systems import BUILT_IN, installed_systems
 
 Json = dict[str, Any]
 
+_ROWS = 40
 _file_option = click.option(
     "--settings",
     "file",
@@ -48,7 +49,7 @@ def configure(session: str, system: str, pairs: Json, file: Path | None, as_json
         return
     say(f"The {system} system is on in {session}{'' if reply.events else ', and nothing changed'}.")
     for event in reply.events or ():
-        for line in event.get("lines", ()):
+        for line in event.get("message", "").splitlines():
             say(line)
 
 
@@ -77,9 +78,11 @@ def _print_whatif(report: Json) -> None:
     rows = [
         (_label(name), *(_figure(name, each.get(name, 0)) for each in figures))
         for name in figures[0] | figures[1]
+        if any(each.get(name) is not None for each in figures)
     ]
     page.table("", ("", *headings), rows)
     _print_players(page, [side["players"] for side in sides], headings)
+    _print_timelines(page, [side.get("timeline", []) for side in sides], headings)
     page.line()
     page.line(report["caveat"], "yellow")
 
@@ -97,6 +100,17 @@ def _print_players(page: Page, sides: list[dict[str, Json]], headings: tuple[str
         ("Player", *map(_label, names)),
         [(row["name"], *(cell(player, name) for name in names)) for player, row in players.items()],
     )
+
+
+def _print_timelines(page: Page, sides: list[list[Json]], headings: tuple[str, str]) -> None:
+    moments = sorted(
+        ((each["at_ms"], column, each["text"]) for column, side in enumerate(sides) for each in side),
+        key=lambda moment: moment[:2],
+    )
+    rows = [(clock(ms), *((None, text) if column else (text, None))) for ms, column, text in moments[:_ROWS]]
+    page.table("Decisions", ("Time", *headings), rows)
+    if len(moments) > _ROWS:
+        page.line(f"  and {len(moments) - _ROWS:,} more, which --json lists", "dim")
 
 
 def _label(name: str) -> str:

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
 _WIDTH_OF_A_FILE = 160
 
 
+def _cell(value: object) -> object:
+    return "" if value is None else f"{value:.2f}" if isinstance(value, float) else value
+
+
 class Printer(NamedTuple):
     """How a view is shown, and whether `replay` has reason to show it."""
 
@@ -47,12 +51,14 @@ class Page:
         columns = [index for index in range(len(headings)) if any(row[index] is not None for row in rows)]
         table = Table(box=None, pad_edge=False, header_style="dim")
         for index in columns:
-            numeric = headings[index] == "Time" or all(isinstance(row[index], int | None) for row in rows)
+            numeric = headings[index] == "Time" or all(
+                isinstance(row[index], int | float | None) for row in rows
+            )
             table.add_column(
                 headings[index], justify="right" if numeric else "left", no_wrap=numeric, overflow="fold"
             )
         for row in rows:
-            table.add_row(*(self._text("" if row[index] is None else row[index]) for index in columns))
+            table.add_row(*(self._text(_cell(row[index])) for index in columns))
         if self._has_printed:
             self.line()
         if title:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from matchlog.cli import rotation_views
+from matchlog.cli import balancer_views, rotation_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import clock, print_json, say
 from matchlog.cli.tables import Page, Printer
@@ -52,4 +52,5 @@ _PRINTERS = {
     # Every match in full is what `audit` prints.
     "matches": Printer(lambda view: print_matches(Page(view["game"]), view), lambda view: False),
     **rotation_views.PRINTERS,
+    **balancer_views.PRINTERS,
 }

@@ -45,6 +45,8 @@ def sessions(
         report = {"hero": st.integers(1, len(players) + 2), "owner": st.none() | player}
         kinds += [commands("report_hero", **report, alive=alive) for alive in (st.none(), st.booleans())]
         kinds.append(commands("report_hero", **report, removed=st.booleans()))
+    if "balancer" in configure:
+        kinds += _balancer(player)
     opening = [
         {"type": "configure", "system": name, "settings": dict(each)} for name, each in configure.items()
     ]
@@ -85,4 +87,15 @@ def _rotation(player: st.SearchStrategy[str]) -> list[st.SearchStrategy[Json]]:
         commands("void_fight"),
         commands("sit_out", player=player),
         commands("sit_in", player=player),
+    ]
+
+
+def _balancer(player: st.SearchStrategy[str]) -> list[st.SearchStrategy[Json]]:
+    said = ["!move", "!move p2", "!balance round", "!stop check", "!start check", "!show round stats"]
+    return [
+        commands("balance", kind=st.sampled_from(["live", "round"])),
+        commands("chat", player=player, text=st.sampled_from(said)),
+        commands("move", player=player, team=st.sampled_from(["red", "blue"]), squad=st.integers(0, 2)),
+        commands("report_score", player=player, score=st.integers(0, 9)),
+        commands("fail_move", player=player),
     ]

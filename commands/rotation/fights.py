@@ -147,24 +147,28 @@ class CorrectFight(Command, frozen=True, tag="correct_fight"):
         step = was.step if self.step is None else self.step
         if (winner, step, void) != (was.winner, was.step, was.void):
             by, reason = _words(context, self.by, self.reason)
-            yield CorrectionRequested(self.fight, winner, step, void, by, reason)
+            yield CorrectionRequested(self.fight, winner, self.step, void, by, reason)
 
 
 def _correct(request: CorrectionRequested, context: Context) -> Iterator[Event]:
     """Later fights keep their fighters and winners. Only what they were worth is worked out again."""
+    fights = context.state[Rotation].fights_from(request.fight)
+    if not fights or fights[0].result is None:
+        return
+    step = fights[0].result.step if request.step is None else request.step
 
     def recomputed(fight: Fight, result: Result, before: Sides) -> Result:
         if fight.seated.fight == request.fight:
-            result = Result(request.winner, request.step, 0, request.void)
+            result = Result(request.winner, step, 0, request.void)
         return result._replace(change=0 if result.void else change_for(before, result.winner, result.step))
 
     changes = {
         fight.seated.fight: result.change
-        for fight, _, result in rescore(context.state[Rotation].fights_from(request.fight), recomputed)
+        for fight, _, result in rescore(fights, recomputed)
         if result != fight.result
     }
     if changes:
-        yield FightCorrected(request.fight, request.winner, request.step, changes, request.void)
+        yield FightCorrected(request.fight, request.winner, step, changes, request.void)
 
 
 COMMANDS = (SeatFight, SettleFight, VoidFight, CorrectFight)

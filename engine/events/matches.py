@@ -4,8 +4,12 @@ from matchlog.engine.events.base import Event, Personal, Player
 
 
 class MatchStarted(Event, frozen=True, tag="match_started"):
+    """`rounds` is how many the map has, and `rounds_played` how many of them came before this match."""
+
     map: str | None = None
     mode: str | None = None
+    rounds: int | None = None
+    rounds_played: int = 0
 
 
 class MatchRestarted(Event, frozen=True, tag="match_restarted"):
@@ -44,12 +48,13 @@ class RoundStarted(Event, frozen=True, tag="round_started"):
 
 
 class RoundEnded(Event, frozen=True, tag="round_ended"):
-    """`score` is the server's claim for the match so far."""
+    """`score` is the server's claim for the match so far, and `margin` what this round was won by."""
 
     winner: str | None = None
     winning_player: Player | None = None
     reason: str | None = None
     score: dict[str, int] | None = None
+    margin: int | None = None
 
 
 class RoundUnscored(Event, frozen=True, tag="round_unscored"):

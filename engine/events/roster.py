@@ -38,12 +38,16 @@ class PlayerRenamed(Event, frozen=True, tag="player_renamed"):
 
 
 class PlayerMoved(Event, frozen=True, tag="player_moved"):
-    """`inferred` means that the player was seen in the new team, with no line for the move."""
+    """`inferred` means that the player was seen in the new team, with no line for the move.
+
+    `by` is the admin who made the move, where the game says so.
+    """
 
     player: Player
     team: str | None
     squad: int | str | None = None
     inferred: bool = False
+    by: Personal | None = None
 
 
 class ChatSent(Event, frozen=True, tag="chat_sent"):

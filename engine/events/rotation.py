@@ -114,7 +114,7 @@ class FightVoided(Outcome, frozen=True, tag="fight_voided"):
 class CorrectionRequested(Event, frozen=True, tag="correction_requested"):
     fight: int
     winner: Side | None
-    step: float
+    step: float | None = None
     void: bool = False
     by: Personal | None = None
     reason: Personal | None = None

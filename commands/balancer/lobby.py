@@ -1,0 +1,132 @@
+"""The two teams as a plan sees them. Planning changes a lobby, never the session's state."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from math import fsum
+from typing import TypeVar
+
+from matchlog.engine.events.balancer import PassedOver, StatsRow
+from matchlog.engine.events.balancer_settings import BalancerSettings
+from matchlog.projections.balancer.skills import skill_gap
+from matchlog.projections.balancer.vigil import players_needed
+
+_Key = TypeVar("_Key")
+
+
+@dataclass(eq=False)
+class Soldier:
+    """Sides are 0 and 1. `group` stands for a squad until the plan gives out squad numbers."""
+
+    stats: StatsRow
+    home_side: int
+    home_squad: int | str = 0
+    clan: str | None = None
+    """Only where it has two members on the server."""
+    skill: float = 1
+    rank: float = 1
+    pinned: str | None = None
+    """Why the player may not be moved."""
+    resting: str | None = None
+    """Why anybody else should be moved first."""
+    side: int = field(init=False)
+    group: int | None = None
+    reason: str = ""
+    sort: str | None = None
+    despite: str | None = None
+
+    def __post_init__(self) -> None:
+        self.side = self.home_side
+
+
+class Lobby:
+    """`soldiers` are in join order, and groups are numbered by team and squad. Those orders break ties."""
+
+    def __init__(self, soldiers: list[Soldier], settings: BalancerSettings) -> None:
+        self.soldiers = soldiers
+        self.settings = settings
+        self.capacity = settings.max_players // 2
+        self.passed_over: dict[int, str] = {}
+        self.placed: list[Soldier] = []
+        """Those whom the plan has placed, in the order in which they get squads."""
+        squads = sorted({_home(each) for each in soldiers if each.home_squad})
+        numbers = {squad: number for number, squad in enumerate(squads)}
+        for soldier in soldiers:
+            soldier.group = numbers.get(_home(soldier))
+        self._groups_made = self.home_groups = len(squads)
+
+    def new_group(self) -> int:
+        self._groups_made += 1
+        return self._groups_made - 1
+
+    def sizes(self) -> list[int]:
+        second = sum(soldier.side for soldier in self.soldiers)
+        return [len(self.soldiers) - second, second]
+
+    def needed(self) -> int:
+        return players_needed(self.sizes(), self.settings.balance_threshold)
+
+    def skill_gap(self) -> float:
+        return skill_gap(*([each.skill for each in self.soldiers if each.side == side] for side in (0, 1)))
+
+    def clans(self) -> dict[str, list[Soldier]]:
+        return grouped(self.soldiers, lambda soldier: soldier.clan)
+
+    def is_too_large(self, members: Sequence[Soldier]) -> bool:
+        return 0 < self.settings.max_clan_size < len(members)
+
+    def place(self, soldiers: Iterable[Soldier], side: int, reason: str, sort: str | None = None) -> None:
+        for soldier in soldiers:
+            soldier.side, soldier.reason, soldier.sort = side, reason, sort
+            self.placed.append(soldier)
+
+    def pass_over(self, soldier: Soldier, reason: str) -> None:
+        self.passed_over.setdefault(soldier.stats.player, reason)
+
+    def skipped(self) -> tuple[PassedOver, ...]:
+        moved = {each.stats.player for each in self.soldiers if each.side != each.home_side}
+        return tuple(
+            PassedOver(player, why) for player, why in self.passed_over.items() if player not in moved
+        )
+
+
+def _home(soldier: Soldier) -> tuple[int, bool, int | str]:
+    return soldier.home_side, isinstance(soldier.home_squad, str), soldier.home_squad
+
+
+def grouped(soldiers: Iterable[Soldier], key: Callable[[Soldier], _Key | None]) -> dict[_Key, list[Soldier]]:
+    """Leaves out those whose key is None."""
+    groups: dict[_Key, list[Soldier]] = {}
+    for soldier in soldiers:
+        if (name := key(soldier)) is not None:
+            groups.setdefault(name, []).append(soldier)
+    return groups
+
+
+def squads_of(soldiers: Iterable[Soldier]) -> list[list[Soldier]]:
+    groups = grouped(soldiers, lambda soldier: soldier.group)
+    return [groups[number] for number in sorted(groups)]
+
+
+def commonest_clan(squad: Iterable[Soldier]) -> str | None:
+    tags = Counter(soldier.clan for soldier in squad if soldier.clan)
+    return max(tags, key=tags.__getitem__, default=None)
+
+
+def in_order(squads: Iterable[list[Soldier]], sort: str) -> list[list[Soldier]]:
+    """A player is sorted as a squad of one."""
+    figure, direction = sort.split("_")[:2]
+    return sorted(squads, key=lambda squad: _value(squad, figure), reverse=direction == "desc")
+
+
+def singly_in_order(soldiers: Iterable[Soldier], sort: str) -> list[Soldier]:
+    return [soldier for [soldier] in in_order(([soldier] for soldier in soldiers), sort)]
+
+
+def _value(squad: list[Soldier], figure: str) -> float:
+    if figure == "kdr":
+        return (_value(squad, "kills") + 1) / (_value(squad, "deaths") + 1)
+    holders = squad if figure in ("skill", "rank") else [soldier.stats for soldier in squad]
+    return fsum(getattr(each, "joined_at_ms" if figure == "time" else figure) for each in holders) / len(
+        squad
+    )

@@ -1,0 +1,117 @@
+"""A live or a round balance, from the session's state to the orders."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from matchlog.commands.balancer.deal import deal
+from matchlog.commands.balancer.fewest import move_fewest
+from matchlog.commands.balancer.live import Shuffle, balance_live
+from matchlog.commands.balancer.lobby import Lobby, Soldier
+from matchlog.commands.balancer.steps import Step, live_steps, round_steps
+from matchlog.engine.context import Context
+from matchlog.engine.events.balancer import BalancePlanned, Kind, Move, MoveAdvised, MoveDeferred, MoveOrdered
+from matchlog.engine.events.base import Event
+from matchlog.engine.state import State
+from matchlog.projections.balancer.orders import Order, Orders
+from matchlog.projections.balancer.rounds import Rounds
+from matchlog.projections.balancer.setup import Setup, squad_of
+from matchlog.projections.balancer.skills import Skills
+from matchlog.projections.roster import Roster
+
+
+def plan_round(lobby: Lobby, loser: int, shuffle: Shuffle) -> list[Step]:
+    if dealt := lobby.settings.round_mode == "deal":
+        deal(lobby, loser)
+    else:
+        move_fewest(lobby)
+    for soldier in lobby.soldiers:
+        if soldier.pinned:
+            lobby.pass_over(soldier, soldier.pinned)
+        # Everyone is dealt anew, so an earlier move protects nobody.
+        soldier.resting = soldier.resting if soldier.resting == "clan_split" else None
+    balance_live(lobby, max(lobby.needed(), max(lobby.sizes()) - lobby.capacity), shuffle)
+    return round_steps(lobby, 1 - loser, dealt)
+
+
+def balance(
+    context: Context, kind: Kind, asked_by: str, by: int | None = None, obstacle: str | None = None
+) -> Iterator[Event]:
+    """With an `obstacle`, it only records why nothing is done."""
+    state, setup = context.state, context.state[Setup]
+    lobby, teams, settings = _lobby(state, kind), setup.teams, setup.settings
+    sizes, gap = lobby.sizes(), lobby.skill_gap()
+
+    def shuffle(squad: list[Soldier]) -> list[Soldier]:
+        return context.dice.shuffled(squad)
+
+    steps: list[Step] = []
+    if not teams or obstacle:
+        obstacle = obstacle or "no_teams"
+    elif kind == "round" and sum(sizes) < 2 * lobby.capacity:
+        result = state[Rounds].result
+        steps = plan_round(lobby, int(not result or result.winner != teams[1]), shuffle)
+    else:
+        # A full server has no room for a swap.
+        balance_live(lobby, lobby.needed(), shuffle)
+        steps = live_steps(lobby)
+        obstacle = "server_full" if kind == "round" else None
+    skipped = lobby.skipped()
+    yield BalancePlanned(
+        kind,
+        asked_by,
+        sum(each.side != each.home_side for each in lobby.soldiers),
+        dict(zip(teams, sizes, strict=False)),
+        dict(zip(teams, lobby.sizes(), strict=False)),
+        round(gap, 2),
+        round(lobby.skill_gap(), 2),
+        by,
+        obstacle or _shortfall(lobby, kind),
+        skipped,
+    )
+    waits = settings.wait_death and asked_by in ("timer", "retry")
+    for soldier, from_side, squad, reason in steps:
+        move = MoveAdvised if settings.virtual_mode else MoveDeferred if waits else MoveOrdered
+        why = (soldier.sort, soldier.despite, skipped) if from_side != soldier.side else (None, None, ())
+        yield move(
+            soldier.stats.player, teams[soldier.side], squad, teams[from_side], reason, asked_by, by, *why
+        )
+
+
+def released(order: Order) -> Move:
+    """The order for a move that was waiting for a death."""
+    return MoveOrdered(**asdict(order.move))
+
+
+def _shortfall(lobby: Lobby, kind: Kind) -> str | None:
+    settings = lobby.settings
+    if lobby.needed():
+        return "server_full" if min(lobby.sizes()) >= lobby.capacity else "protected"
+    seeks_skill = kind == "round" and settings.round_mode == "fewest_moves"
+    return (
+        "tolerance_unmet" if seeks_skill and round(lobby.skill_gap(), 6) > settings.skill_tolerance else None
+    )
+
+
+def _lobby(state: State, kind: Kind) -> Lobby:
+    """Open orders count as carried out, except that a round balance drops those which wait for a death."""
+    setup, orders, rounds, present = state[Setup], state[Orders], state[Rounds], state[Roster].present
+    skills, ranks = state[Skills].skills(present), state[Skills].ranks(present)
+    clans = {player: setup.clan_of(member) for player, member in present.items()}
+    clan_sizes, teams = Counter(clans.values()), setup.teams
+    dropped = {order.move.player for order in orders.with_status("waiting")} if kind == "round" else ()
+    played = (kind == "round" and rounds.awaiting_balance) or rounds.current
+    soldiers = []
+    for player, member in present.items():
+        team, squad = (member.team, squad_of(member.squad)) if player in dropped else orders.place(member)
+        if team not in teams:
+            continue
+        immune_until_ms, immunity = orders.immune_until_ms(member)
+        soldier = Soldier(played.row(member, state.now_ms), teams.index(team), squad)
+        soldier.clan = clans[player] if clan_sizes[clans[player]] > 1 else None
+        soldier.skill, soldier.rank, soldier.resting = skills[player], ranks[player], orders.resting(player)
+        if setup.is_whitelisted(member) or immune_until_ms > state.now_ms:
+            soldier.pinned = "whitelisted" if setup.is_whitelisted(member) else immunity
+        soldiers.append(soldier)
+    return Lobby(soldiers, setup.settings)

@@ -1,0 +1,20 @@
+from matchlog.commands.balancer import moves
+from matchlog.commands.balancer.chat import ConfigureBalancer
+from matchlog.commands.balancer.replies import answer
+from matchlog.commands.balancer.timers import TIMERS
+from matchlog.engine.events.balancer import EVENTS, ReplyRequested
+from matchlog.engine.system import Reaction, System
+from matchlog.projections.balancer.teams import Teams
+from matchlog.projections.balancer.trial import BalancerTrial
+from matchlog.projections.balancer.wording import WORDING
+
+SYSTEM = System(
+    "balancer",
+    EVENTS,
+    [ConfigureBalancer, *moves.COMMANDS],
+    [Teams],
+    TIMERS,
+    [*moves.REACTIONS, Reaction(ReplyRequested, answer)],
+    BalancerTrial,
+    WORDING,
+)

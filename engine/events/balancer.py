@@ -1,0 +1,186 @@
+"""Keeping two teams even: what is asked of the balancer, and what it orders."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from matchlog.engine.events.balancer_settings import BalancerSettings
+from matchlog.engine.events.base import Event, Outcome, Personal, Player
+
+Kind = Literal["live", "round"]
+
+
+class BalancerConfigured(Event, frozen=True, tag="balancer_configured"):
+    """`ignored` names settings of Insane Balancer that were given but have no use here."""
+
+    settings: BalancerSettings
+    by: Player | None = None
+    ignored: tuple[str, ...] = ()
+
+
+class SkillReported(Event, frozen=True, tag="skill_reported"):
+    player: Player
+    skill: float | None = None
+    rank: float | None = None
+
+
+class ProgressReported(Event, frozen=True, tag="progress_reported"):
+    """How much of the round is over, by tickets or whatever else ends it."""
+
+    percent: float
+
+
+class BalanceRequested(Event, frozen=True, tag="balance_requested"):
+    """`asked_by` is `command`, `admin` or `console`."""
+
+    kind: Kind
+    asked_by: str
+    by: Player | None = None
+
+
+class SwitchRequested(Event, frozen=True, tag="switch_requested"):
+    """`asked_by` is `player`, `admin` or `console`. Only a player's own wish needs balanced teams."""
+
+    player: Player
+    asked_by: str
+    by: Player | None = None
+    forced: bool = False
+
+
+class ReplyRequested(Event, frozen=True, tag="reply_requested"):
+    """A chat command that needs an answer. `player` is None for the console."""
+
+    player: Player | None
+    code: str
+    names: tuple[str, ...] = ()
+    players: tuple[Player, ...] = ()
+    detail: Personal | None = None
+
+
+class MoveFailed(Event, frozen=True, tag="move_failed"):
+    """The game refused the player's orders. `error` is its own code for why."""
+
+    player: Player
+    error: str | None = None
+
+
+class ImbalanceFound(Outcome, frozen=True, tag="imbalance_found"):
+    """The warning period begins."""
+
+    sizes: dict[str, int]
+    seconds: int
+
+
+class WarningOrdered(Outcome, frozen=True, tag="warning_ordered"):
+    """Say this to everyone, or only to `players`."""
+
+    sizes: dict[str, int]
+    seconds_left: int
+    countdown: bool
+    display_seconds: int
+    players: tuple[Player, ...] | None = None
+
+
+class WarningCancelled(Outcome, frozen=True, tag="warning_cancelled"):
+    """Nothing is said."""
+
+
+class PassedOver(Struct, frozen=True):
+    player: Player
+    reason: str
+
+
+class BalancePlanned(Outcome, frozen=True, tag="balance_planned"):
+    """Its moves follow. `obstacle` says why there are none, or too few."""
+
+    kind: Kind
+    asked_by: str
+    moves: int
+    sizes: dict[str, int]
+    sizes_after: dict[str, int]
+    skill_gap: float
+    skill_gap_after: float
+    by: Player | None = None
+    obstacle: str | None = None
+    passed_over: tuple[PassedOver, ...] = ()
+
+
+class Move(Outcome, frozen=True):
+    """`squad` 0 is none. `reason` is the rule, and `despite` a protection that had to give way."""
+
+    player: Player
+    team: str
+    squad: int | str
+    from_team: str
+    reason: str
+    asked_by: str
+    by: Player | None = None
+    sort: str | None = None
+    despite: str | None = None
+    passed_over: tuple[PassedOver, ...] = ()
+
+
+class MoveOrdered(Move, frozen=True, tag="move_ordered"):
+    """It is done only when the game reports it."""
+
+
+class MoveDeferred(Move, frozen=True, tag="move_deferred"):
+    """To be ordered at the player's next death, or at the deadline."""
+
+
+class MoveAdvised(Move, frozen=True, tag="move_advised"):
+    """What would have been ordered, but for `virtual_mode`."""
+
+
+class MoveExpired(Outcome, frozen=True, tag="move_expired"):
+    player: Player
+
+
+class MoveWithdrawn(Outcome, frozen=True, tag="move_withdrawn"):
+    """A deferred move is no longer needed."""
+
+    player: Player
+
+
+class StatsRow(Struct, frozen=True):
+    player: Player
+    score: int
+    kills: int
+    deaths: int
+    kdr: float
+    spm: float
+    kpm: float
+    joined_at_ms: int
+
+
+class ReplyOrdered(Outcome, frozen=True, tag="reply_ordered"):
+    """Say this to `player` alone, or for None on the console."""
+
+    player: Player | None
+    code: str
+    values: dict[str, Any] = {}
+    lists: dict[str, tuple[Personal, ...]] = {}
+    players: tuple[Player, ...] = ()
+    stats: tuple[StatsRow, ...] = ()
+    detail: Personal | None = None
+
+
+EVENTS = (
+    BalancerConfigured,
+    SkillReported,
+    ProgressReported,
+    BalanceRequested,
+    SwitchRequested,
+    ReplyRequested,
+    MoveFailed,
+    ImbalanceFound,
+    WarningOrdered,
+    WarningCancelled,
+    BalancePlanned,
+    MoveOrdered,
+    MoveDeferred,
+    MoveAdvised,
+    MoveExpired,
+    MoveWithdrawn,
+    ReplyOrdered,
+)

@@ -1,0 +1,1 @@
+"""What the balancer knows: the teams, the round, its orders and its timers."""

@@ -1,0 +1,177 @@
+"""Every order and what became of it, and so where each player is about to be."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+from matchlog.engine.events.balancer import (
+    Move,
+    MoveAdvised,
+    MoveDeferred,
+    MoveExpired,
+    MoveFailed,
+    MoveOrdered,
+    MoveWithdrawn,
+)
+from matchlog.engine.events.matches import AdminActed, SidesSwapped
+from matchlog.engine.events.roster import PlayerLeft, PlayerMoved
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.balancer.setup import Setup, squad_of
+from matchlog.projections.roster import Member, Roster
+
+# For this long after a move, or a failed one, a live balance takes anybody else first.
+REST_MS = 600_000
+_ADMIN_ACTS_WITHIN_MS = 5000
+
+
+class Order(Struct):
+    """`status` is `advised`, or else `pending` until `done`, `failed`, `expired` or `cancelled`.
+
+    A deferred move is `waiting` until it is `released` as an order of its own.
+    """
+
+    version: int
+    move: Move
+    status: str
+    closed_at_ms: int | None = None
+
+    @property
+    def crosses(self) -> bool:
+        return self.move.team != self.move.from_team
+
+    def is_met_by(self, moved: PlayerMoved) -> bool:
+        return moved.team == self.move.team and (self.crosses or squad_of(moved.squad) == self.move.squad)
+
+
+class Switch(Struct):
+    """A change of side. `cause` is `balancer`, `admin`, `asked` (with `!move`) or `own`."""
+
+    at_ms: int
+    cause: str
+    from_team: str
+    version: int
+
+
+class Orders(Projection):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._setup = state[Setup]
+        self.all: list[Order] = []
+        self.open: dict[int, list[Order]] = {}
+        self.switches: dict[int, Switch] = {}
+        self.failures: dict[int, Order] = {}
+        self.answered_at_ms = 0
+        self._last_side: dict[int, str] = {}
+        self._admin_at_ms: dict[int, int] = {}
+
+    def place(self, member: Member) -> tuple[str | None, int | str]:
+        """The team and squad once the player's open orders are carried out."""
+        if orders := self.open.get(member.number):
+            return orders[-1].move.team, orders[-1].move.squad
+        return member.team, squad_of(member.squad)
+
+    def sizes(self, with_orders: bool = True) -> dict[str, int]:
+        sizes = dict.fromkeys(self._setup.teams, 0)
+        for player, member in self._roster.present.items():
+            team = self.open[player][-1].move.team if with_orders and player in self.open else member.team
+            if team in sizes:
+                sizes[team] += 1
+        return sizes
+
+    def with_status(self, status: str) -> list[Order]:
+        return [orders[0] for orders in self.open.values() if orders[0].status == status]
+
+    def answers(self, moved: PlayerMoved) -> bool:
+        return any(
+            each.status == "pending" and each.is_met_by(moved) for each in self.open.get(moved.player, ())
+        )
+
+    def immune_until_ms(self, member: Member) -> tuple[int, str]:
+        settings, switch = self._setup.settings, self.switches.get(member.number)
+        immunities = [(0, "")]
+        if settings.join_immunity_time:
+            immunities.append((member.joined_at_ms + settings.join_immunity_time * 1000, "just_joined"))
+        if settings.move_immunity_time and switch and switch.cause in ("balancer", "admin"):
+            immunities.append((switch.at_ms + settings.move_immunity_time * 1000, "immune_after_move"))
+        return max(immunities)
+
+    def resting(self, player: int) -> str | None:
+        since_ms, switch = self.state.now_ms - REST_MS, self.switches.get(player)
+        if player in self.open:
+            return "being_moved"
+        if switch and switch.cause != "own" and switch.at_ms > since_ms:
+            return "moved_by_admin" if switch.cause == "admin" else "just_moved"
+        failure = self.failures.get(player)
+        return "move_failed" if failure and (failure.closed_at_ms or 0) > since_ms else None
+
+    @handles(MoveOrdered, MoveDeferred, MoveAdvised)
+    def _order(self, event: Move) -> None:
+        order = Order(self.state.version, event, "advised")
+        if not isinstance(event, MoveAdvised):
+            order.status = "pending" if isinstance(event, MoveOrdered) else "waiting"
+            waiting = [each for each in self.open.get(event.player, ()) if each.status == "waiting"]
+            self._close(event.player, "released", waiting)
+            self.open.setdefault(event.player, []).append(order)
+        self.all.append(order)
+
+    @handles(PlayerMoved)
+    def _move(self, event: PlayerMoved) -> None:
+        player, member = event.player, self._roster.member(event.player)
+        orders = self.open.get(player, [])
+        # A game may report only where the player ends up, so a match settles the orders before it too.
+        count = next((index for index, order in enumerate(orders, 1) if order.is_met_by(event)), 0)
+        while 0 < count < len(orders) and orders[count].is_met_by(event):
+            count += 1
+        answered = orders[:count]
+        if answered:
+            self._close(player, "done", answered)
+            self.answered_at_ms = event.at_ms
+        elif event.team != member.previous_team:
+            self._close(player, "cancelled")
+        teams = self._setup.teams
+        if member.previous_team in teams:
+            self._last_side[player] = member.previous_team
+        before = self._last_side.get(player)
+        if event.team in teams and before is not None and before != event.team:
+            self.switches[player] = Switch(
+                event.at_ms, self._cause(event, answered), before, self.state.version
+            )
+
+    def _cause(self, event: PlayerMoved, answered: list[Order]) -> str:
+        if answered:
+            return {"asked": "asked", "admin": "admin"}.get(answered[0].move.reason, "balancer")
+        acted_ms = self._admin_at_ms.pop(event.player, None)
+        just_acted = acted_ms is not None and event.at_ms - acted_ms <= _ADMIN_ACTS_WITHIN_MS
+        return "admin" if event.by or just_acted else "own"
+
+    @handles(AdminActed)
+    def _admin(self, event: AdminActed) -> None:
+        if event.player is not None:
+            self._admin_at_ms[event.player] = event.at_ms
+
+    @handles(MoveFailed, MoveExpired)
+    def _fail(self, event: MoveFailed | MoveExpired) -> None:
+        if event.player in self.open:
+            self.failures[event.player] = self.open[event.player][0]
+            self._close(event.player, "failed" if isinstance(event, MoveFailed) else "expired")
+
+    @handles(PlayerLeft, MoveWithdrawn)
+    def _cancel(self, event: PlayerLeft | MoveWithdrawn) -> None:
+        self._close(event.player, "cancelled")
+        if isinstance(event, PlayerLeft):
+            self._last_side.pop(event.player, None)
+
+    @handles(SidesSwapped)
+    def _swap(self, event: SidesSwapped) -> None:
+        for player in list(self.open):
+            self._close(player, "cancelled")
+
+    def _close(self, player: int, status: str, orders: Iterable[Order] | None = None) -> None:
+        before = self.open.get(player, [])
+        for order in before if orders is None else orders:
+            order.status, order.closed_at_ms = status, self.state.now_ms
+        if still_open := [order for order in before if order.closed_at_ms is None]:
+            self.open[player] = still_open
+        else:
+            self.open.pop(player, None)

@@ -1,0 +1,63 @@
+"""How good each player is, from the best source that the log has."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+from math import fsum
+
+from matchlog.engine.events.balancer import SkillReported
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.rotation.line import Rotation
+
+
+def skill_gap(first: Iterable[float], second: Iterable[float]) -> float:
+    """The difference between two teams' total skill, in percent of their mean total."""
+    totals = fsum(first), fsum(second)
+    return 200 * abs(totals[0] - totals[1]) / (totals[0] + totals[1]) if any(totals) else 0.0
+
+
+class Skills(Projection):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._rotation = state[Rotation]
+        self._skills: dict[int, float] = {}
+        self._ranks: dict[int, float] = {}
+        self._kills = Counter[int]()
+        self._deaths = Counter[int]()
+
+    @handles(SkillReported)
+    def _report(self, event: SkillReported) -> None:
+        if event.skill is not None:
+            self._skills[event.player] = event.skill
+        if event.rank is not None:
+            self._ranks[event.player] = event.rank
+
+    @handles(PlayerKilled)
+    def _kill(self, event: PlayerKilled) -> None:
+        if event.killer is not None and event.killer != event.victim:
+            self._kills[event.killer] += 1
+            self._deaths[event.victim] += 1
+
+    @property
+    def source(self) -> str:
+        """One for everybody, since their scales differ."""
+        return "reported" if self._skills else "rating" if self._rotation.fights else "kdr"
+
+    def skills(self, players: Collection[int]) -> dict[int, float]:
+        match self.source:
+            case "reported":
+                return _filled(self._skills, players)
+            case "rating":
+                standings = self._rotation.standings
+                return _filled({p: max(standings[p].rating, 0) for p in players if p in standings}, players)
+        return {player: (self._kills[player] + 1) / (self._deaths[player] + 1) for player in players}
+
+    def ranks(self, players: Collection[int]) -> dict[int, float]:
+        return _filled(self._ranks, players) if self._ranks else self.skills(players)
+
+
+def _filled(values: Mapping[int, float], players: Collection[int]) -> dict[int, float]:
+    """Someone who has no value counts as average."""
+    known = [values[player] for player in players if player in values]
+    mean = fsum(known) / len(known) if known else 1.0
+    return {player: float(values.get(player, mean)) for player in players}
