@@ -1,7 +1,10 @@
 """The systems that every log has, and those that installed mods add."""
 
 from matchlog.commands import heroes, matches, roster, session, strays
+from matchlog.commands.competition import system as competition
+from matchlog.commands.performance import system as performance
 from matchlog.commands.rotation import system as rotation
+from matchlog.commands.skynet import system as skynet
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.system import System
 
@@ -14,6 +17,9 @@ BUILT_IN = (
     heroes.SYSTEM,
     rotation.SYSTEM,
     strays.SYSTEM,
+    competition.SYSTEM,
+    performance.SYSTEM,
+    skynet.SYSTEM,
 )
 
 

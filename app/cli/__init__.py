@@ -7,7 +7,18 @@ from typing import Any
 
 import click
 
-from matchlog.cli import checking, importing, reading, rotation, sending, settings
+from matchlog.cli import (
+    checking,
+    importing,
+    keeping,
+    performance,
+    reading,
+    rotation,
+    sending,
+    settings,
+    skynet,
+    tournament,
+)
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
 from matchlog.engine.errors import MatchlogError
@@ -47,6 +58,8 @@ for _command in (
     checking.verify,
     checking.check,
     checking.export,
+    keeping.erase,
+    keeping.copy,
     reading.sessions,
     reading.events,
     reading.show,
@@ -55,5 +68,8 @@ for _command in (
     settings.configure,
     settings.whatif,
     rotation.rotation,
+    tournament.tournament,
+    performance.performance,
+    skynet.skynet,
 ):
     main.add_command(_command)

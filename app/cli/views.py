@@ -5,7 +5,10 @@ from typing import Any
 from matchlog.cli import rotation_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import clock, print_json, say
+from matchlog.cli.performance import views as performance_views
+from matchlog.cli.skynet import views as skynet_views
 from matchlog.cli.tables import Page, Printer
+from matchlog.cli.tournament import views as competition_views
 
 
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
@@ -52,4 +55,7 @@ _PRINTERS = {
     # Every match in full is what `audit` prints.
     "matches": Printer(lambda view: print_matches(Page(view["game"]), view), lambda view: False),
     **rotation_views.PRINTERS,
+    **competition_views.PRINTERS,
+    **performance_views.PRINTERS,
+    **skynet_views.PRINTERS,
 }

@@ -1,0 +1,11 @@
+import click
+
+
+@click.command()
+def erase() -> None:
+    pass
+
+
+@click.command()
+def copy() -> None:
+    pass

@@ -1,0 +1,3 @@
+from matchlog.cli.tables import Printer
+
+PRINTERS: dict[str, Printer] = {}

@@ -1,0 +1,3 @@
+from matchlog.engine.system import System
+
+SYSTEM = System("skynet")
