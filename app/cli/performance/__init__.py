@@ -1,6 +1,99 @@
+"""`matchlog performance`: why a score is what it is, and how it moved."""
+
+from functools import partial
+from math import isnan
+
 import click
+
+from matchlog.cli.options import COUNT, current_log, db_option, json_option, parse_time
+from matchlog.cli.output import print_json
+from matchlog.cli.performance import over_time
+from matchlog.cli.performance.views import print_performance
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.session import Session
+
+_time_option = partial(click.option, metavar="MM:SS", callback=parse_time)
 
 
 @click.group()
 def performance() -> None:
-    pass
+    """Explain the players' performance scores.
+
+    They work on imported matches too. `matchlog show SESSION performance` gives the overview.
+    """
+
+
+def _account(session: Session, typed: str | None) -> str | None:
+    """By account or name, as `events --player` finds people."""
+    if typed is None:
+        return None
+    joins = session.events(types=["player_joined"], player=typed)
+    accounts: list[str] = list(dict.fromkeys(event["player"] for event in joins))
+    if len(accounts) > 1:
+        raise MatchlogError(
+            "ambiguous_player", f"{quoted(typed)} could be any of {', '.join(accounts)}: give the account."
+        )
+    return accounts[0]
+
+
+@performance.command()
+@click.argument("session")
+@click.argument("player", required=False)
+@click.option("--version", type=COUNT, metavar="N", help="As it stood after this event.")
+@_time_option("--at", "at_ms", help="As it stood at this session time.")
+@json_option
+@db_option
+def breakdown(
+    session: str, player: str | None, version: int | None, at_ms: int | None, as_json: bool
+) -> None:
+    """Show each modifier, and the reason for it.
+
+    PLAYER is an account or a name. Without one, everybody is shown.
+    """
+    if version is not None and at_ms is not None:
+        raise click.UsageError("Give --version or --at, not both.")
+    opened = current_log().session(session)
+    options = {"player": _account(opened, player), "breakdown": True}
+    view = opened.view("performance", version=version, at_ms=at_ms, options=options)
+    (print_json if as_json else print_performance)(view)
+
+
+@performance.command()
+@click.argument("session")
+@click.argument("player", required=False)
+@_time_option("--from", "from_ms", help="The first moment.  [default: 0:00]")
+@_time_option("--to", "to_ms", help="The last moment.  [default: the last event]")
+@click.option(
+    "--every",
+    type=click.FloatRange(0.001, 10**9),
+    metavar="SECONDS",
+    help="The step.  [default: 1, or more for over ten minutes]",
+)
+@click.option("--csv", "as_csv", is_flag=True, help="Print CSV.")
+@json_option
+@db_option
+def series(
+    session: str,
+    player: str | None,
+    from_ms: int | None,
+    to_ms: int | None,
+    every: float | None,
+    as_csv: bool,
+    as_json: bool,
+) -> None:
+    """Show the total and the modifiers over time.
+
+    PLAYER is an account or a name. Without one, everybody is shown.
+    """
+    if as_csv and as_json:
+        raise click.UsageError("Give --csv or --json, not both.")
+    if every is not None and isnan(every):
+        raise click.BadParameter("nan is not a number of seconds.", param_hint="--every")
+    opened, from_ms = current_log().session(session), from_ms or 0
+    if to_ms is None:
+        to_ms = max(from_ms, next(opened.events(after=opened.version - 1))["at_ms"])
+    if to_ms < from_ms:
+        raise click.UsageError("--to is before --from.")
+    every_ms = None if every is None else round(1000 * every)
+    report = over_time.series(opened, _account(opened, player), from_ms, to_ms, every_ms)
+    (print_json if as_json else over_time.print_csv if as_csv else over_time.print_sparklines)(report)

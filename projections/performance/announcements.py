@@ -1,0 +1,68 @@
+"""The rating that the game was last told for each player, and when it next differs."""
+
+from heapq import heappop, heappush
+
+from matchlog.engine.events.performance import PerformanceRatingChanged
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.performance.play import Play
+from matchlog.projections.performance.scores import Scores
+
+
+class Announcements(Projection):
+    """The deadlines are a cache, filled when a timer asks, so that a replay computes none.
+
+    Each is counted from the moment at which its score changed and not from the asking.
+    """
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._scores = state[Scores]
+        state[Play]
+        self._scores.watchers.append(self._note_change)
+        self.told: dict[int, int] = {}
+        self._changed_at_ms: dict[int, int] = {}
+        self._due_ms: dict[int, int] = {}
+        self._queue: list[tuple[int, int]] = []
+
+    def _note_change(self, player: int) -> None:
+        self._changed_at_ms[player] = self.state.now_ms
+
+    @handles(PerformanceRatingChanged)
+    def _tell(self, event: PerformanceRatingChanged) -> None:
+        self.told[event.player] = event.rating
+        self._note_change(event.player)
+
+    def next_due_ms(self) -> int | None:
+        if not self._scores.is_on:
+            return None
+        while self._changed_at_ms:
+            self._schedule(*self._changed_at_ms.popitem())
+        while self._queue:
+            due_ms, player = self._queue[0]
+            if self._due_ms.get(player) == due_ms:
+                return due_ms
+            heappop(self._queue)
+        return None
+
+    def due_now(self) -> list[int]:
+        """They are scheduled again from now, so one whose change goes unannounced stays due."""
+        players = set()
+        while self._queue and self._queue[0][0] <= self.state.now_ms:
+            due_ms, player = heappop(self._queue)
+            if self._due_ms.get(player) == due_ms:
+                del self._due_ms[player]
+                self._note_change(player)
+                players.add(player)
+        return sorted(players)
+
+    def _schedule(self, player: int, from_ms: int) -> None:
+        score = self._scores.score(player)
+        due_ms = score.leaves(self.told.get(player), from_ms) if score else None
+        if due_ms is None:
+            self._due_ms.pop(player, None)
+        elif due_ms != self._due_ms.get(player):
+            self._due_ms[player] = due_ms
+            heappush(self._queue, (due_ms, player))
+            # Deadlines that were moved stay behind in the queue, and a long fade would let them pile up.
+            if len(self._queue) > 2 * len(self._due_ms) + 64:
+                self._queue = sorted((at_ms, each) for each, at_ms in self._due_ms.items())

@@ -1,0 +1,213 @@
+"""The twelve modifiers, the total and the rating, as functions of the facts and the time."""
+
+from bisect import bisect_left
+from math import floor, fsum, trunc
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from matchlog.engine.events.performance import PerformanceSettings as Settings
+
+
+class Facts(Struct):
+    """One player's attempt at a level, or their part in a match. None is what was never reported."""
+
+    started_at_ms: int
+    attempt: int | None = None
+    match: int | None = None
+    carried_rating: int | None = None
+    health: float | None = None
+    full_health: float | None = None
+    shots: int = 0
+    hits: int = 0
+    stress: float | None = None
+    calm_since_ms: int | None = None
+    kills: int = 0
+    melee_kills: int | None = None
+    timed_kills: int = 0
+    lifetimes_ms: int = 0
+    fast_reloads: int = 0
+    dodged_ranger: bool = False
+    killed_boomer_early: bool = False
+    ended_at_ms: int | None = None
+
+    def elapsed_ms(self, at_ms: int) -> int:
+        return (at_ms if self.ended_at_ms is None else self.ended_at_ms) - self.started_at_ms
+
+    @property
+    def health_lost(self) -> float | None:
+        if self.health is None or self.full_health is None:
+            return None
+        return max(0.0, round(self.full_health - max(self.health, 0), 9))
+
+    @property
+    def accuracy(self) -> float | None:
+        """One rocket can be logged as several hits."""
+        return 100 * min(self.hits, self.shots) / self.shots if self.shots else None
+
+    @property
+    def mean_lifetime_s(self) -> float | None:
+        return self.lifetimes_ms / (1000 * self.timed_kills) if self.timed_kills else None
+
+
+class Fade(NamedTuple):
+    """A modifier that runs in a straight line from `full` towards 0, and is 0 after `last_ms`."""
+
+    full: float
+    since_ms: int
+    length_s: float
+    last_ms: int
+
+    def at(self, at_ms: int) -> float:
+        if at_ms > self.last_ms:
+            return 0.0
+        return self.full * (1 - (at_ms - self.since_ms) / (1000 * self.length_s))
+
+
+def _opening_fade(full: float, facts: Facts, length_s: float) -> Fade:
+    """The last thousandth of it is dropped."""
+    return Fade(full, facts.started_at_ms, length_s, facts.started_at_ms + floor(round(999 * length_s, 6)))
+
+
+def _health(facts: Facts, settings: Settings) -> float | None:
+    if (lost := facts.health_lost) is None:
+        return None
+    critical = lost >= settings.health_critical_threshold
+    return -lost * (settings.health_critical_penalty if critical else settings.health_normal_penalty)
+
+
+def _accuracy(facts: Facts, settings: Settings) -> float | None:
+    if (percent := facts.accuracy) is None:
+        return None
+    above = max(percent, settings.accuracy_floor) - settings.accuracy_threshold
+    return above * settings.accuracy_performance_modifier
+
+
+def is_stressed(facts: Facts, settings: Settings) -> bool:
+    return facts.stress is not None and facts.stress >= settings.director_stress_threshold
+
+
+def _stress(facts: Facts, settings: Settings) -> float | Fade | None:
+    if facts.stress is None:
+        return None
+    if facts.ended_at_ms is not None:
+        return 0.0
+    if facts.stress >= settings.director_stress_critical_threshold:
+        return -settings.director_stress_critical_penalty
+    if is_stressed(facts, settings):
+        return -settings.director_stress_penalty
+    if (since_ms := facts.calm_since_ms) is None:
+        return 0.0
+    length_s = settings.director_stress_cooldown_time
+    return Fade(-settings.director_stress_penalty, since_ms, length_s, since_ms + floor(1000 * length_s))
+
+
+def _play_time(facts: Facts, settings: Settings) -> float | None:
+    """A match has no par: its length says nothing about any one player."""
+    if facts.ended_at_ms is None or facts.attempt is None:
+        return None
+    under_par_s = settings.playtime_par - facts.elapsed_ms(facts.ended_at_ms) / 1000
+    return trunc(round(under_par_s, 9)) / settings.playtime_par_bonus
+
+
+def _life_time(facts: Facts, settings: Settings) -> float | None:
+    if (mean_s := facts.mean_lifetime_s) is None:
+        return None
+    if mean_s < settings.enemy_life_time_positive_threshold:
+        return settings.enemy_life_time_positive_bonus
+    if mean_s > settings.enemy_life_time_negative_threshold:
+        penalty = -mean_s * settings.enemy_life_time_negative_penalty
+        return max(penalty, settings.enemy_life_time_negative_penalty_cap)
+    return 0.0
+
+
+def _capped(count: int | None, bonus: float, cap: float) -> float | None:
+    return None if count is None else min(count * bonus, cap)
+
+
+def _restart(facts: Facts, settings: Settings) -> float | Fade | None:
+    if facts.attempt is None:
+        return None
+    if facts.attempt == 1:
+        return 0.0
+    return _opening_fade(-settings.restart_penalty, facts, settings.restart_penalty_timelimit)
+
+
+def _new_level(facts: Facts, settings: Settings) -> float | Fade | None:
+    if facts.carried_rating is None:
+        return None
+    if facts.attempt != 1 or facts.carried_rating == 2:
+        return 0.0
+    full = (facts.carried_rating - 2) * settings.new_level_modifier
+    return _opening_fade(full, facts, settings.new_level_modifier_timelimit)
+
+
+class Score:
+    """What the facts are worth at any time until they next change. A term is None without an input."""
+
+    def __init__(self, facts: Facts, settings: Settings, forced: int) -> None:
+        self.facts, self.settings, self.forced = facts, settings, forced
+        terms = {
+            "health": _health(facts, settings),
+            "accuracy": _accuracy(facts, settings),
+            "director_stress": _stress(facts, settings),
+            "play_time": _play_time(facts, settings),
+            "alien_life_time": _life_time(facts, settings),
+            # A match's log has every kill, so there even none is an input.
+            "enemy_kill": facts.kills * settings.enemy_killed_bonus if facts.kills or facts.match else None,
+            "fast_reload": _capped(
+                facts.fast_reloads or None, settings.fastreload_bonus, settings.fastreload_bonus_cap
+            ),
+            "dodge_ranger": settings.dodgeranger_bonus if facts.dodged_ranger else None,
+            "melee_kills": _capped(facts.melee_kills, settings.meleekill_bonus, settings.meleekill_bonus_cap),
+            "boomer_kill_early": settings.boomer_kill_early_bonus if facts.killed_boomer_early else None,
+            "restart": _restart(facts, settings),
+            "new_level": _new_level(facts, settings),
+        }
+        if facts.ended_at_ms is not None:
+            terms = {name: _value(term, facts.ended_at_ms) for name, term in terms.items()}
+        self.terms: dict[str, float | Fade | None] = terms
+        self._fades = [term for term in terms.values() if isinstance(term, Fade)]
+        steady = [term for term in terms.values() if term and not isinstance(term, Fade)]
+        self._steady = fsum([settings.starting_value, *steady])
+
+    def modifiers(self, at_ms: int) -> dict[str, float]:
+        return {name: _tidy(_value(term, at_ms) or 0.0) for name, term in self.terms.items()}
+
+    def total(self, at_ms: int) -> float:
+        return _tidy(fsum([self._steady, *(fade.at(at_ms) for fade in self._fades)]))
+
+    def rating(self, at_ms: int) -> int:
+        if self.forced:
+            return self.forced
+        total = round(self.total(at_ms), 6)
+        if total >= self.settings.threshold_high:
+            return 3
+        return 2 if total >= self.settings.threshold_medium else 1
+
+    def leaves(self, rating: int | None, from_ms: int) -> int | None:
+        """The first millisecond from `from_ms` on with another rating, or None if there is none.
+
+        Two fades can pull against each other, so the total may turn where one of them ends. Between
+        those ends it is a straight line, on which a binary search is exact.
+        """
+
+        def differs(at_ms: int) -> bool:
+            return self.rating(at_ms) != rating
+
+        for last_ms in sorted(fade.last_ms for fade in self._fades if fade.last_ms >= from_ms):
+            if differs(from_ms):
+                return from_ms
+            if differs(last_ms):
+                return from_ms + bisect_left(range(from_ms, last_ms), True, key=differs)
+            from_ms = last_ms + 1
+        return from_ms if differs(from_ms) else None
+
+
+def _value(term: float | Fade | None, at_ms: int) -> float | None:
+    return term.at(at_ms) if isinstance(term, Fade) else term
+
+
+def _tidy(value: float) -> float:
+    """Without the noise of binary fractions, and never -0.0."""
+    return round(value, 12) + 0.0

@@ -1,0 +1,191 @@
+"""Scoring the facts that all systems share. For a player who is sent no levels, each match is one."""
+
+from bisect import bisect_left
+from typing import NamedTuple
+
+from matchlog.engine.events.base import Event
+from matchlog.engine.events.matches import (
+    MatchDescribed,
+    MatchEnded,
+    MatchRestarted,
+    MatchStarted,
+    RoundEnded,
+    RoundPrepared,
+    RoundsRolledBack,
+    RoundStarted,
+    WarmupStarted,
+)
+from matchlog.engine.events.performance import LevelStarted
+from matchlog.engine.events.play import PlayerDamaged, PlayerKilled, ShotFired, ShotHit
+from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.model import Match
+from matchlog.projections.performance.formulas import Facts
+from matchlog.projections.performance.scores import Scores, count_kill
+from matchlog.projections.performance.weapons import is_melee, outlives_its_user
+from matchlog.projections.roster import Roster, is_side
+
+TURNING_POINTS = (
+    MatchStarted,
+    MatchRestarted,
+    MatchDescribed,
+    MatchEnded,
+    WarmupStarted,
+    RoundPrepared,
+    RoundStarted,
+    RoundEnded,
+    RoundsRolledBack,
+    FightSeated,
+    FightSettled,
+    FightVoided,
+)
+"""The events at which play can start or stop to count."""
+
+# The games whose damage lines give the health that is left all start a player on this.
+_FULL_HEALTH = 100.0
+
+
+class _Kill(NamedTuple):
+    version: int
+    killer: int
+    melee: bool | None
+    friendly: bool
+
+
+class Play(Projection):
+    """A player is scored from their first part in the match, so onlookers have no score."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster, self._course, self._scores = state[Roster], state[Course], state[Scores]
+        self._match = self._course.current
+        self._counted_as = _basis(self._match)
+        self._playing: dict[int, None] = {}
+        self._hurt: dict[int, None] = {}
+        self._kills: list[_Kill] = []
+        self._logs_health = False
+
+    def _facts(self, player: int, *others: int | None) -> Facts:
+        """Those to change for something that the player took part in just now."""
+        if self._scores.plays_levels(player):
+            return self._scores.changing(player)
+        if self._match.counts(self.state.version) and self._match.admits([player, *others]):
+            return self._enter(player)
+        return Facts(0)
+
+    def _enter(self, player: int) -> Facts:
+        if player not in self._playing:
+            self._playing[player] = None
+            self._scores.begin(player, Facts(self.state.now_ms, match=self._match.number))
+        return self._scores.changing(player)
+
+    @handles(LevelStarted)
+    def _hand_over(self, event: LevelStarted) -> None:
+        self._playing.pop(event.player, None)
+
+    @handles(PlayerKilled)
+    def _kill(self, event: PlayerKilled) -> None:
+        match, killer = self._match, event.killer
+        if not match.rules.is_death(event.cause) and event.victim not in self._playing:
+            return
+        victim = self._facts(event.victim, killer)
+        if self._logs_health:
+            self._set_health(event.victim, victim, 0)
+        if killer is None or killer == event.victim or not match.rules.is_death(event.cause):
+            return
+        melee = None if event.weapon is None else is_melee(event.weapon)
+        kill = _Kill(self.state.version, killer, melee, self._are_team_mates(killer, event.victim))
+        if match.admits([killer, event.victim]):
+            self._kills.append(kill)
+        self._credit(self._facts(killer, event.victim), kill)
+
+    def _are_team_mates(self, *players: int) -> bool:
+        match = self._match
+        fighting = match.is_fight and match.admits(players)
+        first, second = (
+            match.entrants[player].team if fighting else self._roster.member(player).team
+            for player in players
+        )
+        return first == second and is_side(first)
+
+    def _credit(self, facts: Facts, kill: _Kill) -> None:
+        if not kill.friendly or self._match.rules.free_for_all:
+            count_kill(facts, kill.melee)
+
+    @handles(PlayerDamaged)
+    def _damage(self, event: PlayerDamaged) -> None:
+        attacker = self._facts(event.attacker, event.victim)
+        # No line tells of a respawn within a round, but the dead do not shoot.
+        if attacker.health == 0 and event.weapon and not outlives_its_user(event.weapon):
+            attacker.health = attacker.full_health
+        if event.victim is not None:
+            victim = self._facts(event.victim, event.attacker)
+            if event.health is not None:
+                self._logs_health = True
+                self._set_health(event.victim, victim, event.health)
+
+    def _set_health(self, player: int, facts: Facts, health: int) -> None:
+        facts.health, facts.full_health = float(health), facts.full_health or _FULL_HEALTH
+        self._hurt[player] = None
+
+    @handles(ShotFired)
+    def _shoot(self, event: ShotFired) -> None:
+        self._facts(event.player).shots += 1
+
+    @handles(ShotHit)
+    def _hit(self, event: ShotHit) -> None:
+        self._facts(event.player).hits += 1
+
+    @handles(*TURNING_POINTS)
+    def _follow(self, event: Event) -> None:
+        match = self._course.current
+        if match is not self._match or isinstance(event, MatchRestarted):
+            self._start_afresh(match, event)
+        if isinstance(event, RoundsRolledBack) or _basis(match) != self._counted_as:
+            self._recount()
+        if isinstance(event, RoundPrepared | RoundStarted | RoundsRolledBack):
+            self._heal()
+        if match.end:
+            for player in self._playing:
+                self._scores.end(player)
+
+    def _start_afresh(self, match: Match, event: Event) -> None:
+        """A log often ends just after a map is loaded, so there a result stands until the player plays on."""
+        players, self._playing = self._playing, {}
+        stands = match is not self._match and is_kept(self._match, self._course)
+        if match is not self._match:
+            self._match, self._kills = match, []
+        for player in players:
+            (self._scores.end if stands else self._scores.forget)(player)
+            goes_on = not stands or event.line is None
+            if goes_on and self._roster.member(player).present and match.admits([player]):
+                self._enter(player)
+
+    def _recount(self) -> None:
+        """A backup was loaded, or the log has told only now what kind of play this is."""
+        match = self._match
+        self._counted_as = _basis(match)
+        for player in self._playing:
+            facts = self._scores.changing(player)
+            facts.kills, facts.melee_kills = 0, None
+        first = bisect_left(self._kills, match.attempt.start.version, key=lambda kill: kill.version)
+        for kill in self._kills[first:]:
+            if match.counts(kill.version) and not self._scores.plays_levels(kill.killer):
+                self._credit(self._enter(kill.killer), kill)
+
+    def _heal(self) -> None:
+        for player in self._hurt:
+            if player in self._playing:
+                facts = self._scores.changing(player)
+                facts.health = facts.full_health
+        self._hurt.clear()
+
+
+def _basis(match: Match) -> tuple[bool, bool]:
+    return match.warmup, match.rules.free_for_all
+
+
+def is_kept(match: Match, course: Course) -> bool:
+    """Play before a first start gives way to the match that is then started."""
+    return course.matches[match.number - 1] is match
