@@ -2,10 +2,10 @@
 
 import io
 import json
-import os
 import re
 import tomllib
 from collections.abc import Iterator
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.text import read_text
 
 MAX_SETTINGS_BYTES = 1 << 20
-MAX_CFG_FILES = 32
+MAX_CFG_FILES = 100
 
 # As in the console, a quote that is never closed runs to the end of the line.
 _CFG_TOKEN = re.compile(r'//.*|;|"[^"]*"?|(?:(?!//)[^\s";=])+')
@@ -30,7 +30,7 @@ def read_settings(path: Path, system: str, systems: list[str]) -> dict[str, Any]
         raise MatchlogError(
             "bad_settings_file", f"{path} is a Source .cfg file, but the {system} settings go in TOML."
         )
-    if settings := dict(_read_cfg(path, path.parent, [])):
+    if settings := dict(_CfgFiles(path).variables(path)):
         return settings
     raise MatchlogError("bad_settings_file", f"{path} sets none of the {PREFIX} variables.")
 
@@ -54,39 +54,49 @@ def _read_toml(path: Path, system: str, systems: list[str]) -> dict[str, Any]:
     return tables[system] if tables else document
 
 
-def _read_cfg(path: Path, folder: Path, opened: list[Path]) -> Iterator[tuple[str, Any]]:
-    """Our variables, in the order in which the game would set them. `exec` looks in `folder`."""
-    opened.append(path)
-    if len(opened) > MAX_CFG_FILES:
-        raise MatchlogError(
-            "bad_settings_file", f"{opened[0]} runs more than the limit of {MAX_CFG_FILES} files with exec."
-        )
-    for number, line in enumerate(_cfg_lines(path), 1):
-        for name, *values in _cfg_commands(line):
-            if name.lower() == "exec" and values:
-                for other in _executed(folder, values[0]):
-                    yield from _read_cfg(other, folder, opened)
-            elif _is_meant_for_us(name.lower()):
-                try:
-                    yield variable(name, " ".join(values))
-                except Refusal as refusal:
-                    raise MatchlogError(
-                        refusal.code, f"{path}, line {number}: {refusal.message}"
-                    ) from refusal
+class _CfgFiles:
+    """A Source .cfg file and those that it runs with `exec`. The limits hold for all of them together."""
 
+    def __init__(self, first: Path) -> None:
+        self._first = first
+        self._files = self._bytes = 0
 
-def _cfg_lines(path: Path) -> list[str]:
-    """Comments and other variables can be in any code page. Ours are ASCII, so nothing is lost."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_SETTINGS_BYTES + 1)
-    except OSError as error:
-        raise MatchlogError("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
-    if len(data) > MAX_SETTINGS_BYTES:
-        raise MatchlogError(
-            "file_too_large", f"{path} is larger than the limit of {MAX_SETTINGS_BYTES:,} bytes."
-        )
-    return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").readlines()
+    def variables(self, path: Path) -> Iterator[tuple[str, Any]]:
+        """Ours, in the order in which the game would set them."""
+        for number, line in enumerate(self._lines(path), 1):
+            for name, *values in _cfg_commands(line):
+                if name.lower() == "exec" and values and (other := self._executed(values[0])):
+                    yield from self.variables(other)
+                elif _is_meant_for_us(name.lower()):
+                    try:
+                        yield variable(name, " ".join(values))
+                    except Refusal as error:
+                        raise MatchlogError(error.code, f"{path}, line {number}: {error.message}") from error
+
+    def _lines(self, path: Path) -> list[str]:
+        """Comments and other variables can be in any code page. Ours are ASCII, so nothing is lost."""
+        try:
+            with path.open("rb") as file:
+                data = file.read(MAX_SETTINGS_BYTES + 1)
+        except OSError as error:
+            raise MatchlogError("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
+        self._files, self._bytes = self._files + 1, self._bytes + len(data)
+        if self._files > MAX_CFG_FILES or self._bytes > MAX_SETTINGS_BYTES:
+            raise MatchlogError(
+                "file_too_large",
+                f"{self._first}, with all that it runs by exec, is past the limit of "
+                f"{MAX_CFG_FILES} files or {MAX_SETTINGS_BYTES:,} bytes.",
+            )
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").readlines()
+
+    def _executed(self, name: str) -> Path | None:
+        """The game passes over a file that is missing or outside its folder."""
+        relative = Path(name.replace("\\", "/") + ("" if name.lower().endswith(".cfg") else ".cfg"))
+        path = self._first.parent / relative
+        with suppress(OSError):
+            if not relative.anchor and ".." not in relative.parts and path.is_file():
+                return path
+        return None
 
 
 def _cfg_commands(line: str) -> list[list[str]]:
@@ -97,13 +107,6 @@ def _cfg_commands(line: str) -> list[list[str]]:
         elif not token.startswith("//") and (commands[-1] or token.lower() not in _CFG_SETTERS):
             commands[-1].append(token.strip('"').strip())
     return [words for words in commands if words]
-
-
-def _executed(folder: Path, name: str) -> list[Path]:
-    """The game passes over a file that is missing or outside its folder."""
-    relative = Path(name.replace("\\", "/") + ("" if name.lower().endswith(".cfg") else ".cfg"))
-    inside = not relative.is_absolute() and ".." not in relative.parts
-    return [folder / relative] if inside and os.path.isfile(folder / relative) else []  # noqa: PTH113
 
 
 def _is_meant_for_us(name: str) -> bool:

@@ -67,12 +67,13 @@ class Play(Projection):
         self._logs_health = False
 
     def _facts(self, player: int, *others: int | None) -> Facts:
-        """Those to change for something that the player took part in just now."""
+        """Those to change for what the player took part in just now, or a blank if it does not count."""
         if self._scores.plays_levels(player):
             return self._scores.changing(player)
-        if self._match.counts(self.state.version) and self._match.admits([player, *others]):
-            return self._enter(player)
-        return Facts(0)
+        match = self._match
+        if match.warmup or match.end or match.in_uncounted_break or not match.admits([player, *others]):
+            return Facts(0)
+        return self._enter(player)
 
     def _enter(self, player: int) -> Facts:
         if player not in self._playing:
@@ -88,6 +89,7 @@ class Play(Projection):
     def _kill(self, event: PlayerKilled) -> None:
         match, killer = self._match, event.killer
         if not match.rules.is_death(event.cause) and event.victim not in self._playing:
+            # Being taken off the field is no part in the match.
             return
         victim = self._facts(event.victim, killer)
         if self._logs_health:

@@ -36,6 +36,13 @@ def _account(session: Session, typed: str | None) -> str | None:
     return accounts[0]
 
 
+def _span(session: Session, match: int | None) -> tuple[int, int]:
+    if match is None:
+        return 0, next(session.events(after=session.version - 1))["at_ms"]
+    times = [event["at_ms"] for event in session.events(match=match)]
+    return times[0], times[-1]
+
+
 @performance.command()
 @click.argument("session")
 @click.argument("player", required=False)
@@ -61,6 +68,9 @@ def breakdown(
 @performance.command()
 @click.argument("session")
 @click.argument("player", required=False)
+@click.option(
+    "--match", type=click.IntRange(1), metavar="N", help="From this match's first event to its last."
+)
 @_time_option("--from", "from_ms", help="The first moment.  [default: 0:00]")
 @_time_option("--to", "to_ms", help="The last moment.  [default: the last event]")
 @click.option(
@@ -75,6 +85,7 @@ def breakdown(
 def series(
     session: str,
     player: str | None,
+    match: int | None,
     from_ms: int | None,
     to_ms: int | None,
     every: float | None,
@@ -89,9 +100,10 @@ def series(
         raise click.UsageError("Give --csv or --json, not both.")
     if every is not None and isnan(every):
         raise click.BadParameter("nan is not a number of seconds.", param_hint="--every")
-    opened, from_ms = current_log().session(session), from_ms or 0
-    if to_ms is None:
-        to_ms = max(from_ms, next(opened.events(after=opened.version - 1))["at_ms"])
+    opened = current_log().session(session)
+    first_ms, last_ms = _span(opened, match)
+    from_ms = first_ms if from_ms is None else from_ms
+    to_ms = max(from_ms, last_ms) if to_ms is None else to_ms
     if to_ms < from_ms:
         raise click.UsageError("--to is before --from.")
     every_ms = None if every is None else round(1000 * every)

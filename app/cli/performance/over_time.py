@@ -36,7 +36,7 @@ def series(session: Session, account: str | None, from_ms: int, to_ms: int, ever
     for at_ms in (*moments, to_ms):
         view = session.view("performance", at_ms=at_ms, options={"player": account} if account else None)
         for player, row in view.items():
-            if not row["over"] or row != before.get(player):
+            if not row["over"] or (row != before.get(player) and row["facts"]["ended_at_ms"] >= from_ms):
                 line = players.setdefault(player, {"name": None, "game": row["game"], "points": []})
                 line["name"] = row["name"]
                 point = {key: row[key] for key in ("total", "rating", "modifiers", "no_input")}

@@ -74,6 +74,7 @@ def test_the_series_as_sparklines(swarm):
         (("series", "--every", 0.001), 1, "at most 20,000 moments"),
         (("series", "--every", "nan"), 2, "--every"),
         (("series", "--from", "0:20", "--to", "0:10"), 2, "before --from"),
+        (("series", "--match", 3), 1, "no match 3"),
         (("series", "--csv", "--json"), 2, "not both"),
     ],
 )
@@ -86,6 +87,8 @@ def test_an_imported_match_needs_no_configuring(cli):
     assert "No input: health, accuracy" in cli("show", "tdm", "performance").stdout
     assert "Nobody has a score" in cli("performance", "series", "tdm", "--to", "0:00").stdout
     report = cli.json("whatif", "tdm", "--system", "performance", "--set", "enemy_killed_bonus=1")
+    window = cli.json("performance", "series", "tdm", "--match", 1)
+    assert window["to_ms"] == next(iter(window["players"].values()))["points"][-1]["at_ms"] > 0
     before, after = (report[side]["figures"] for side in ("baseline", "whatif"))
     assert before["time_at_rating_3_ms"] == 0 < after["time_at_rating_3_ms"]
     assert sum(before.values()) == sum(after.values())
@@ -139,8 +142,8 @@ def test_a_cfg_file_runs_others(tried, tmp_path):
         ("meleekill_bonus nan", 'not "nan"'),
         ("playtime_par_bonus 0", "line 1: The setting playtime_par_bonus must be"),
         ("sv_cheats 1", "sets none of the"),
-        ("exec my.cfg", "more than the limit of 32 files"),
-        pytest.param("/" * (2**20 + 1), "larger than the limit", id="huge"),
+        ("exec my.cfg", "past the limit of 100 files"),
+        pytest.param("/" * (2**20 + 1), "1,048,576 bytes", id="huge"),
     ],
 )
 def test_a_bad_cfg_file_names_the_cause(tried, text, cause):
