@@ -114,4 +114,4 @@ def _is_meant_for_us(name: str) -> bool:
     if PREFIX in name or name in VARIABLES:
         return True
     alike = [spelling for spelling in _SPELLINGS if abs(len(spelling) - len(name)) <= 1]
-    return bool(get_close_matches(name, alike, n=1, cutoff=0.92))
+    return bool(alike and get_close_matches(name, alike, n=1, cutoff=0.92))

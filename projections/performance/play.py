@@ -1,7 +1,8 @@
 """Scoring the facts that all systems share. For a player who is sent no levels, each match is one."""
 
 from bisect import bisect_left
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
@@ -46,7 +47,7 @@ TURNING_POINTS = (
 _FULL_HEALTH = 100.0
 
 
-class _Kill(NamedTuple):
+class _Kill(Struct, gc=False):
     version: int
     killer: int
     melee: bool | None
@@ -66,12 +67,12 @@ class Play(Projection):
         self._kills: list[_Kill] = []
         self._logs_health = False
 
-    def _facts(self, player: int, *others: int | None) -> Facts:
+    def _facts(self, player: int, other: int | None = None) -> Facts:
         """Those to change for what the player took part in just now, or a blank if it does not count."""
         if self._scores.plays_levels(player):
             return self._scores.changing(player)
         match = self._match
-        if match.warmup or match.end or match.in_uncounted_break or not match.admits([player, *others]):
+        if match.warmup or match.end or match.in_uncounted_break or not match.admits((player, other)):
             return Facts(0)
         return self._enter(player)
 
@@ -87,29 +88,25 @@ class Play(Projection):
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        match, killer = self._match, event.killer
-        if not match.rules.is_death(event.cause) and event.victim not in self._playing:
-            # Being taken off the field is no part in the match.
-            return
-        victim = self._facts(event.victim, killer)
-        if self._logs_health:
-            self._set_health(event.victim, victim, 0)
-        if killer is None or killer == event.victim or not match.rules.is_death(event.cause):
+        killer, victim = event.killer, event.victim
+        is_death = event.cause is None or self._match.rules.is_death(event.cause)
+        # Dying makes the victim part of the match, while being taken off the field does not.
+        if self._logs_health and (is_death or victim in self._playing):
+            self._set_health(victim, self._facts(victim, killer), 0)
+        elif is_death and victim not in self._playing:
+            self._facts(victim, killer)
+        if killer is None or killer == victim or not is_death:
             return
         melee = None if event.weapon is None else is_melee(event.weapon)
-        kill = _Kill(self.state.version, killer, melee, self._are_team_mates(killer, event.victim))
-        if match.admits([killer, event.victim]):
+        team = self._team(killer)
+        kill = _Kill(self.state.version, killer, melee, team == self._team(victim) and is_side(team))
+        if self._match.admits((killer, victim)):
             self._kills.append(kill)
-        self._credit(self._facts(killer, event.victim), kill)
+        self._credit(self._facts(killer, victim), kill)
 
-    def _are_team_mates(self, *players: int) -> bool:
-        match = self._match
-        fighting = match.is_fight and match.admits(players)
-        first, second = (
-            match.entrants[player].team if fighting else self._roster.member(player).team
-            for player in players
-        )
-        return first == second and is_side(first)
+    def _team(self, player: int) -> str | None:
+        fighter = self._match.entrants.get(player) if self._match.is_fight else None
+        return (fighter or self._roster.member(player)).team
 
     def _credit(self, facts: Facts, kill: _Kill) -> None:
         if not kill.friendly or self._match.rules.free_for_all:

@@ -1,5 +1,7 @@
 """What a weapon's name in a log tells about the kill."""
 
+from functools import lru_cache
+
 _ANY_GAME = "melee knife bayonet crowbar stunstick chainsaw gauntlet fists sword axe"
 _ARENA = "mod_gauntlet ut_mod_knife ut_mod_kicked ut_mod_goomba impact_hammer"
 _TF2_BY_CLASS = (
@@ -24,6 +26,7 @@ _MELEE = frozenset(" ".join([_ANY_GAME, _ARENA, *_TF2_BY_CLASS]).split())
 _THROWN = ("grenade", "inferno", "molotov", "flashbang", "decoy", "c4")
 
 
+@lru_cache(maxsize=512)
 def is_melee(weapon: str) -> bool:
     name = weapon.lower().replace(" ", "_").removeprefix("weapon_")
     # Counter-Strike logs each finish of its knife under a name of its own.
