@@ -2,7 +2,10 @@
 
 from matchlog.commands import chat, heroes, matches, roster, session, strays
 from matchlog.commands.balancer import system as balancer
+from matchlog.commands.competition import system as competition
+from matchlog.commands.performance import system as performance
 from matchlog.commands.rotation import system as rotation
+from matchlog.commands.skynet import system as skynet
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.system import System
 
@@ -17,6 +20,9 @@ BUILT_IN = (
     rotation.SYSTEM,
     strays.SYSTEM,
     balancer.SYSTEM,
+    competition.SYSTEM,
+    performance.SYSTEM,
+    skynet.SYSTEM,
 )
 
 
