@@ -1,0 +1,1 @@
+"""Nets, flights and races."""

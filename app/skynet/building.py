@@ -1,0 +1,29 @@
+"""From a T3D map to the `load_net` command."""
+
+import os
+from collections.abc import Mapping, Sequence
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from matchlog.commands.skynet.nets import settings_after
+from matchlog.engine.errors import MatchlogError
+from matchlog.engine.events.skynet import SkynetSettings, Weighting
+
+
+def build_net(
+    path: str | os.PathLike[str],
+    *,
+    goals: Sequence[str] = (),
+    weighting: Weighting | None = None,
+    settings: Mapping[str, Any] | None = None,
+) -> dict[str, Any]:
+    """The `load_net` command for a map. `goals` are actors' names, in place of the map's own goals."""
+    if find_spec("numpy") is None:
+        raise MatchlogError(
+            "missing_extra", "Reading a map needs numpy: run `pip install '.[maps]'` in the checkout."
+        )
+    from matchlog.skynet.builder import Builder
+
+    names = [goals] if isinstance(goals, str) else goals
+    return Builder(Path(path), names, weighting, settings_after(SkynetSettings(), settings or {})).command()

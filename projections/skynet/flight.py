@@ -1,0 +1,179 @@
+"""The `flight` view: the net, who is riding it, and what the bots have learnt."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from msgspec import Struct
+from msgspec.structs import asdict
+
+from matchlog.engine.events.matches import MatchEnded, MatchStarted
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.events.roster import PlayerLeft
+from matchlog.engine.events.skynet import (
+    BotDied,
+    BotLaunched,
+    DirectFlightOrdered,
+    EjectOrdered,
+    FlightEnded,
+    LearningCarried,
+    Lesson,
+    Net,
+    NetBuilt,
+    NodeChosen,
+    NodeReached,
+    Position,
+)
+from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.projections.roster import Roster
+from matchlog.projections.skynet.check import Finding, findings
+from matchlog.projections.skynet.graph import Graph
+from matchlog.projections.skynet.net import SkyNet
+
+_TOTALS = ("launches", "arrivals", "deaths", "ejections")
+
+
+class Tally(Struct):
+    attempts: int = 0
+    deaths: int = 0
+
+
+class Ride(Struct):
+    """`node` is the last one reached. `order` is the one in force: node, direct or eject."""
+
+    goal: int
+    node: int | None = None
+    target: int | None = None
+    order: str | None = None
+    offensive: bool = False
+
+
+class Flight(Projection):
+    name = "flight"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._skynet = state[SkyNet]
+        self.rides: dict[int, Ride] = {}
+        self._by_map: defaultdict[str | None, dict[Position, Tally]] = defaultdict(dict)
+        self._known: dict[Position, Tally] = {}
+        self._tallies: list[Tally] = []
+        self._totals = Counter[str]()
+        self._findings: list[Finding] | None = None
+
+    def is_deadly(self, node: int) -> bool:
+        tally, settings = self._tallies[node], self._skynet.settings
+        return tally.deaths >= settings.eject_deaths and tally.deaths > settings.eject_share * tally.attempts
+
+    def learnt(self) -> tuple[Lesson, ...]:
+        nodes = self._skynet.graph.nodes if self._skynet.graph else ()
+        tallies = {node.position: tally for node, tally in zip(nodes, self._tallies, strict=True)}
+        return tuple(Lesson(at, each.attempts, each.deaths) for at, each in tallies.items() if each.attempts)
+
+    @handles(NetBuilt)
+    def _build(self, event: NetBuilt) -> None:
+        """What was learnt of a map outlasts a rebuild, and a spell on other maps."""
+        self._known = self._by_map[event.net.map]
+        self._tallies = [self._known.setdefault(node.position, Tally()) for node in event.net.nodes]
+        self._findings = None
+        self._totals.clear()
+        self.rides.clear()
+
+    @handles(LearningCarried)
+    def _carry(self, event: LearningCarried) -> None:
+        lessons = {lesson.position: lesson for lesson in event.learnt}
+        for position, tally in self._known.items():
+            lesson = lessons.get(position)
+            tally.attempts, tally.deaths = (lesson.attempts, lesson.deaths) if lesson else (0, 0)
+        self.rides.clear()
+
+    @handles(BotLaunched)
+    def _launch(self, event: BotLaunched) -> None:
+        self._totals["launches"] += event.player not in self.rides
+        self.rides.setdefault(event.player, Ride(event.goal)).goal = event.goal
+
+    @handles(NodeReached)
+    def _reach(self, event: NodeReached) -> None:
+        if (ride := self.rides.get(event.player)) and (graph := self._skynet.graph):
+            ride.node = event.node
+            ride.offensive = graph.nodes[event.node].bOffensiveNode and not graph.net.race
+
+    @handles(NodeChosen, DirectFlightOrdered, EjectOrdered)
+    def _order(self, event: NodeChosen | DirectFlightOrdered | EjectOrdered) -> None:
+        if (ride := self.rides.get(event.player)) is None:
+            return
+        if isinstance(event, NodeChosen):
+            ride.order, ride.target = "node", event.node
+            self._tallies[event.node].attempts += 1
+        else:
+            ride.order, ride.target = "eject" if isinstance(event, EjectOrdered) else "direct", None
+
+    @handles(BotDied, PlayerKilled)
+    def _die(self, event: BotDied | PlayerKilled) -> None:
+        if self.rides and (ride := self.rides.pop(who_died(event), None)):
+            self._totals["deaths"] += 1
+            if ride.target is not None:
+                self._tallies[ride.target].deaths += 1
+
+    @handles(FlightEnded)
+    def _end(self, event: FlightEnded) -> None:
+        if self.rides.pop(event.player, None):
+            self._totals["arrivals" if event.result == "arrived" else "ejections"] += 1
+
+    @handles(PlayerLeft)
+    def _leave(self, event: PlayerLeft) -> None:
+        self.rides.pop(event.player, None)
+
+    @handles(MatchStarted, MatchEnded)
+    def _ground(self, event: MatchStarted | MatchEnded) -> None:
+        self.rides.clear()
+
+    def view(self) -> dict[str, Any]:
+        graph = self._skynet.graph
+        if graph and self._findings is None:
+            self._findings = findings(graph)
+        net = asdict(graph.net) if graph else dict.fromkeys(Net.__struct_fields__) | {"goals": []}
+        del net["remarks"]
+        net["nodes"] = [
+            asdict(node) | asdict(self._tallies[index]) | {"deadly": self.is_deadly(index)}
+            for index, node in enumerate(graph.nodes if graph else ())
+        ]
+        view: dict[str, Any] = plain_data(
+            {
+                "built": graph is not None,
+                **net,
+                "bots": [
+                    {"player": self._roster.key(bot), "name": self._roster.member(bot).label, **asdict(ride)}
+                    for bot, ride in self.rides.items()
+                ],
+                "totals": {name: self._totals[name] for name in _TOTALS},
+                "learnt": self.learnt(),
+                "findings": self._findings or [],
+                "overlay": self._overlay(graph) if graph else {"dots": [], "lines": []},
+                "settings": self._skynet.settings if self._skynet.on else None,
+            }
+        )
+        return view
+
+    def _overlay(self, graph: Graph) -> dict[str, Any]:
+        """What bShowNodes and bShowLinks ask the game to draw."""
+        settings, lines = self._skynet.settings, []
+        targets = {(ride.target, ride.goal) for ride in self.rides.values() if ride.target is not None}
+        for target, goal in sorted(targets) if settings.bShowLinks else ():
+            shades = shades_of([node.weights[goal] for node in graph.nodes])
+            lines += [
+                {"from": target, "to": link, "opacity": shades[link] or 0.0}
+                for link in graph.nodes[target].links
+            ]
+        return {"dots": list(range(len(graph.nodes))) if settings.bShowNodes else [], "lines": lines}
+
+
+def who_died(event: BotDied | PlayerKilled) -> int:
+    return event.player if isinstance(event, BotDied) else event.victim
+
+
+def shades_of(weights: list[float | None]) -> list[float | None]:
+    """From 0 to 1, since hand weights may be on any scale."""
+    known = [weight for weight in weights if weight is not None]
+    low, high = min(known, default=0), max(known, default=0)
+    return [None if each is None else (each - low) / (high - low) if high > low else 1.0 for each in weights]

@@ -1,0 +1,208 @@
+"""The `race` view: places, progress, lap and split times, and missed gates."""
+
+from typing import Any
+
+from msgspec import Struct
+
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.events.roster import PlayerLeft
+from matchlog.engine.events.skynet import (
+    BotDied,
+    FinishRefused,
+    GateMissed,
+    GatePassed,
+    LapCompleted,
+    Position,
+    PositionReported,
+    RaceEnded,
+    RacerFinished,
+    RaceStarted,
+)
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.roster import Roster
+from matchlog.projections.skynet.flight import who_died
+from matchlog.projections.skynet.graph import Graph
+from matchlog.projections.skynet.net import SkyNet
+from matchlog.projections.skynet.shapes import distance
+
+
+class Fix(Struct, frozen=True):
+    position: Position
+    at_ms: int
+
+
+class Racer(Struct):
+    player: int
+    fix: Fix | None = None
+    came_from: Fix | None = None
+    """Where the latest sweep began, or None if the racer did not fly to `fix`."""
+    path_broken: bool = False
+    set_back: bool = False
+    """Whether they have respawned since their last gate, and so may meet old gates again."""
+    passed: list[GatePassed] = []
+    missed: list[GateMissed] = []
+    laps: list[LapCompleted] = []
+    time_ms: int | None = None
+    done: bool = False
+
+    @property
+    def stages_behind(self) -> int:
+        return len(self.passed) + len(self.missed)
+
+
+class Heat(Struct):
+    """One race."""
+
+    started: RaceStarted
+    graph: Graph
+    racers: dict[int, Racer]
+    ended_at_ms: int | None = None
+
+    def next_gates(self, racer: Racer) -> tuple[int, ...]:
+        return () if racer.done else self.graph.stages[racer.stages_behind % len(self.graph.stages)]
+
+
+class Race(Projection):
+    name = "race"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._skynet = state[SkyNet]
+        self.heats: list[Heat] = []
+        self.running: Heat | None = None
+
+    def racer(self, player: int) -> Racer | None:
+        return self.running.racers.get(player) if self.running else None
+
+    @handles(RaceStarted)
+    def _start(self, event: RaceStarted) -> None:
+        if graph := self._skynet.graph:
+            self.running = Heat(event, graph, {player: Racer(player) for player in event.players})
+            self.heats.append(self.running)
+
+    @handles(RaceEnded)
+    def _end(self, event: RaceEnded) -> None:
+        if self.running:
+            self.running.ended_at_ms, self.running = event.at_ms, None
+
+    @handles(PositionReported)
+    def _move(self, event: PositionReported) -> None:
+        if racer := self.racer(event.player):
+            jumped = event.respawned or racer.path_broken
+            racer.came_from, racer.fix = None if jumped else racer.fix, Fix(event.position, event.at_ms)
+            racer.path_broken, racer.set_back = False, racer.set_back or jumped
+
+    @handles(BotDied, PlayerKilled, PlayerLeft)
+    def _break_path(self, event: BotDied | PlayerKilled | PlayerLeft) -> None:
+        if self.running and (
+            racer := self.racer(event.player if isinstance(event, PlayerLeft) else who_died(event))
+        ):
+            racer.path_broken = True
+
+    @handles(GatePassed, GateMissed, LapCompleted, RacerFinished, FinishRefused)
+    def _advance(self, event: GatePassed | GateMissed | LapCompleted | RacerFinished | FinishRefused) -> None:
+        if (racer := self.racer(event.player)) is None:
+            return
+        match event:
+            case GatePassed():
+                racer.passed.append(event)
+                racer.set_back = False
+            case GateMissed():
+                racer.missed.append(event)
+            case LapCompleted():
+                racer.laps.append(event)
+            case RacerFinished():
+                racer.done, racer.time_ms = True, event.time_ms
+            case FinishRefused():
+                racer.done = True
+
+    def view(self) -> dict[str, Any]:
+        """The latest race, and those before it under `earlier`."""
+        if not self.heats:
+            graph = self._skynet.graph
+            return {
+                **dict.fromkeys(("race", "laps", "started_at_ms", "ended_at_ms")),
+                "map": graph and graph.net.map,
+                "running": False,
+                "gates": _gates(graph) if graph else [],
+                "racers": [],
+                "earlier": [],
+            }
+        return self._heat(self.heats[-1]) | {"earlier": [self._heat(heat) for heat in self.heats[:-1]]}
+
+    def _heat(self, heat: Heat) -> dict[str, Any]:
+        ranked = sorted((_rank(heat, racer), player) for player, racer in heat.racers.items())
+        places: dict[tuple[float, ...], int] = {}
+        rows = []
+        for number, (rank, player) in enumerate(ranked, 1):
+            racer = heat.racers[player]
+            place = None if racer.missed else places.setdefault(rank, number)
+            rows.append({"place": place, **self._row(heat, racer)})
+        return {
+            "race": heat.started.race,
+            "laps": heat.started.laps,
+            "started_at_ms": heat.started.at_ms,
+            "ended_at_ms": heat.ended_at_ms,
+            "map": heat.graph.net.map,
+            "running": heat is self.running,
+            "gates": _gates(heat.graph),
+            "racers": rows,
+        }
+
+    def _row(self, heat: Heat, racer: Racer) -> dict[str, Any]:
+        member, graph = self._roster.member(racer.player), heat.graph
+        spoilt = {miss.lap for miss in racer.missed}
+        flying = heat is self.running and member.present
+        unfinished = "missed_gate" if racer.missed else "racing" if flying else "unfinished"
+        return {
+            "player": member.key,
+            "name": member.label,
+            "status": unfinished if racer.time_ms is None else "finished",
+            "time_ms": racer.time_ms,
+            "lap": min(len(racer.laps) + 1, heat.started.laps),
+            "progress": len(racer.passed) / (len(graph.stages) * heat.started.laps),
+            "position": list(racer.fix.position) if racer.fix else None,
+            "next_gates": list(heat.next_gates(racer)),
+            "lap_times_ms": [lap.lap_ms for lap in racer.laps],
+            "best_lap_ms": min((lap.lap_ms for lap in racer.laps if lap.lap not in spoilt), default=None),
+            "splits": [
+                {"lap": gate.lap, "stage": gate.stage, "node": gate.node, "time_ms": gate.time_ms}
+                for gate in racer.passed
+            ],
+            "missed": [
+                {
+                    "lap": miss.lap,
+                    "stage": miss.stage,
+                    "nodes": list(miss.nodes),
+                    "names": [graph.name(node) for node in miss.nodes],
+                    "time_ms": miss.time_ms,
+                }
+                for miss in racer.missed
+            ],
+        }
+
+
+def _rank(heat: Heat, racer: Racer) -> tuple[float, ...]:
+    """Finishers by time, then by gates passed and the way to the next; last, those who missed one."""
+    if racer.time_ms is not None:
+        return (0, racer.time_ms)
+    gates = [heat.graph.nodes[gate].position for gate in heat.next_gates(racer)]
+    way = (
+        min((distance(racer.fix.position, gate) for gate in gates), default=0) if racer.fix else float("inf")
+    )
+    return (2 if racer.missed else 1, -len(racer.passed), way)
+
+
+def _gates(graph: Graph) -> list[dict[str, Any]]:
+    return [
+        {
+            "node": gate,
+            "name": graph.name(gate),
+            "stage": stage,
+            "position": list(graph.nodes[gate].position),
+            "radius": graph.nodes[gate].CollisionRadius,
+            "half_height": graph.nodes[gate].CollisionHeight,
+        }
+        for gate, stage in graph.stage_of.items()
+    ]
