@@ -1,6 +1,8 @@
 """Unreal's text files, and the debug switches in SLV2.ini."""
 
 import configparser
+import io
+import json
 import os
 from collections.abc import Iterator
 from pathlib import Path
@@ -8,7 +10,6 @@ from pathlib import Path
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.importing.files import unreadable
 from matchlog.settings_files import MAX_SETTINGS_BYTES
-from matchlog.text import blocks
 
 _SECTION = "slv2.skynet"
 _SWITCHES = ("bShowNodes", "bShowLinks", "bDebug")
@@ -17,15 +18,18 @@ _SWITCHES = ("bShowNodes", "bShowLinks", "bDebug")
 def lines_of(path: Path, max_bytes: int) -> Iterator[str]:
     """Stripped. Unreal writes UTF-16, or 8-bit text in a code page that it does not name."""
     try:
-        with path.open("rb") as file:
-            size = os.fstat(file.fileno()).st_size
-            read = 0
-            for block in blocks(file, "backslashreplace"):
-                if max(size, read := read + len(block)) > max_bytes:
-                    raise MatchlogError(
-                        "file_too_large", f"{path} is over the limit of {max_bytes >> 20} MiB."
-                    )
-                yield from map(str.strip, block.removesuffix("\n").split("\n"))
+        with (
+            path.open("rb") as file,
+            io.TextIOWrapper(file, json.detect_encoding(file.peek(4)), "backslashreplace") as text,
+        ):
+            size, read = os.fstat(file.fileno()).st_size, 0
+            # A pipe has no size, so what is read counts too.
+            while size <= max_bytes and (line := text.readline(max_bytes + 1)):
+                if (read := read + len(line)) > max_bytes:
+                    break
+                yield line.strip()
+        if max(size, read) > max_bytes:
+            raise MatchlogError("file_too_large", f"{path} is over the limit of {max_bytes >> 20} MiB.")
     except OSError as error:
         raise unreadable(str(path), error) from error
 
@@ -33,7 +37,7 @@ def lines_of(path: Path, max_bytes: int) -> Iterator[str]:
 def read_switches(path: str | os.PathLike[str]) -> dict[str, bool]:
     """The three switches, as settings. One that is not in the file is false."""
     parser = configparser.ConfigParser(
-        strict=False, allow_no_value=True, interpolation=None, inline_comment_prefixes=(";", "//")
+        strict=False, allow_no_value=True, interpolation=None, inline_comment_prefixes=(";", "#", "//")
     )
     try:
         # Unreal ignores letter case, and whatever stands before the first section.

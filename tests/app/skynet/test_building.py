@@ -181,6 +181,7 @@ def test_a_gate_in_a_wall_stays_part_of_the_course(built):
         lambda text: b"\xfe\xff" + text.encode("utf-16-be"),
         lambda text: text.encode("utf-8-sig"),
         lambda text: text.encode("cp1252"),
+        lambda text: text.replace("\n", "").encode(),
         lambda text: text.replace("\r", "").replace("    ", "\t").rstrip().encode(),
         lambda text: ("exported on Friday\n\n" + text.replace("=", " = ") + "\0\x1a").encode(),
         lambda text: (
