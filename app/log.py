@@ -1,21 +1,23 @@
 """A log: one database of sessions."""
 
 import os
-from collections.abc import Callable, Iterable
-from pathlib import Path
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, BinaryIO, Self
 
-from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.copying import copy
+from matchlog.engine.errors import quoted
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
+from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import System
 from matchlog.engine.verify import BrokenChain, verify
+from matchlog.erasing import Eraser
 from matchlog.session import Session, no_such_session
 from matchlog.systems import BUILT_IN
 
 
 class Log:
-    """Made by `open_log`. Use it from one thread; any number of processes may open the same file."""
+    """Made by `open_log`. Use it from one thread; any number of processes may open the same log."""
 
     def __init__(self, store: Store, registry: Registry) -> None:
         self._store = store
@@ -44,6 +46,13 @@ class Log:
             for name, head in self._store.heads().items()
         ]
 
+    def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
+        """Blocks until a session is past the version `seen`, and gives the versions of those that are.
+
+        It gives an empty dict after the timeout. A session that does not exist yet is at version 0.
+        """
+        return self._store.wait(seen, timeout_s)
+
     def import_file(
         self,
         source: str | os.PathLike[str] | BinaryIO,
@@ -62,7 +71,7 @@ class Log:
         """Checks one session or the whole log, and that a `head` published earlier is in it."""
         if session is None:
             self._store.check_integrity()
-            names = list(dict.fromkeys([*self._store.heads(), *self._store.sessions_with_events()]))
+            names = self._store.all_sessions()
         elif self.session(session).version or self._store.last_version(session):
             names = [session]
         else:
@@ -76,9 +85,31 @@ class Log:
             )
         return {"ok": not problems, "problems": problems, "sessions": results}
 
+    def erase(
+        self, player: str, *, session: str | None = None, rename: bool = False, dry_run: bool = False
+    ) -> dict[str, Any]:
+        """Removes the accounts, names and chat of `player`, an account or a name, from every session.
+
+        `session` says where to look the player up, and allows a number such as `#7`. `rename` also
+        takes their name out of the names of sessions. `dry_run` only reports.
+        """
+        if session is not None and not self.session(session).version:
+            raise no_such_session(session)
+        return Eraser(self._store, self._registry).erase(player, session, rename, dry_run)
+
+    def scrub(self) -> bool:
+        """Rewrites the files without the remains of erased text. False if a long read kept it from that."""
+        return not self._store.exists() or retrying(self._store.scrub)
+
+    def copy(self, target: str | os.PathLike[str], sessions: Iterable[str] = ()) -> dict[str, Any]:
+        """Adds what the log at `target` lacks of this one as it stands now, or of some `sessions`."""
+        return copy(
+            self._store, self._registry, target, [sessions] if isinstance(sessions, str) else list(sessions)
+        )
+
     def _verify(self, session: str, published: str | None) -> dict[str, Any]:
         try:
-            head, published_version = verify(self._store, session, published)
+            head, published_version = retrying(lambda: verify(self._store, session, published))
         except BrokenChain as broken:
             return {"session": session, "ok": False, "version": broken.version, "message": broken.message}
         result = {"session": session, "ok": True, "version": head.version, "head": head.hash}
@@ -86,10 +117,6 @@ class Log:
 
 
 def open_log(path: str | os.PathLike[str] | None, *, systems: Iterable[System] = ()) -> Log:
-    """Opens the SQLite log at `path`, which the first write makes, or a log in memory for None."""
-    if "://" in str(path):
-        raise MatchlogError(
-            "unsupported_store", "A log must be a SQLite file: database URLs are not supported."
-        )
+    """Opens a SQLite file or a postgresql:// URL, where the first write makes the log, or memory for None."""
     registry = Registry(BUILT_IN, list(systems))
-    return Log(Store(None if path is None else Path(path)), registry)
+    return Log(Store(path), registry)

@@ -7,6 +7,7 @@ from typing import Any
 import msgspec
 from msgspec import inspect
 
+from matchlog.engine.erasures import ERASED
 from matchlog.engine.events.base import Event, Personal
 from matchlog.engine.records import EventRow
 from matchlog.engine.registry import Registry, unreadable
@@ -37,9 +38,22 @@ def present(
     if row.type == "session_opened":
         # Whoever knows the seed can foresee every draw.
         fields.pop("seed", None)
+    elif row.type == ERASED:
+        fields["texts"] = len(fields.pop("digests", ()))
     if b'"$personal"' in row.body:
         fields = _with_texts(fields, state)
     return {"version": row.version, "type": fields.get("type"), "at_ms": fields.get("at_ms")} | fields
+
+
+def players_in(row: EventRow, kind: type[Event]) -> set[int]:
+    players: set[int] = set()
+
+    def note(player: int) -> str:
+        players.add(player)
+        return ""
+
+    _with_accounts(msgspec.json.decode(row.body), _type_info(kind), note)
+    return players
 
 
 @cache

@@ -16,6 +16,7 @@ from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay, time_of, version_at
 from matchlog.engine.store import Store, check_session_name
+from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 from matchlog.engine.verify import verify
 from matchlog.engine.writer import Accepted, Result, Shown, Writer
@@ -45,6 +46,7 @@ class Session:
         self._registry = registry
         self._writer = Writer(store, registry, name, seed)
         self._replays: dict[str, Replay] = {}
+        self._viewed_version = 0
 
     @property
     def version(self) -> int:
@@ -96,6 +98,7 @@ class Session:
                 "unknown_version",
                 f"Session {quoted(self.name)} has versions up to {head.version}, not {version}.",
             )
+        self._drop_outdated_replays(head.version)
         # Taken out while it folds, so that a replay which failed halfway is not used again.
         replay = self._replays.pop(name, None)
         if replay is None or replay.state.version > version:
@@ -139,7 +142,7 @@ class Session:
 
     def audit(self) -> dict[str, Any]:
         self._existing_head()
-        return audit(self._store, self._registry, self.name)
+        return retrying(lambda: audit(self._store, self._registry, self.name))
 
     def check(self) -> dict[str, Any]:
         """Decides the inputs again under today's rules, and finds the first outcome that differs."""
@@ -154,12 +157,17 @@ class Session:
         self._existing_head()
         target = Path(path)
         partial = target.parent / f".{target.name}.{os.getpid()}.partial"
-        try:
+
+        def write() -> Head:
             with self._store.reading(), partial.open("wb") as file:
                 head = verify(self._store, self.name).head
                 file.writelines(line + b"\n" for line in export_lines(self._store, self.name))
                 file.flush()
                 os.fsync(file.fileno())
+            return head
+
+        try:
+            head = retrying(write)
             partial.replace(target)
         except OSError as error:
             raise MatchlogError("cannot_write", f"{target} cannot be written: {error.strerror}.") from error
@@ -167,6 +175,16 @@ class Session:
             if partial.exists():
                 partial.unlink()
         return {"session": self.name, "version": head.version, "head": head.hash}
+
+    def _drop_outdated_replays(self, version: int) -> None:
+        """They may hold text that was erased since, or events that a restored backup lacks."""
+        viewed, self._viewed_version = self._viewed_version, version
+        if (
+            self._replays
+            and version != viewed
+            and (version < viewed or self._store.erasures(self.name, viewed))
+        ):
+            self._replays.clear()
 
     def _existing_head(self) -> Head:
         head = self._store.head(self.name)

@@ -1,7 +1,6 @@
 """A session's events, filtered down to the evidence for a figure."""
 
 import re
-import time
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any
@@ -16,7 +15,6 @@ from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.model import Match
 from matchlog.projections.roster import Roster
 
-_POLL_S = 0.05
 _COLOUR_CODE = re.compile(r"\^\d")
 _FIGURES = frozenset({"player_killed", "kill_assisted", "player_damaged", "objective_reached"})
 
@@ -38,7 +36,8 @@ def timeline(
 ) -> Iterator[dict[str, Any]]:
     """Filtered by player or match, each event of play also says which match it is `counted_in`."""
     as_evidence = player is not None or match is not None
-    replay = Replay(store, registry, session, [Roster, Figures] if as_evidence else [Roster])
+    projections = [Roster, Figures] if as_evidence else [Roster]
+    replay = Replay(store, registry, session, projections)
     state, head = replay.state, store.head(session).version
     for name in types:
         if name not in registry.events and "." not in name:
@@ -73,8 +72,10 @@ def timeline(
         if not follow:
             return
         after = max(after, head)
-        while (head := store.head(session).version) <= after:
-            time.sleep(_POLL_S)
+        head = store.wait({session: after})[session]
+        if store.erasures(session, state.version):
+            replay = Replay(store, registry, session, projections)
+            state = replay.state
         replay.advance(head)
 
 
@@ -82,11 +83,15 @@ def players_called(roster: Roster, text: str) -> set[int]:
     """The one with that account, else all who ever had that name, in any letter case and colours."""
     if member := roster.find(text):
         return {member.number}
-    names = [text] if roster.ever_named(text) else [n for n in roster.names() if _plain(n) == _plain(text)]
+    names = (
+        [text]
+        if roster.ever_named(text)
+        else [n for n in roster.names() if plain_name(n) == plain_name(text)]
+    )
     return {member.number for name in names for member in roster.ever_named(name)}
 
 
-def _plain(name: str) -> str:
+def plain_name(name: str) -> str:
     return without_colours(name).strip().casefold()
 
 

@@ -32,5 +32,10 @@ def conceal(text: str, salt: str) -> PersonalRow:
     return PersonalRow(salted(salt, text), salt, text)
 
 
+def without_digests(body: bytes) -> bytes:
+    """What two readings of one line share, though their salts differ."""
+    return _PERSONAL.sub(b"{}", body)
+
+
 def personal_digests(body: bytes) -> list[str]:
     return [digest.decode() for digest in _PERSONAL.findall(body)]

@@ -1,7 +1,7 @@
 """A session's state, with new events folded in that are not in the store yet."""
 
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 
 from matchlog.engine.digests import link, personal_digests
 from matchlog.engine.events.base import Event, tag_of
@@ -23,8 +23,11 @@ class Draft(Replay):
         session: str,
         projections: Iterable[type[Projection]],
         seed: str | None = None,
+        erased_texts: Mapping[str, str] | None = None,
     ) -> None:
+        """`erased_texts`, by digest, are known to this draft alone, and are never saved."""
         super().__init__(store, registry, session, projections)
+        self._erased_texts.update(erased_texts or {})
         self.head = Head()
         self.unsaved: list[Event] = []
         self.catch_up(store.head(session))
@@ -45,6 +48,15 @@ class Draft(Replay):
 
     def keep(self, row: PersonalRow) -> None:
         self._unsaved_texts[row.digest] = row
+
+    def unsaved_rows(self) -> Iterator[EventRow]:
+        """As they would be stored, but with no hash."""
+        for version, event in enumerate(self.unsaved, self.state.version - len(self.unsaved) + 1):
+            yield EventRow(version, tag_of(type(event)), encode(event), "")
+
+    def withhold(self, digest: str) -> None:
+        """Keeps drafted text from being saved."""
+        self._erased_texts[digest] = self._unsaved_texts.pop(digest).text
 
     def save(self, until: int) -> None:
         """Writes the events up to version `until`, inside the caller's transaction."""

@@ -7,12 +7,14 @@ import msgspec
 from msgspec import Struct
 
 from matchlog.engine.digests import personal_digests
+from matchlog.engine.erasures import ERASED, erased_digests, masked_id, read_erasure
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
 from matchlog.engine.registry import encode
 from matchlog.engine.schema import FORMAT_VERSION
-from matchlog.engine.store import PAGE, Store, check_session_name
-from matchlog.engine.verify import BrokenChain, follow
+from matchlog.engine.store import PAGE, Store
+from matchlog.engine.stores.database import check_format
+from matchlog.engine.verify import BrokenChain, follow, lost_text
 
 
 class _Record(Struct, tag_field="record", omit_defaults=True):
@@ -59,7 +61,7 @@ class _Opening(Struct):
 def export_lines(store: Store, session: str) -> Iterator[bytes]:
     with store.reading():
         head, source = store.head(session), store.source(session)
-        commands = sum(1 for _ in store.receipts(session))
+        commands = store.count_receipts(session)
         yield encode(Header(FORMAT_VERSION, session, head.version, head.hash, commands, source))
         for row in store.rows(session, 0, head.version):
             texts = [store.personal(session, digest) for digest in personal_digests(row.body)]
@@ -77,12 +79,7 @@ def read_header(line: str, name: str) -> Header | None:
         return None
     if opening.record != "matchlog_export":
         return None
-    if opening.format > FORMAT_VERSION:
-        raise MatchlogError(
-            "newer_format",
-            f"{name} is in format {opening.format} and this matchlog reads up to format {FORMAT_VERSION}, "
-            "so upgrade matchlog.",
-        )
+    check_format(name, opening.format)
     try:
         return msgspec.json.decode(line, type=Header)
     except msgspec.DecodeError as error:
@@ -95,6 +92,13 @@ def checked_records(
     """The numbered lines after the header, each checked before it is given out."""
     decode = msgspec.json.Decoder(_Event | _Command).decode
     head, commands = Head(), 0
+    # An erasure comes after the events whose text it excuses.
+    missing: dict[str, tuple[int, EventRow]] = {}
+    erased: set[str] = set()
+
+    def on_missing(row: EventRow, digest: str) -> None:
+        missing.setdefault(digest, (number, row))
+
     for number, line in lines:
         try:
             record = decode(line)
@@ -103,8 +107,10 @@ def checked_records(
                 texts = {
                     text.digest: PersonalRow(text.digest, text.salt, text.text) for text in record.personal
                 }
-                head = follow(header.session, head, row, texts.get)
-                yield row, [texts[digest] for digest in personal_digests(row.body)], head
+                head = follow(header.session, head, row, texts.get, on_missing)
+                if row.type == ERASED:
+                    erased.update(read_erasure(row.body).digests)
+                yield row, [texts[each] for each in personal_digests(row.body) if each in texts], head
             elif 1 <= record.first_version <= record.last_version + 1 <= header.version + 1:
                 commands += 1
                 yield Receipt(*msgspec.structs.astuple(record))
@@ -113,31 +119,37 @@ def checked_records(
         except (msgspec.DecodeError, RecursionError) as error:
             raise _damaged(name, f"line {number} is malformed ({error})") from error
         except BrokenChain as broken:
-            raise _damaged(name, f"at line {number}, e{broken.message[1:-1]}") from broken
+            raise _broken_at(name, number, broken) from broken
     if head.version < header.version or commands < header.commands:
         raise _damaged(name, f"it is cut short after event {head.version} of {header.version}")
     if (head.version, head.hash) != (header.version, header.head) or head.version == 0:
         raise _damaged(name, f"its last event, {head.version}, is not the head that its first line names")
+    for digest, (number, row) in missing.items():
+        if digest not in erased:
+            raise _broken_at(name, number, lost_text(header.session, row, "deleted"))
 
 
 def import_export(
     store: Store, session: str, header: Header, lines: Iterable[tuple[int, str]], name: str
 ) -> int:
-    """Adds what the session lacks, all or nothing, and returns the number of events added."""
-    check_session_name(session)
-    with store.writing():
-        known = store.head(session)
-        records = checked_records(header, lines, name)
-        while page := list(islice(records, PAGE)):
-            events = [record for record in page if not isinstance(record, Receipt)]
-            for row, _, _ in events:
-                if row.version == min(known.version, header.version):
-                    _check_same_history(store, session, row, name)
-            if new := [event for event in events if event[0].version > known.version]:
-                store.append(session, [row for row, _, _ in new], new[-1][2].at_ms)
-                store.add_personal(session, [text for _, texts, _ in new for text in texts])
-            store.add_receipts(session, [record for record in page if isinstance(record, Receipt)])
-        if header.source is not None and header.version > known.version:
+    """Adds what the session lacks, inside the caller's transaction, and returns the number of events."""
+    known, has_erasures = store.head(session), bool(erased_digests(store, session))
+    records = checked_records(header, lines, name)
+    while page := list(islice(records, PAGE)):
+        events = [record for record in page if not isinstance(record, Receipt)]
+        for row, _, _ in events:
+            if row.version == min(known.version, header.version):
+                _check_same_history(store, session, row, name)
+        if new := [event for event in events if event[0].version > known.version]:
+            store.append(session, [row for row, _, _ in new], new[-1][2].at_ms)
+            store.add_personal(session, [text for _, texts, _ in new for text in texts])
+        receipts = [record for record in page if isinstance(record, Receipt)]
+        if has_erasures:
+            receipts = [each for each in receipts if not store.receipt(session, masked_id(each.id))]
+        store.add_receipts(session, receipts)
+    if header.source is not None and header.version >= known.version:
+        source = store.source(session)
+        if source is None or header.version > known.version or header.source.lines > source.lines:
             store.set_source(session, header.source)
     return max(header.version - known.version, 0)
 
@@ -149,6 +161,10 @@ def _check_same_history(store: Store, session: str, row: EventRow, name: str) ->
             f"The log already has a different session called {quoted(session)}, "
             f"so import {name} under another name with --session.",
         )
+
+
+def _broken_at(name: str, number: int, broken: BrokenChain) -> MatchlogError:
+    return _damaged(name, f"at line {number}, e{broken.message[1:-1]}")
 
 
 def _damaged(name: str, problem: str) -> MatchlogError:

@@ -34,6 +34,7 @@ class Receipt(NamedTuple):
     id: str
     salt: str
     digest: str
+    """Of the command as sent. Empty, like the salt, if it may have named a player since erased."""
     first_version: int
     last_version: int
 

@@ -24,6 +24,7 @@ class Replay:
         self.registry = registry
         self.session = session
         self._unsaved_texts: dict[str, PersonalRow] = {}
+        self._erased_texts: dict[str, str] = {}
         self.state = State([Bookkeeping, *projections], self._look_up)
         for kind in registry.events.values():
             if issubclass(kind, Outcome):
@@ -51,7 +52,7 @@ class Replay:
 
     def _look_up(self, digest: str) -> str | None:
         row = self._unsaved_texts.get(digest) or self.store.personal(self.session, digest)
-        return row.text if row else None
+        return row.text if row else self._erased_texts.get(digest)
 
 
 def time_of(store: Store, session: str, version: int) -> int:

@@ -1,7 +1,8 @@
-"""The SQLite schema. It is public: people read it with their own tools."""
+"""The tables. They are public: people read them with their own tools."""
 
 APPLICATION_ID = int.from_bytes(b"MLOG")
 FORMAT_VERSION = 1
+IS_ERASURE = "type = 'player_erased'"
 
 _TABLES = (
     """CREATE TABLE events (
@@ -47,6 +48,7 @@ _TABLES = (
     state TEXT NOT NULL
 )""",
     "CREATE INDEX sources_by_opening ON sources (opening)",
+    f"CREATE INDEX erasures ON events (session, version) WHERE {IS_ERASURE}",
 )
 
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
@@ -61,9 +63,37 @@ _GUARDS = (
     f"CREATE TRIGGER personal_no_update BEFORE UPDATE ON personal {_REFUSE}",
 )
 
-STATEMENTS = (
+UPDATE_GUARDS = ("events_no_update", "personal_no_update")
+SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources")
+
+SQLITE = (
     *_TABLES,
     *_GUARDS,
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+def _for_postgres(table: str) -> str:
+    """The same columns, with text in SQLite's order. Bodies stay text, since jsonb would reorder keys."""
+    return (
+        table.replace("INTEGER", "bigint").replace("TEXT", 'text COLLATE "C"').removesuffix(" WITHOUT ROWID")
+    )
+
+
+POSTGRES = (
+    *map(_for_postgres, _TABLES),
+    "ALTER TABLE sessions ADD rowid bigint GENERATED ALWAYS AS IDENTITY",
+    "ALTER TABLE sources ADD rowid bigint GENERATED ALWAYS AS IDENTITY",
+    # The planner's statistics keep samples of a column, which erasing would not reach.
+    "ALTER TABLE personal ALTER text SET STATISTICS 0, ALTER salt SET STATISTICS 0",
+    "ALTER TABLE commands ALTER id SET STATISTICS 0, ALTER salt SET STATISTICS 0",
+    "CREATE TABLE matchlog (format integer NOT NULL, last_seq bigint NOT NULL)",
+    f"INSERT INTO matchlog VALUES ({FORMAT_VERSION}, 0)",
+    "CREATE TABLE commits (writer text PRIMARY KEY, number bigint NOT NULL, at timestamptz NOT NULL)",
+    """CREATE OR REPLACE FUNCTION matchlog_refuse() RETURNS trigger LANGUAGE plpgsql
+    AS $$ BEGIN RAISE integrity_constraint_violation USING MESSAGE = 'the log is append-only'; END $$""",
+    """CREATE TRIGGER events_no_update BEFORE UPDATE OR DELETE OR TRUNCATE ON events
+    EXECUTE FUNCTION matchlog_refuse()""",
+    "CREATE TRIGGER personal_no_update BEFORE UPDATE ON personal EXECUTE FUNCTION matchlog_refuse()",
 )

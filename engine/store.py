@@ -1,21 +1,29 @@
 """The log's tables, as reads and appends of rows."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import os
+import time
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import astuple, replace
 
-from matchlog.engine.database import Database
 from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
+from matchlog.engine.schema import IS_ERASURE, SESSION_TABLES
+from matchlog.engine.stores.database import Database
+from matchlog.engine.stores.locations import Location, printable
+from matchlog.engine.stores.sqlite import Sqlite
 
 # Reads go page by page, so that a slow reader keeps neither a lock nor a session in memory.
 PAGE = 2000
 MAX_SESSION_NAME = 200
 
 _SOURCE_COLUMNS = ", ".join(Source.__struct_fields__)
+_SOURCE_UPDATES = ", ".join(f"{column} = excluded.{column}" for column in Source.__struct_fields__)
 _RECEIPT_COLUMNS = ", ".join(Receipt._fields)
 
 
@@ -27,18 +35,37 @@ def check_session_name(session: str) -> None:
         )
 
 
-class Store:
-    """A log in the SQLite file at `path`, or in memory for None. `seed` is for tests alone."""
+def _open(location: Location) -> Database:
+    if location is None:
+        return Sqlite(None)
+    name = printable(location)
+    if "://" not in name:
+        return Sqlite(Path(location))
+    try:
+        from matchlog.engine.stores.postgres import Postgres
+    except ImportError as error:
+        raise MatchlogError(
+            "missing_extra", "PostgreSQL needs psycopg: run `pip install '.[postgres]'` in the checkout."
+        ) from error
+    return Postgres(os.fspath(location), name)
 
-    def __init__(self, path: Path | None, seed: str | None = None) -> None:
+
+class Store:
+    """A log at the SQLite file or PostgreSQL URL `path`, or in memory for None. `seed` is for tests alone."""
+
+    def __init__(self, path: Location, seed: str | None = None) -> None:
         self.seed = seed
         self.new_salt = salts(seed)
-        self._database = Database(path)
+        self._database = _open(path)
+        self._body = self._database.as_bytes.format("body")
+        self._text = self._database.as_bytes.format("text")
+        self.name = self._database.name
         self._query = self._database.query
         self.exists = self._database.exists
         self.reading = self._database.reading
         self.writing = self._database.writing
         self.check_integrity = self._database.check_integrity
+        self.scrub = self._database.scrub
         self.close = self._database.close
 
     def heads(self) -> dict[str, Head]:
@@ -46,8 +73,44 @@ class Store:
         rows = self._query("SELECT session, version, head, at_ms FROM sessions ORDER BY rowid")
         return {session: Head(*head) for session, *head in rows}
 
-    def sessions_with_events(self) -> list[str]:
-        return [session for (session,) in self._query("SELECT DISTINCT session FROM events")]
+    def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
+        """The versions of the sessions that are past those `seen`, once any is. Empty after the timeout."""
+
+        def grown() -> dict[str, int]:
+            return {name: now for name, then in seen.items() if (now := self.head(name).version) > then}
+
+        deadline = time.monotonic() + (inf if timeout_s is None else timeout_s)
+        if found := grown():
+            return found
+        with self._database.listening(seen) as pause:
+            while not (found := grown()) and (left_s := deadline - time.monotonic()) > 0:
+                pause(left_s)
+        return found
+
+    def sessions_opening_like(self, session: str) -> list[str]:
+        """Those with the same first event, as copies of one session have. It is among them."""
+        rows = self._query(
+            "SELECT session FROM sessions s WHERE (SELECT hash FROM events WHERE session = s.session"
+            " AND version = 1) = (SELECT hash FROM events WHERE session = ? AND version = 1) ORDER BY rowid",
+            session,
+        )
+        return [name for (name,) in rows]
+
+    def unused_name(self, wish: str) -> str:
+        stem = "".join(filter(str.isprintable, wish)).strip()[: MAX_SESSION_NAME - 10] or "session"
+        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
+        return next(name for name in names if self.head(name).version == 0)
+
+    def rename(self, session: str, name: str) -> None:
+        """No hash covers a session's name."""
+        with self._database.unguarded():
+            for table in SESSION_TABLES:
+                self._query(f"UPDATE {table} SET session = ? WHERE session = ?", name, session)
+
+    def all_sessions(self) -> list[str]:
+        """Also those that have events but have lost their head."""
+        with_events = [session for (session,) in self._query("SELECT DISTINCT session FROM events")]
+        return list(dict.fromkeys([*self.heads(), *with_events]))
 
     def head(self, session: str) -> Head:
         rows = self._query("SELECT version, head, at_ms FROM sessions WHERE session = ?", session)
@@ -58,10 +121,12 @@ class Store:
         rows = self._query("SELECT max(version) FROM events WHERE session = ?", session)
         return int(rows[0][0] or 0) if rows else 0
 
-    def rows(self, session: str, after: int, until: int) -> Iterator[EventRow]:
+    def rows(self, session: str, after: int, until: int, *, with_text: bool = False) -> Iterator[EventRow]:
+        """`with_text` leaves out the events that refer to no personal text."""
+        only = """ AND body LIKE '%"$personal"%'""" if with_text else ""
         sql = (
-            "SELECT version, type, CAST(body AS BLOB), hash FROM events"
-            " WHERE session = ? AND version > ? AND version <= ? ORDER BY version LIMIT ?"
+            f"SELECT version, type, {self._body}, hash FROM events"
+            f" WHERE session = ? AND version > ? AND version <= ?{only} ORDER BY version LIMIT ?"
         )
         while after < until and (page := self._query(sql, session, after, until, PAGE)):
             yield from map(EventRow._make, page)
@@ -72,12 +137,20 @@ class Store:
     ) -> Iterator[list[tuple[int, bytes]]]:
         """Pages of versions and bodies, of the given types only."""
         sql = (
-            "SELECT version, CAST(body AS BLOB) FROM events WHERE session = ? AND version > ?"
+            f"SELECT version, {self._body} FROM events WHERE session = ? AND version > ?"
             f" AND version <= ? AND type IN ({', '.join('?' * len(types))}) ORDER BY version LIMIT ?"
         )
         while after < until and (page := self._query(sql, session, after, until, *types, PAGE)):
             yield page
             after = page[-1][0] if len(page) == PAGE else until
+
+    def erasures(self, session: str, after: int = 0) -> list[bytes]:
+        """The bodies. Whoever holds a replay must make it anew when there is one after its version."""
+        sql = f"SELECT {self._body} FROM events WHERE {IS_ERASURE} AND session = ? AND version > ?"
+        return [body for (body,) in self._query(sql, session, after)]
+
+    def sessions_with_erasures(self) -> set[str]:
+        return {session for (session,) in self._query(f"SELECT session FROM events WHERE {IS_ERASURE}")}
 
     def first_out_of_sequence(self, session: str) -> int | None:
         """The first event that stands before its predecessor in the log's overall order."""
@@ -91,10 +164,7 @@ class Store:
     def append(self, session: str, rows: Sequence[EventRow], at_ms: int) -> None:
         if not rows:
             return
-        self._database.insert(
-            "INSERT INTO events (session, version, type, body, hash) VALUES (?, ?, ?, CAST(? AS TEXT), ?)",
-            [(session, *row) for row in rows],
-        )
+        self._database.append(session, rows)
         self._query(
             "INSERT INTO sessions VALUES (?, ?, ?, ?) ON CONFLICT (session) DO UPDATE"
             " SET version = excluded.version, head = excluded.head, at_ms = excluded.at_ms",
@@ -103,13 +173,27 @@ class Store:
 
     def personal(self, session: str, digest: str) -> PersonalRow | None:
         rows = self._query(
-            "SELECT salt, CAST(text AS BLOB) FROM personal WHERE session = ? AND digest = ?", session, digest
+            f"SELECT salt, {self._text} FROM personal WHERE session = ? AND digest = ?", session, digest
         )
         return PersonalRow(digest, rows[0][0], rows[0][1].decode(errors="replace")) if rows else None
 
     def add_personal(self, session: str, rows: Iterable[PersonalRow]) -> None:
-        self._database.insert(
-            "INSERT OR IGNORE INTO personal VALUES (?, ?, ?, ?)", [(session, *row) for row in rows]
+        self._database.run_many(
+            "INSERT INTO personal VALUES (?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(session, *row) for row in rows],
+        )
+
+    def texts(self, session: str) -> Iterator[tuple[str, str]]:
+        """The digest and the text of each personal row."""
+        sql = f"SELECT digest, {self._text} FROM personal WHERE session = ? AND digest > ? ORDER BY 1 LIMIT ?"
+        after = ""
+        while page := self._query(sql, session, after, PAGE):
+            yield from ((digest, text.decode(errors="replace")) for digest, text in page)
+            after = page[-1][0]
+
+    def delete_personal(self, session: str, digests: Iterable[str]) -> None:
+        self._database.run_many(
+            "DELETE FROM personal WHERE session = ? AND digest = ?", [(session, each) for each in digests]
         )
 
     def receipt(self, session: str, command_id: str) -> Receipt | None:
@@ -125,9 +209,20 @@ class Store:
             yield from map(Receipt._make, page)
             after = page[-1][0]
 
+    def count_receipts(self, session: str) -> int:
+        return sum(
+            count for (count,) in self._query("SELECT count(*) FROM commands WHERE session = ?", session)
+        )
+
     def add_receipts(self, session: str, receipts: Iterable[Receipt]) -> None:
-        self._database.insert(
-            "INSERT OR IGNORE INTO commands VALUES (?, ?, ?, ?, ?, ?)", [(session, *row) for row in receipts]
+        self._database.run_many(
+            "INSERT INTO commands VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(session, *row) for row in receipts],
+        )
+
+    def delete_receipts(self, session: str, ids: Iterable[str]) -> None:
+        self._database.run_many(
+            "DELETE FROM commands WHERE session = ? AND id = ?", [(session, each) for each in ids]
         )
 
     def source(self, session: str) -> Source | None:
@@ -143,7 +238,10 @@ class Store:
 
     def set_source(self, session: str, source: Source) -> None:
         self._query(
-            "INSERT OR REPLACE INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", session, *astuple(source)
+            "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"
+            f" ON CONFLICT (session) DO UPDATE SET {_SOURCE_UPDATES}",
+            session,
+            *(int(value) if isinstance(value, bool) else value for value in astuple(source)),
         )
 
 

@@ -1,11 +1,13 @@
 """Checking a session against its hash chain and the digests of its personal data."""
 
 from collections.abc import Callable
+from functools import cache
 from typing import NamedTuple
 
 import msgspec
 
 from matchlog.engine.digests import link, personal_digests, salted
+from matchlog.engine.erasures import erased_digests
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.records import EventRow, Head, PersonalRow
 from matchlog.engine.registry import read_envelope
@@ -24,8 +26,18 @@ class Verified(NamedTuple):
     """The event that has the hash which was asked about."""
 
 
-def follow(session: str, head: Head, row: EventRow, personal: Callable[[str], PersonalRow | None]) -> Head:
-    """The head after `row`, if that is the next link of the chain."""
+def lost_text(session: str, row: EventRow, fate: str) -> BrokenChain:
+    return BrokenChain(session, row.version, f"({row.type}) has a name, account or text that was {fate}")
+
+
+def follow(
+    session: str,
+    head: Head,
+    row: EventRow,
+    personal: Callable[[str], PersonalRow | None],
+    on_missing: Callable[[EventRow, str], None],
+) -> Head:
+    """The head after `row`, if that is the next link of the chain. The caller judges a missing text."""
     version = head.version + 1
     if row.version != version:
         raise BrokenChain(
@@ -47,18 +59,25 @@ def follow(session: str, head: Head, row: EventRow, personal: Callable[[str], Pe
         raise BrokenChain(session, version, "is earlier than the event before it")
     for digest in personal_digests(row.body):
         found = personal(digest)
-        if found is None or salted(found.salt, found.text) != digest:
-            fate = "deleted" if found is None else "edited"
-            raise BrokenChain(session, version, f"({row.type}) has a name, account or text that was {fate}")
+        if found is None:
+            on_missing(row, digest)
+        elif salted(found.salt, found.text) != digest:
+            raise lost_text(session, row, "edited")
     return Head(version, row.hash, envelope.at_ms)
 
 
 def verify(store: Store, session: str, published: str | None = None) -> Verified:
     """Raises BrokenChain at the first bad event."""
+    erased = cache(lambda: erased_digests(store, session))
+
+    def on_missing(row: EventRow, digest: str) -> None:
+        if digest not in erased():
+            raise lost_text(session, row, "deleted")
+
     with store.reading():
         head, published_version = Head(), None
         for row in store.rows(session, -(2**63), store.last_version(session)):
-            head = follow(session, head, row, lambda digest: store.personal(session, digest))
+            head = follow(session, head, row, lambda digest: store.personal(session, digest), on_missing)
             if row.hash == published:
                 published_version = row.version
         recorded = store.head(session)

@@ -9,12 +9,14 @@ from matchlog.engine.context import Bookkeeping
 from matchlog.engine.deciding import inputs_of, pass_time, record
 from matchlog.engine.digests import salted
 from matchlog.engine.draft import Draft
+from matchlog.engine.erasures import Erasures, masked_id
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.session import ClockAnchored
 from matchlog.engine.records import Receipt
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.state import State
 from matchlog.engine.store import Store
+from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 
 
@@ -61,7 +63,7 @@ class Writer:
             results = self._rehearse(commands, unix_ms)
             if not any(isinstance(result, Accepted) for result in results):
                 return results
-        return self._commit(commands, unix_ms, only_shows)
+        return retrying(lambda: self._commit(commands, unix_ms, only_shows))
 
     def _rehearse(self, commands: Sequence[Command], unix_ms: int | None) -> list[Result]:
         """Decides in memory, so that refusals do not leave an empty file behind."""
@@ -75,7 +77,7 @@ class Writer:
 
     def _commit(self, commands: Sequence[Command], unix_ms: int | None, only_shows: bool) -> list[Result]:
         try:
-            with self._store.reading() if only_shows else self._store.writing():
+            with self._store.reading() if only_shows else self._store.writing(self._session):
                 self._catch_up()
                 results = [self._answer(command, unix_ms) for command in commands]
                 self._save()
@@ -88,17 +90,21 @@ class Writer:
     @property
     def _draft(self) -> Draft:
         if self._loaded is None:
-            registry = self._registry
-            self._loaded = Draft(self._store, registry, self._session, registry.projections, self._seed)
+            projections = [*self._registry.projections, Erasures]
+            self._loaded = Draft(self._store, self._registry, self._session, projections, self._seed)
         return self._loaded
 
     def _catch_up(self) -> None:
         head = self._store.head(self._session)
         if head != self._draft.head:
-            if self._draft.unsaved:
+            if self._draft.unsaved or head.version <= self._draft.head.version:
                 self._loaded = None
             else:
+                erasures = self.state[Erasures].count
                 self._draft.catch_up(head)
+                if self.state[Erasures].count > erasures:
+                    # Any projection may have copied the text, so only a new replay is rid of it.
+                    self._loaded = None
         self._accepted_version, _, self._accepted_ms = head
 
     def _save(self) -> None:
@@ -122,14 +128,20 @@ class Writer:
     def _accept_once(self, command: Command, unix_ms: int | None) -> Accepted:
         key = str(command.id)
         content = msgspec.json.encode(msgspec.structs.replace(command, id=key), order="sorted").decode()
-        if receipt := self._receipts.get(key) or self._store.receipt(self._session, key):
-            if receipt.digest != salted(receipt.salt, content):
+        if receipt := self._receipts.get(key) or self._stored_receipt(key):
+            if receipt.digest not in ("", salted(receipt.salt, content)):
                 raise Refusal("id_reused", f"The id {quoted(key)} was already used for a different command.")
             return Accepted(receipt.first_version, receipt.last_version)
         accepted = self._accept(command, unix_ms)
         salt = self._store.new_salt()
         self._receipts[key] = Receipt(key, salt, salted(salt, content), *accepted)
         return accepted
+
+    def _stored_receipt(self, key: str) -> Receipt | None:
+        receipt = self._store.receipt(self._session, key)
+        if receipt is None and self.state[Erasures].count:
+            return self._store.receipt(self._session, masked_id(key))
+        return receipt
 
     def _accept(self, command: Command, unix_ms: int | None) -> Accepted:
         at_ms = self._time_of(command, unix_ms)

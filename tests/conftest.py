@@ -1,4 +1,5 @@
 import json
+from itertools import count
 
 import pytest
 from click.testing import CliRunner
@@ -6,9 +7,38 @@ from hypothesis import settings
 
 import matchlog
 from matchlog.cli import main
+from postgres_server import Server
+from support import STORES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--long", action="store_true", help="Run the fault tests at full length.")
+
+
+@pytest.fixture
+def long(request):
+    return request.config.getoption("--long")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Server() as server:
+        yield server
+
+
+@pytest.fixture
+def new_db(request, tmp_path):
+    """Gives the place for one more log, in the store of that name."""
+    files = (tmp_path / f"log-{number}.db" for number in count())
+    return lambda store: next(files) if store == "sqlite" else request.getfixturevalue("postgres").new_url()
+
+
+@pytest.fixture(params=STORES)
+def any_db(request, new_db):
+    return new_db(request.param)
 
 
 @pytest.fixture
@@ -23,8 +53,8 @@ def log(db):
 
 
 @pytest.fixture
-def cli(db, monkeypatch):
-    monkeypatch.chdir(db.parent)
+def cli(db, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MATCHLOG_DB", str(db))
     monkeypatch.setenv("MATCHLOG_DEBUG", "1")
 

@@ -10,6 +10,7 @@ import pytest
 
 from matchlog.testing import memory_log
 
+STORES = ["sqlite", "postgres"]
 ROOT = Path(__file__).resolve().parent.parent
 FIXTURES = ROOT / "fixtures"
 LOGS = FIXTURES / "logs"
@@ -67,17 +68,40 @@ def command(type, **fields):
     return {"type": type, **fields}
 
 
-def tamper(path, *statements):
-    """As the file's owner could, by dropping the guards first."""
-    with closing(sqlite3.connect(path, isolation_level=None)) as database:
-        for (name,) in database.execute("SELECT name FROM sqlite_master WHERE type = 'trigger'").fetchall():
-            database.execute(f"DROP TRIGGER {name}")
+def sql(db):
+    """A connection of someone's own tools. A PostgreSQL log is a URL, and a SQLite log a Path."""
+    if isinstance(db, Path):
+        return closing(sqlite3.connect(db, isolation_level=None))
+    import psycopg
+
+    return closing(psycopg.connect(db, autocommit=True))
+
+
+def tamper(db, *statements):
+    """As the database's owner could, by dropping the guards first."""
+    with sql(db) as database:
+        if isinstance(db, Path):
+            for (name,) in database.execute(
+                "SELECT name FROM sqlite_master WHERE type = 'trigger'"
+            ).fetchall():
+                database.execute(f"DROP TRIGGER {name}")
+        else:
+            database.execute("DROP FUNCTION matchlog_refuse CASCADE")
         for statement in statements:
             assert database.execute(statement).rowcount
 
 
-def stored_bytes(path):
-    return b"".join(part.read_bytes() for part in path.parent.glob(f"{path.name}*"))
+def stored_bytes(db):
+    """All of a SQLite log's files, or those of a PostgreSQL log's tables and indexes."""
+    if isinstance(db, Path):
+        return b"".join(part.read_bytes() for part in db.parent.glob(f"{db.name}*"))
+    with sql(db) as database:
+        database.execute("CHECKPOINT")
+        files = database.execute(
+            "SELECT pg_read_binary_file(pg_relation_filepath(oid)) FROM pg_class"
+            " WHERE relnamespace = current_schema()::regnamespace"
+        )
+        return b"".join(content for (content,) in files)
 
 
 def configure(system, **settings):

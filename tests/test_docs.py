@@ -28,10 +28,12 @@ def text_of(page):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if EXAMPLE.search(text_of(page))], ids=lambda page: page.name
 )
-def test_examples(page, tmp_path):
+def test_examples(page, tmp_path, new_db):
     shutil.copytree(FIXTURES, tmp_path / "fixtures")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path, "MATCHLOG_DB": "matchlog.db"}
+    if "$FLEET" in text_of(page):
+        environment["FLEET"] = new_db("postgres")
 
     def run(*command):
         result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)

@@ -12,6 +12,7 @@ from matchlog.cli.importing import import_with_progress, is_there
 from matchlog.cli.options import current_log, db_option, db_path, json_option
 from matchlog.cli.output import complain, counted, print_json, say
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.stores.locations import no_log
 from matchlog.log import Log, open_log
 from matchlog.systems import installed_systems
 
@@ -74,10 +75,10 @@ def verify(session: str | None, head: str | None, as_json: bool) -> None:
     log = current_log()
     if session is not None and _is_file(session) and not _has_session(log, session):
         result = _export_in_memory(session)[0].verify(head=head)
-    elif session is None and not Path(db_path()).exists():
-        raise MatchlogError("missing_file", f"There is no log at {db_path()}.")
     else:
         result = log.verify(session, head=head)
+        if not result["sessions"]:
+            raise no_log(db_path())
     if as_json:
         print_json(result)
     else:

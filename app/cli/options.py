@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import click
 import msgspec
 
+from matchlog.engine.stores.locations import printable
 from matchlog.log import Log, open_log
 from matchlog.systems import installed_systems
 
@@ -25,10 +26,10 @@ def _remember_db(context: click.Context, parameter: click.Parameter, value: str 
 
 db_option = click.option(
     "--db",
-    metavar="PATH",
+    metavar="PATH|URL",
     expose_value=False,
     callback=_remember_db,
-    help="The log. Default: $MATCHLOG_DB, else ./matchlog.db.",
+    help="The log: a file or a postgresql:// URL. Default: $MATCHLOG_DB, else ./matchlog.db.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -57,14 +58,19 @@ def set_option(description: str) -> Callable[[_Function], _Function]:
     )
 
 
-def db_path() -> str:
+def _db_location() -> str:
     return str(
         click.get_current_context().meta.get(_DB_KEY) or os.environ.get("MATCHLOG_DB") or "matchlog.db"
     )
 
 
+def db_path() -> str:
+    """For messages: a URL comes without its password."""
+    return printable(_db_location())
+
+
 def current_log() -> Log:
-    return click.get_current_context().with_resource(open_log(db_path(), systems=installed_systems()))
+    return click.get_current_context().with_resource(open_log(_db_location(), systems=installed_systems()))
 
 
 def parse_time(context: click.Context, parameter: click.Parameter, value: str | None) -> int | None:

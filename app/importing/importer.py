@@ -2,13 +2,15 @@
 
 import os
 from collections.abc import Callable, Iterator
-from itertools import chain, count, islice
+from itertools import chain, islice
 from typing import Any, BinaryIO
 
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.exports import Header, checked_records, import_export, read_header
 from matchlog.engine.registry import Registry
-from matchlog.engine.store import MAX_SESSION_NAME, Store, check_session_name
+from matchlog.engine.store import Store, check_session_name
+from matchlog.engine.stores.database import ConnectionLost, retrying
+from matchlog.erasing import TEXT_TABLES, Eraser, not_scrubbed
 from matchlog.games.recognising import SAMPLE_LINES, recognise
 from matchlog.importing.files import InputFile, opened
 from matchlog.importing.server_logs import Overtaken, Survey, read_on, survey
@@ -29,8 +31,8 @@ def import_file(
     with opened(source) as file:
         first_line = next(_numbered(file), (0, ""))[1]
         if header := read_header(first_line, file.name):
-            name = session or (_unused_name(store, header.session) if again else header.session)
-            return _import_export(store, file, header, name)
+            name = session or (store.unused_name(header.session) if again else header.session)
+            return _import_export(store, registry, file, header, name)
         reader = recognise(islice(chain.from_iterable(file.batches()), SAMPLE_LINES), file.name, first_line)
         added = 0
         for _ in range(_ATTEMPTS):
@@ -42,7 +44,7 @@ def import_file(
                     session, again = name, False
                     if progress:
                         progress(lines, found.lines)
-            except Overtaken:
+            except (Overtaken, ConnectionLost):
                 continue
             return _summary(store, name, added)
     raise MatchlogError(
@@ -53,19 +55,13 @@ def import_file(
 def _session_for(store: Store, file: InputFile, found: Survey, named: str | None, again: bool) -> str:
     if named is None:
         if again or not found.continues:
-            return _unused_name(store, file.stem)
+            return store.unused_name(file.stem)
         # The longest match; among equals the newest, which the best reader made.
         return max(reversed(found.continues), key=lambda session: found.continues[session].lines)
     if store.head(named).version and (again or named not in found.continues):
         why = "--again needs a new one" if again else f"{file.name} does not continue what was read into it"
         raise MatchlogError("source_differs", f"Session {quoted(named)} already exists, and {why}.")
     return named
-
-
-def _unused_name(store: Store, wish: str) -> str:
-    stem = "".join(filter(str.isprintable, wish)).strip()[: MAX_SESSION_NAME - 10] or "session"
-    names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-    return next(name for name in names if store.head(name).version == 0)
 
 
 def _numbered(file: InputFile) -> Iterator[tuple[int, str]]:
@@ -78,12 +74,23 @@ def _numbered(file: InputFile) -> Iterator[tuple[int, str]]:
         yield number + 1, file.pending
 
 
-def _import_export(store: Store, file: InputFile, header: Header, session: str) -> dict[str, Any]:
+def _import_export(
+    store: Store, registry: Registry, file: InputFile, header: Header, session: str
+) -> dict[str, Any]:
+    check_session_name(session)
     if not store.exists():
         # A transaction undoes a bad import, but not the making of the file.
         for _ in checked_records(header, islice(_numbered(file), 1, None), file.name):
             pass
-    added = import_export(store, session, header, islice(_numbered(file), 1, None), file.name)
+
+    def attempt() -> tuple[int, bool]:
+        with store.writing(session):
+            added = import_export(store, session, header, islice(_numbered(file), 1, None), file.name)
+            return added, Eraser(store, registry).honour(session, store.sessions_opening_like(session))
+
+    added, erased = retrying(attempt)
+    if erased and not retrying(lambda: store.scrub(TEXT_TABLES)):
+        raise not_scrubbed(store.name)
     return _summary(store, session, added)
 
 

@@ -13,6 +13,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
+from matchlog.importing.erased import Withholding
 from matchlog.importing.files import InputFile
 from matchlog.projections.roster import Roster
 
@@ -27,6 +28,8 @@ class Survey(NamedTuple):
     pending: bool
     continues: dict[str, Source]
     """The sessions whose whole source so far is the start of this file."""
+    longer: list[str]
+    """The sessions that were read from a longer file with the same first line."""
 
 
 def _bytes(lines: list[str]) -> bytes:
@@ -51,7 +54,8 @@ def survey(store: Store, file: InputFile) -> Survey:
     continues = {
         name: source for name, source in candidates.items() if digests.get(source.lines) == source.digest
     }
-    return Survey(opening, count, bool(file.pending.strip()), continues)
+    longer = [name for name, source in candidates.items() if source.lines > count]
+    return Survey(opening, count, bool(file.pending.strip()), continues, longer)
 
 
 def read_on(
@@ -61,7 +65,7 @@ def read_on(
     source = found.continues.get(session)
     if source and source.lines == found.lines:
         if found.pending and not source.pending:
-            with store.writing():
+            with store.writing(session):
                 if store.source(session) == source:
                     store.set_source(session, replace(source, pending=True))
         return
@@ -71,8 +75,10 @@ def read_on(
             f"Session {quoted(session)} was read by another version of the reader, "
             f"so import {file.name} with --again.",
         )
-    draft = Draft(store, registry, session, [Roster])
-    if source is None and draft.head.version:
+    head = store.head(session)
+    withholding = Withholding(store, registry, session, kind, file, found.continues, found.longer)
+    draft = Draft(store, registry, session, [Roster], erased_texts=withholding.recalled)
+    if draft.head != head or (source is None and head.version):
         raise Overtaken
     reader = kind(Recorder(draft), source.state if source else None)
     digest, unread = sha256(), source.unread_lines if source else 0
@@ -85,11 +91,12 @@ def read_on(
             continue
         # Reading happens outside the transaction, to keep other writers waiting only briefly.
         unread += reader.read_lines(lines, count - len(lines) + 1)
+        withholding.apply(draft, count)
         events, pending = len(draft.unsaved), found.pending and count == found.lines
         reached = Source(
             found.opening, count, digest.hexdigest(), unread, pending, kind.name, kind.version, reader.saved()
         )
-        with store.writing():
+        with store.writing(session):
             if store.head(session) != draft.head or store.source(session) != source:
                 raise Overtaken
             draft.save(draft.state.version)

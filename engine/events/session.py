@@ -1,6 +1,6 @@
 """The session's own life: its seed, its clock and where its facts come from."""
 
-from matchlog.engine.events.base import Event
+from matchlog.engine.events.base import Event, Player
 
 
 class SessionOpened(Event, frozen=True, tag="session_opened"):
@@ -33,4 +33,11 @@ class LineUnread(Event, frozen=True, tag="line_unread"):
     """The reader did not understand `line`. Its text is not kept: it could hold a password."""
 
 
-EVENTS = (SessionOpened, ClockAnchored, TimePassed, DateNoted, GameRecognised, LineUnread)
+class PlayerErased(Event, frozen=True, tag="player_erased"):
+    """The personal rows with these digests were deleted. `player` is None for someone outside the roster."""
+
+    player: Player | None
+    digests: tuple[str, ...]
+
+
+EVENTS = (SessionOpened, ClockAnchored, TimePassed, DateNoted, GameRecognised, LineUnread, PlayerErased)

@@ -3,7 +3,7 @@ import json
 import pytest
 
 import matchlog
-from support import LOGS, command, imported
+from support import LOGS, command, imported, stored_bytes
 
 SOURCE = LOGS / "cs2-restored-round.log"
 RULING = command("rule", match=1, by="a referee", reason="a late start", void=True, id="r1")
@@ -23,8 +23,8 @@ def export(session, tmp_path):
 
 
 @pytest.fixture
-def other(tmp_path):
-    with matchlog.open_log(tmp_path / "other.db") as opened:
+def other(any_db):
+    with matchlog.open_log(any_db) as opened:
         yield opened
 
 
@@ -71,9 +71,9 @@ def test_another_session_of_the_same_name_is_not_overwritten(session, export, ot
     ],
 )
 @pytest.mark.parametrize("log_exists", [True, False])
-def test_a_damaged_export_is_placed_and_changes_nothing(export, other, tmp_path, change, cause, log_exists):
+def test_a_damaged_export_is_placed_and_changes_nothing(export, other, any_db, change, cause, log_exists):
     if log_exists:
         other.session("first").send(command("tick"))
     with pytest.raises(matchlog.MatchlogError, match=cause):
         imported(other, b"\n".join(change(export.read_bytes().splitlines())))
-    assert len(other.sessions()) == (tmp_path / "other.db").exists() == log_exists
+    assert len(other.sessions()) == bool(stored_bytes(any_db)) == log_exists

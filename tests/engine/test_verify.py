@@ -5,6 +5,11 @@ from support import command, tamper
 
 
 @pytest.fixture
+def db(any_db):
+    return any_db
+
+
+@pytest.fixture
 def session(log):
     session = log.session("s")
     session.send_batch(

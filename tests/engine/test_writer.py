@@ -61,6 +61,11 @@ FUSES = matchlog.System("test", [FuseLit, Exploded], [Light], [Fuses], [TIMER])
 
 
 @pytest.fixture
+def db(any_db):
+    return any_db
+
+
+@pytest.fixture
 def log(db):
     with matchlog.open_log(db, systems=[FUSES]) as opened:
         yield opened
@@ -187,9 +192,9 @@ def test_a_refused_command_stores_none_of_its_text(db, session):
     assert b"dropped words" not in stored_bytes(db)
 
 
-def test_refusals_alone_make_no_file(db, session):
+def test_refusals_alone_make_no_log(db, session):
     session.send_batch([Light(-1), "{", command("show", view="roster")])
-    assert not db.exists()
+    assert stored_bytes(db) == b""
 
 
 def test_without_its_mod_an_event_is_still_listed_verified_and_exported(db, session, tmp_path):

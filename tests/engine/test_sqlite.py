@@ -45,14 +45,11 @@ def test_a_file_cut_in_half_is_damaged(db, log):
 @pytest.mark.parametrize(
     "statement",
     [
-        "UPDATE events SET type = 'x'",
-        "DELETE FROM events",
         "INSERT OR REPLACE INTO events VALUES (1, 'other', 1, 'x', '{}', '')",
         "INSERT OR REPLACE INTO events VALUES (NULL, 's', 1, 'x', '{}', '')",
-        "UPDATE personal SET text = 'x'",
     ],
 )
-def test_sql_cannot_change_history_by_accident(db, log, statement):
+def test_sql_cannot_replace_an_event_by_accident(db, log, statement):
     log.session("s").send(command("join", player="a"))
     with closing(sqlite3.connect(db)) as other, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         other.execute(statement)

@@ -2,21 +2,31 @@
 
 import sqlite3
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 from matchlog.engine import schema
 from matchlog.engine.errors import MatchlogError
+from matchlog.engine.records import EventRow
+from matchlog.engine.stores.database import (
+    BUSY_TIMEOUT_S,
+    POLL_S,
+    SCRUB_TIMEOUT_S,
+    busy,
+    check_format,
+    damaged,
+)
 
-BUSY_TIMEOUT_S = 30
 
+class Sqlite:
+    """A `Database` in the file at `path`, or in memory for None."""
 
-class Database:
-    """The file is made by the first write. Until then every query finds nothing."""
+    as_bytes = "CAST({} AS BLOB)"
 
     def __init__(self, path: Path | None) -> None:
+        self.name = "The log in memory" if path is None else str(path)
         self._path = path
         self._connection: sqlite3.Connection | None = None
         self._has_schema = False
@@ -40,14 +50,20 @@ class Database:
     def query(self, sql: str, *parameters: object) -> list[Any]:
         return self._run(sql, parameters) if self.exists() else []
 
-    def insert(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
+    def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         try:
             self._connect().executemany(sql, rows)
         except sqlite3.Error as error:
             raise self._failure(error) from error
 
+    def append(self, session: str, rows: Sequence[EventRow]) -> None:
+        self.run_many(
+            "INSERT INTO events (session, version, type, body, hash) VALUES (?, ?, ?, CAST(? AS TEXT), ?)",
+            [(session, *row) for row in rows],
+        )
+
     @contextmanager
-    def writing(self) -> Iterator[None]:
+    def writing(self, session: str | None = None) -> Iterator[None]:
         if not self.exists():
             self._create()
         # A plain BEGIN takes the write lock late, and then fails instead of waiting.
@@ -56,16 +72,54 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[None]:
-        """Queries in this block see the log as it stood at one moment."""
         if self.exists() and not self._connect().in_transaction:
             with self._transaction("BEGIN"):
                 yield
         else:
             yield
 
+    @contextmanager
+    def listening(self, sessions: Collection[str]) -> Iterator[Callable[[float], None]]:
+        yield lambda seconds: time.sleep(min(seconds, POLL_S))
+
+    @contextmanager
+    def unguarded(self) -> Iterator[None]:
+        triggers = self._run("SELECT name, sql FROM sqlite_master WHERE name IN (?, ?)", schema.UPDATE_GUARDS)
+        for name, _ in triggers:
+            self._run(f"DROP TRIGGER {name}")
+        yield
+        for _, sql in triggers:
+            self._run(sql)
+
+    def scrub(self, tables: Sequence[str] = ()) -> bool:
+        # secure_delete zeroes a deleted row, but not the copies that moving it between pages left behind.
+        if tables:
+            with self.writing():
+                for table in tables:
+                    self._run(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
+                    self._run(f"DELETE FROM {table}")
+                    self._run(f"INSERT INTO {table} SELECT * FROM kept")
+                    self._run("DROP TABLE kept")
+        else:
+            self._run("VACUUM")
+        return self._empty_wal()
+
+    def _empty_wal(self) -> bool:
+        """In short tries, since writers wait for as long as a checkpoint waits for readers."""
+        deadline = time.monotonic() + SCRUB_TIMEOUT_S
+        self._run("PRAGMA busy_timeout = 250")
+        try:
+            while self._run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]:
+                if time.monotonic() > deadline:
+                    return False
+                time.sleep(POLL_S)
+        finally:
+            self._run(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
+        return True
+
     def check_integrity(self) -> None:
         if self.query("PRAGMA quick_check(1)") not in ([], [("ok",)]):
-            raise self._damaged("SQLite's own check fails")
+            raise damaged(self.name, "SQLite's own check fails")
 
     @contextmanager
     def _transaction(self, begin: str) -> Iterator[None]:
@@ -100,20 +154,15 @@ class Database:
         if application_id == 0 and objects == 0:
             return False
         if application_id != schema.APPLICATION_ID:
-            raise MatchlogError("foreign_database", f"{self._path} is another program's database, not a log.")
-        if version > schema.FORMAT_VERSION:
-            raise MatchlogError(
-                "newer_format",
-                f"{self._path} is in format {version} and this matchlog reads up to format "
-                f"{schema.FORMAT_VERSION}, so upgrade matchlog.",
-            )
+            raise MatchlogError("foreign_database", f"{self.name} is another program's database, not a log.")
+        check_format(self.name, version)
         return True
 
     def _create(self) -> None:
         self._switch_to_wal()
         with self._transaction("BEGIN IMMEDIATE"):
             if not self._recognise():
-                for statement in schema.STATEMENTS:
+                for statement in schema.SQLITE:
                     self._run(statement)
         self._has_schema = True
 
@@ -133,21 +182,16 @@ class Database:
         match getattr(error, "sqlite_errorcode", 0) & 0xFF:
             case sqlite3.SQLITE_NOTADB:
                 return MatchlogError(
-                    "foreign_database", f"{self._path} is not a matchlog database, or its header is damaged."
+                    "foreign_database", f"{self.name} is not a matchlog database, or its header is damaged."
                 )
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
-                return MatchlogError(
-                    "log_busy", f"{self._path} stayed locked by another program for {BUSY_TIMEOUT_S} seconds."
-                )
+                return busy(self.name)
             case sqlite3.SQLITE_CANTOPEN:
                 return MatchlogError(
                     "log_unavailable",
-                    f"{self._path} cannot be opened: a log must be a file in a folder that exists "
+                    f"{self.name} cannot be opened: a log must be a file in a folder that exists "
                     "and that you may write to.",
                 )
             case sqlite3.SQLITE_CORRUPT | sqlite3.SQLITE_ERROR | sqlite3.SQLITE_CONSTRAINT:
-                return self._damaged(str(error))
-        return MatchlogError("log_unavailable", f"{self._path} cannot be used: {error}.")
-
-    def _damaged(self, detail: str) -> MatchlogError:
-        return MatchlogError("damaged_database", f"{self._path} is damaged ({detail}), so restore a backup.")
+                return damaged(self.name, str(error))
+        return MatchlogError("log_unavailable", f"{self.name} cannot be used: {error}.")

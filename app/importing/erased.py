@@ -1,0 +1,116 @@
+"""Keeping an erased player erased when their server log is read on, or read again.
+
+The log keeps nothing to recognise them by. But it knows the lines on which their text stood, and the file
+has those lines.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from matchlog.engine.digests import personal_digests, without_digests
+from matchlog.engine.draft import Draft
+from matchlog.engine.erasures import ERASED, erasure_events, erasures
+from matchlog.engine.events.base import Personal
+from matchlog.engine.records import EventRow, Source
+from matchlog.engine.registry import Registry
+from matchlog.engine.store import Store
+from matchlog.games.reader import Reader
+from matchlog.games.recorder import Recorder
+from matchlog.importing.files import InputFile
+from matchlog.personal import Place, Text, belonging_to, identity_of, spellings_of, stored_texts, texts_in
+from matchlog.projections.roster import Roster
+
+# Unrelated logs of one server can begin alike, but not for this long.
+_EVENTS_THAT_TELL_A_COPY = 20
+
+
+class Withholding:
+    """Does nothing unless a session that was read from the same file has an erasure."""
+
+    def __init__(
+        self,
+        store: Store,
+        registry: Registry,
+        session: str,
+        kind: type[Reader[Any]],
+        file: InputFile,
+        continues: Mapping[str, Source],
+        longer: list[str],
+    ) -> None:
+        self._store, self._registry, self._kind, self._file = store, registry, kind, file
+        self._places: set[Place | None] = set()
+        self._players: set[int] = set()
+        self._spellings: set[str] = set()
+        self.recalled: dict[str, str] = {}
+        """The session's erased texts, which the reader needs in memory to know who is who."""
+        for name in sorted(store.sessions_with_erasures() & {*continues, *longer}):
+            if name in continues or self._is_older_copy_of(name):
+                erased = [text for text in stored_texts(store, registry, name) if text.text is None]
+                self._places.update(text.place for text in erased if text.place)
+                if name == session:
+                    self._players = {event.player for event in erasures(store, name) if event.player}
+                    self._recall(erased, continues[name].lines)
+
+    def apply(self, draft: Draft, line: int) -> None:
+        """Takes their texts out of what was read up to `line`, before any of it is saved."""
+        if not self._places and not self._players:
+            return
+        texts = list(texts_in(draft.unsaved_rows(), draft.session, self._registry, draft.state.text))
+        again = [text for text in texts if text.place in self._places]
+        self._players.update(text.owner for text in again if text.identifies and text.owner)
+        self._spellings |= identity_of(texts, self._players)
+        first = min(self._players, default=None)
+        owners = {
+            text.digest: text.owner if text.owner in self._players else first
+            for text in (*again, *belonging_to(texts, self._players, self._spellings))
+        }
+        for digest in owners:
+            draft.withhold(digest)
+        for event in erasure_events(owners, draft.last_ms, line):
+            draft.add(event)
+
+    def _recall(self, erased: list[Text], lines: int) -> None:
+        by_place = {text.place: text for text in erased if text.place and text.role != "chat"}
+        for draft in self._readings(lines):
+            for read in texts_in(draft.unsaved_rows(), draft.session, self._registry, draft.state.text):
+                if read.place and (text := by_place.pop(read.place, None)) and read.text is not None:
+                    self.recalled[text.digest] = read.text
+                    self._spellings |= spellings_of([read.text] if text.identifies else [])
+            if not by_place:
+                return
+
+    def _is_older_copy_of(self, session: str) -> bool:
+        """Whether the file gives the events that the session begins with, and the texts that it still has."""
+        store, count = self._store, 0
+        rows = store.rows(session, 1, store.head(session).version)
+        stored = (row for row in rows if row.type != ERASED and b'"line":' in row.body)
+        for draft in self._readings(None):
+            for read in draft.unsaved_rows():
+                if read.version > 1 and not self._is_alike(session, next(stored, None), read, draft):
+                    return False
+                count += 1
+        return count > _EVENTS_THAT_TELL_A_COPY
+
+    def _is_alike(self, session: str, stored: EventRow | None, read: EventRow, draft: Draft) -> bool:
+        if stored is None or without_digests(stored.body) != without_digests(read.body):
+            return False
+        return all(
+            (row := self._store.personal(session, kept)) is None
+            or row.text == draft.state.text(Personal(new))
+            for kept, new in zip(personal_digests(stored.body), personal_digests(read.body), strict=True)
+        )
+
+    def _readings(self, last_line: int | None) -> Iterator[Draft]:
+        """Reads the file from its start, in memory. The draft holds one batch's events at a time."""
+        with closing(Store(None)) as scratch:
+            draft = Draft(scratch, self._registry, "scratch", [Roster])
+            reader, count = self._kind(Recorder(draft), None), 0
+            for lines in self._file.batches():
+                reader.read_lines(islice(lines, last_line and last_line - count), count + 1)
+                yield draft
+                draft.unsaved.clear()
+                count += len(lines)
+                if last_line is not None and count >= last_line:
+                    return
