@@ -12,7 +12,7 @@ from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.stores.locations import no_log
 from matchlog.engine.verify import verify
-from matchlog.erasing import TEXT_TABLES, Eraser, not_scrubbed
+from matchlog.erasing import Eraser, not_scrubbed, scrub
 from matchlog.session import no_such_session
 
 
@@ -30,7 +30,7 @@ def copy(
             raise MatchlogError("same_log", f"{target.name} is the log itself, so give another target.")
         copier = _Copier(source, target, registry)
         result = retrying(lambda: copier.run(sessions))
-        if copier.erased and not retrying(lambda: target.scrub(TEXT_TABLES)):
+        if copier.erased and not scrub(target):
             raise not_scrubbed(target.name)
         return {"target": target.name} | result
 

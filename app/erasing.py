@@ -1,7 +1,7 @@
 """Removing one person's accounts, names and chat from a log."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
 import msgspec
@@ -17,7 +17,7 @@ from matchlog.people import Person, find_person, nobody, sessions_with
 from matchlog.personal import Text, belonging_to, identity_of, spelling, stored_texts
 from matchlog.timeline import plain_name
 
-TEXT_TABLES = ("personal", "commands")
+_TEXT_TABLES = ("personal", "commands")
 
 
 class _Lined(msgspec.Struct):
@@ -46,7 +46,7 @@ class Eraser:
 
         report = retrying(attempt)
         renamed = rename and report["named_sessions"]
-        scrubbed = not dry_run and retrying(lambda: store.scrub(() if renamed else TEXT_TABLES))
+        scrubbed = not dry_run and scrub(store, () if renamed else _TEXT_TABLES)
         return report | {"erased": not dry_run, "scrubbed": scrubbed}
 
     def honour(self, session: str, kin: Iterable[str]) -> bool:
@@ -154,6 +154,14 @@ class Eraser:
                 blanked[receipt.id] = Receipt(key, "", "", receipt.first_version, receipt.last_version)
         store.delete_receipts(session, blanked)
         store.add_receipts(session, blanked.values())
+
+
+def scrub(store: Store, tables: Sequence[str] = _TEXT_TABLES) -> bool:
+    """The erasure stands by now, so a failure here must not look like its failure."""
+    try:
+        return retrying(lambda: store.scrub(tables))
+    except MatchlogError:
+        return False
 
 
 def not_scrubbed(name: str) -> MatchlogError:

@@ -44,9 +44,11 @@ def spellings_of(texts: Iterable[str | None]) -> set[str]:
 
 
 def repeats(text: str, spellings: Collection[str], *, as_speaker: bool = True) -> bool:
-    """Chat whose speaker a reader could not tell is kept as `name: words`."""
+    """Matchmakers call a team `team_name` after its captain. Chat of an unknown speaker is `name: words`."""
     spelt = spelling(text)
-    return spelt in spellings or (as_speaker and any(spelt.startswith(f"{each}: ") for each in spellings))
+    if spelt in spellings or spelt.removeprefix("team_") in spellings:
+        return True
+    return as_speaker and any(spelt.startswith(f"{each}: ") for each in spellings)
 
 
 def texts_in(

@@ -12,7 +12,7 @@ from matchlog.engine.draft import Draft
 from matchlog.engine.erasures import Erasures, masked_id
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.session import ClockAnchored
-from matchlog.engine.records import Receipt
+from matchlog.engine.records import Head, Receipt
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.state import State
 from matchlog.engine.store import Store
@@ -97,7 +97,7 @@ class Writer:
     def _catch_up(self) -> None:
         head = self._store.head(self._session)
         if head != self._draft.head:
-            if self._draft.unsaved or head.version <= self._draft.head.version:
+            if self._draft.unsaved or not self._is_stored(self._draft.head):
                 self._loaded = None
             else:
                 erasures = self.state[Erasures].count
@@ -106,6 +106,12 @@ class Writer:
                     # Any projection may have copied the text, so only a new replay is rid of it.
                     self._loaded = None
         self._accepted_version, _, self._accepted_ms = head
+
+    def _is_stored(self, head: Head) -> bool:
+        """False after a failover or a restored backup has taken events back, or the session was renamed."""
+        return [row.hash for row in self._store.rows(self._session, head.version - 1, head.version)] == [
+            head.hash
+        ]
 
     def _save(self) -> None:
         self._draft.save(self._accepted_version)

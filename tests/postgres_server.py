@@ -43,7 +43,8 @@ class Server:
         with (self._folder / "data" / "postgresql.conf").open("a") as settings:
             # Only the server's processes die here, never the machine, so fsync would prove nothing more.
             settings.write(
-                f"listen_addresses = '127.0.0.1'\nport = {self.port}\nunix_socket_directories = ''\nfsync = off\n"
+                f"listen_addresses = '127.0.0.1'\nport = {self.port}\n"
+                "unix_socket_directories = ''\nfsync = off\n"
             )
         self.start()
         return self

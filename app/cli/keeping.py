@@ -101,19 +101,19 @@ def _names_left(result: dict[str, Any], rename: bool) -> list[str]:
 
 
 @click.command()
-@click.argument("target")
+@click.argument("logs", nargs=-1, metavar="[SOURCE] TARGET")
 @click.option("--session", "sessions", multiple=True, help="Only this session. Can be repeated.")
 @json_option
 @db_option
-def copy(target: str, sessions: tuple[str, ...], as_json: bool) -> None:
+def copy(logs: tuple[str, ...], sessions: tuple[str, ...], as_json: bool) -> None:
     """Copy the log, even a live one, to a file or to PostgreSQL.
 
-    TARGET is a path or a postgresql:// URL. Every hash stays the same and is checked on the way.
-    Run again, it adds only what is new, erasures included.
+    Each is a path or a postgresql:// URL, and SOURCE is otherwise --db. Every hash stays the same
+    and is checked on the way. Run again, it adds only what is new, erasures included.
     """
-    if not target:
-        raise click.BadParameter("the path is empty.", param_hint="TARGET")
-    result = current_log().copy(target, sessions)
+    if len(logs) not in (1, 2) or not all(logs):
+        raise click.UsageError("Give TARGET, or SOURCE and TARGET.")
+    result = current_log(*logs[:-1]).copy(logs[-1], sessions)
     if as_json:
         print_json(result)
     else:

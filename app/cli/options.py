@@ -69,8 +69,9 @@ def db_path() -> str:
     return printable(_db_location())
 
 
-def current_log() -> Log:
-    return click.get_current_context().with_resource(open_log(_db_location(), systems=installed_systems()))
+def current_log(location: str | None = None) -> Log:
+    log = open_log(location or _db_location(), systems=installed_systems())
+    return click.get_current_context().with_resource(log)
 
 
 def parse_time(context: click.Context, parameter: click.Parameter, value: str | None) -> int | None:

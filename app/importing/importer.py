@@ -10,7 +10,7 @@ from matchlog.engine.exports import Header, checked_records, import_export, read
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import ConnectionLost, retrying
-from matchlog.erasing import TEXT_TABLES, Eraser, not_scrubbed
+from matchlog.erasing import Eraser, not_scrubbed, scrub
 from matchlog.games.recognising import SAMPLE_LINES, recognise
 from matchlog.importing.files import InputFile, opened
 from matchlog.importing.server_logs import Overtaken, Survey, read_on, survey
@@ -89,7 +89,7 @@ def _import_export(
             return added, Eraser(store, registry).honour(session, store.sessions_opening_like(session))
 
     added, erased = retrying(attempt)
-    if erased and not retrying(lambda: store.scrub(TEXT_TABLES)):
+    if erased and not scrub(store):
         raise not_scrubbed(store.name)
     return _summary(store, session, added)
 

@@ -1,5 +1,6 @@
 """A connection to PostgreSQL that comes back by itself, with its errors as sentences."""
 
+import logging
 import os
 import time
 from collections.abc import Iterator
@@ -18,6 +19,9 @@ from matchlog.engine.stores.database import BUSY_TIMEOUT_S, ConnectionLost, busy
 from matchlog.engine.stores.locations import bad_url
 
 RECONNECT_TIMEOUT_S = 60
+
+# With no handler, Python would print psycopg's warnings about broken connections, which are mended here.
+logging.getLogger("psycopg").addHandler(logging.NullHandler())
 
 # Without keepalives, each side would wait for hours for a host that has vanished.
 _DEFAULTS = {

@@ -12,6 +12,7 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import EventRow
 from matchlog.engine.stores.connection import Connection
 from matchlog.engine.stores.database import (
+    BUSY_TIMEOUT_S,
     POLL_S,
     SCRUB_TIMEOUT_S,
     ConnectionLost,
@@ -164,8 +165,12 @@ class Postgres:
         )
         if not is_owner or not self._older_snapshots_end():
             return False
-        for table in tables:
-            self._script(f"VACUUM (FULL, ANALYZE) {table}")
+        # Writers queue behind a VACUUM that waits for a reader, so it must give up long before they do.
+        self._script(f"SET lock_timeout = '{SCRUB_TIMEOUT_S}s'")
+        try:
+            self._script(f"VACUUM (FULL, ANALYZE) {', '.join(tables)}")
+        finally:
+            self._script(f"SET lock_timeout = '{BUSY_TIMEOUT_S}s'")
         return True
 
     def check_integrity(self) -> None:

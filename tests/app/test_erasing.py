@@ -76,7 +76,7 @@ def fill(log):
             command("seat_fight", size=1),
             command("settle_fight", winner=0),
         ],
-        "cup": [List(["^1quillwort", "[U:1:8484849]", "Birch"])],
+        "cup": [List(["^1quillwort", "[U:1:8484849]", "team_Spleenwort", "Birch"])],
         "untouched": joins(["birch"]),
     }.items():
         for each in commands:
@@ -97,10 +97,10 @@ def test_nothing_of_the_player_is_left_and_everything_still_works(any_db, tmp_pa
         assert [tuple(each.values()) for each in result["sessions"]] == [
             ("friday", ["#1"], 6),
             ("saturday", ["#1"], 2),
-            ("cup", [], 2),
+            ("cup", [], 3),
         ]
         assert (result["scrubbed"], found_in(stored_bytes(any_db), [*THEIRS, "8484849"])) == (True, [])
-        assert log.session("cup").view("test.lists") == [None, None, "Birch"]
+        assert log.session("cup").view("test.lists") == [None, None, None, "Birch"]
         assert log.session("untouched").head == before["untouched"]
         friday = log.session("friday")
         player = friday.audit()["matches"][0]["players"][0]
@@ -274,7 +274,7 @@ def test_it_asks_first(cli, log, answer):
     assert "friday has text from a mod that is not installed" in asked.stderr
     assert cli.json("erase", "Spleenwort", "--dry-run")["erased"] is False
     assert log.sessions() == before
-    assert "Erased 9 texts in 3 sessions." in cli("erase", "Spleenwort", input="y\n").stdout
+    assert "Erased 10 texts in 3 sessions." in cli("erase", "Spleenwort", input="y\n").stdout
 
 
 @pytest.mark.parametrize(

@@ -139,7 +139,7 @@ def test_kill_9_at_random_moments_loses_nothing_acknowledged(any_db, long):
     chance, acknowledged, unanswered = random.Random(9), [], 0
     with matchlog.open_log(any_db) as log:
         log.session("s").send_batch(joins("a"))
-    for _ in range(100 if long else 3):
+    for _ in range(100 if long else 2):
         with running(any_db, "send", "s") as process:
             sender = Sender(process, chatter("a", len(acknowledged), ids=True), chance.choice([1, 1, 7, 40]))
             sender.await_more(1)

@@ -189,7 +189,7 @@ def test_a_newer_format_is_refused_by_name(db, log):
 def test_the_command_line_works_on_a_url_and_never_prints_its_password(cli, db, postgres):
     results = [cli("sessions"), cli("verify", status=1), cli("audit", "nothing", status=1)]
     results += [cli("import", LOGS / "cs2-restored-round.log", "--db", "file.db")]
-    results += [cli("copy", db, "--db", "file.db", *flags) for flags in ([], ["--json"])]
+    results += [cli("copy", "file.db", db), cli("copy", db, "--json"), cli("copy", db, db, db, status=2)]
     assert cli.json("audit", "cs2-restored-round") == cli.json(
         "audit", "cs2-restored-round", "--db", "file.db"
     )

@@ -6,7 +6,7 @@ import pytest
 
 import matchlog
 from matchlog.engine.store import Store
-from support import command, stored_bytes
+from support import command, joins, stored_bytes, tamper
 
 
 class FuseLit(matchlog.Event, frozen=True, tag="test.fuse_lit"):
@@ -184,6 +184,18 @@ def test_a_writer_catches_up_with_another(db, session):
     with matchlog.open_log(db, systems=[FUSES]) as other:
         other.session("s").send(command("join", player="a", at_ms=200))
     assert timeline(session.send(command("leave", player="a", at_ms=600))) == [("player_left", 600)]
+
+
+def test_a_writer_starts_afresh_when_a_failover_has_taken_events_back(db, log, session):
+    session.send_batch(joins("ab"))
+    tamper(
+        db,
+        "DELETE FROM events WHERE version = 3",
+        "UPDATE sessions SET version = 2, head = (SELECT hash FROM events WHERE version = 2)",
+    )
+    log.session("s").send_batch(joins("cd"))
+    roster = session.send(command("show", view="roster")).view
+    assert [player["account"] for player in roster["players"]] == ["a", "c", "d"]
 
 
 def test_a_refused_command_stores_none_of_its_text(db, session):
