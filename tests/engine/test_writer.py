@@ -6,7 +6,7 @@ import pytest
 
 import matchlog
 from matchlog.engine.store import Store
-from support import command, stored_bytes
+from support import command, joins, stored_bytes, tamper
 
 
 class FuseLit(matchlog.Event, frozen=True, tag="test.fuse_lit"):
@@ -58,6 +58,11 @@ TIMER = matchlog.Timer(
     lambda context: [Exploded(context.dice.below(10**9))],
 )
 FUSES = matchlog.System("test", [FuseLit, Exploded], [Light], [Fuses], [TIMER])
+
+
+@pytest.fixture
+def db(any_db):
+    return any_db
 
 
 @pytest.fixture
@@ -181,15 +186,27 @@ def test_a_writer_catches_up_with_another(db, session):
     assert timeline(session.send(command("leave", player="a", at_ms=600))) == [("player_left", 600)]
 
 
+def test_a_writer_starts_afresh_when_a_failover_has_taken_events_back(db, log, session):
+    session.send_batch(joins("ab"))
+    tamper(
+        db,
+        "DELETE FROM events WHERE version = 3",
+        "UPDATE sessions SET version = 2, head = (SELECT hash FROM events WHERE version = 2)",
+    )
+    log.session("s").send_batch(joins("cd"))
+    roster = session.send(command("show", view="roster")).view
+    assert [player["account"] for player in roster["players"]] == ["a", "c", "d"]
+
+
 def test_a_refused_command_stores_none_of_its_text(db, session):
     session.send_batch([Light(1, "kept words"), Light(-1, "dropped words")])
     assert b"kept words" in stored_bytes(db)
     assert b"dropped words" not in stored_bytes(db)
 
 
-def test_refusals_alone_make_no_file(db, session):
+def test_refusals_alone_make_no_log(db, session):
     session.send_batch([Light(-1), "{", command("show", view="roster")])
-    assert not db.exists()
+    assert stored_bytes(db) == b""
 
 
 def test_without_its_mod_an_event_is_still_listed_verified_and_exported(db, session, tmp_path):
