@@ -1,0 +1,1 @@
+"""The rules of tournaments: entering, pairing, reporting and correcting."""

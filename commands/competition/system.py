@@ -1,3 +1,14 @@
+from matchlog.commands.competition import entries, results
+from matchlog.commands.competition.arranging import PairRound
+from matchlog.commands.competition.progress import REACTIONS
+from matchlog.engine.events.competition import EVENTS
 from matchlog.engine.system import System
+from matchlog.projections.competition.competitions import Competitions, Trophies
 
-SYSTEM = System("competition")
+SYSTEM = System(
+    "competition",
+    EVENTS,
+    (*entries.COMMANDS, *results.COMMANDS, PairRound),
+    [Competitions, Trophies],
+    reactions=REACTIONS,
+)

@@ -1,0 +1,1 @@
+"""Tournaments as they stand: games, brackets, tables and places."""

@@ -1,3 +1,161 @@
-from matchlog.cli.tables import Printer
+"""Competitions as people read them."""
 
-PRINTERS: dict[str, Printer] = {}
+import shutil
+from itertools import groupby
+
+import click
+
+from matchlog.cli.output import counted, say
+from matchlog.cli.tables import Page, Printer
+from matchlog.cli.tournament import wording
+from matchlog.cli.tournament.drawing import draw_bracket
+from matchlog.cli.tournament.wording import Json, describe, figure, round_names, stage
+
+_TIE_BREAKS = {"opponent_points": "Opp. points", "difficulty": "Buchholz", "score_difference": "Diff."}
+_WIDTH_OF_A_FILE = 120
+
+
+def print_entrants(view: Json) -> None:
+    rows = [
+        (row["seed"], row["entrant"], None if row["rating"] is None else figure(row["rating"]))
+        for row in view["entrants"]
+    ]
+    Page().table("", ("Seed", "Entrant", "Rating"), rows)
+
+
+def print_standings(page: Page, title: str, view: Json, rows: list[Json]) -> None:
+    """A column in which nobody has anything is left out."""
+    is_league = view["format"] in ("round_robin", "random_round", "swiss_round") or "prize" not in rows[0]
+    breaks = rows[0]["tie_breaks"] if is_league or view["format"] == "swiss_bracket" else {}
+    figures = {
+        "Won": [row["wins"] for row in rows],
+        "Drawn": [row["draws"] for row in rows],
+        "Lost": [row["losses"] for row in rows],
+        "Byes": [row["byes"] * view["format"].startswith("swiss") for row in rows],
+        "Points": [row["points"] * is_league for row in rows],
+        **{
+            _TIE_BREAKS[name]: [row["tie_breaks"][name] for row in rows]
+            for name in breaks
+            if name in _TIE_BREAKS
+        },
+        "For": [row["score_for"] * ("score_for" in breaks) for row in rows],
+        "Prize": [row.get("prize") or 0 for row in rows],
+    }
+    shown = {name: column for name, column in figures.items() if any(column) or name in ("Won", "Lost")}
+    columns = [[figure(each).rjust(len(name)) for each in column] for name, column in shown.items()]
+    cells = [
+        (
+            row["place"],
+            row["entrant"],
+            *figures,
+            None if view["over"] and row["status"] == "out" else row["status"],
+        )
+        for row, *figures in zip(rows, *columns, strict=True)
+    ]
+    page.table(title, ("Place", "Entrant", *shown, ""), cells)
+
+
+def print_next(page: Page, view: Json) -> None:
+    names = round_names(view)
+    rows = [
+        (game["game"], describe(game), stage(game, names))
+        for game in view["games"]
+        if game["status"] == "open"
+    ]
+    page.table("To play", ("Game", "Sides", "Round"), rows)
+    if view["to_pair"]:
+        page.line(
+            f"Waiting for `matchlog tournament pair`: {wording.listed([*filter(None, view['to_pair']['entrants'])] or ['byes'])}."
+        )
+    if view["over"]:
+        page.line(wording.ending(view), "bold")
+    if not view["started"]:
+        page.line("It has not started; `matchlog tournament start` begins play.")
+
+
+def print_games(view: Json) -> None:
+    page, names = Page(), round_names(view)
+
+    def row(game: Json) -> tuple[int, str, str | None]:
+        notes = [word for word in ("corrected", "simulated") if game[word] and game["status"] != "voided"]
+        matches = [each["match"] for each in (game, *game["legs"]) if each["match"]]
+        notes += [f"match {match['match']} of {match['session']}" for match in matches]
+        return game["game"], describe(game), ", ".join(notes) or None
+
+    in_order = sorted(view["games"], key=lambda game: (game["round"], game["bracket"] != "third_place"))
+    for title, games in groupby(in_order, lambda game: stage(game | {"group": None}, names)):
+        page.table(title, ("Game", "", ""), map(row, games))
+    page.table("Voided", ("Game", "", ""), map(row, view["voided"]))
+    if not (view["games"] or view["voided"]):
+        page.line("There are no such games.")
+
+
+def _print_trail(page: Page, view: Json) -> None:
+    notes = []
+    for row in view["entrants"]:
+        if left := row["withdrawn"]:
+            verb = "Disqualified" if left["disqualified"] else "Withdrawn"
+            notes.append(f"{verb}: {row['entrant']}{wording.why(left)}.")
+    for each in view["corrections"]:
+        voided = (
+            f" Voided: {wording.listed([f'game {game}' for game in each['voided']])}."
+            if each["voided"]
+            else ""
+        )
+        notes.append(wording.correction(each) + voided)
+    for line in ["", *notes] if notes else ():
+        page.line(line)
+
+
+def print_competition(name: str, view: Json) -> None:
+    page = Page()
+    page.line(
+        f"{name}: {view['format'].replace('_', ' ')}, {counted(len(view['entrants']), 'entrant')}", "bold"
+    )
+    if not view["started"]:
+        print_entrants(view)
+    for group in view["groups"]:
+        print_standings(page, f"Group {group['group']}", view, group["standings"])
+    drawn = draw_bracket(view, shutil.get_terminal_size((_WIDTH_OF_A_FILE, 0)).columns)
+    for line in drawn:
+        click.echo(line)
+    if view["standings"] and (view["over"] or not drawn):
+        print_standings(page, "Standings", view, view["standings"])
+    _print_trail(page, view)
+    if not view["open"]:
+        page.line()
+    print_next(page, view)
+
+
+def print_competitions(views: Json) -> None:
+    for index, (name, view) in enumerate(views.items()):
+        if index:
+            say("")
+        print_competition(name, view)
+    if not views:
+        say("There are no competitions in this session.")
+
+
+def print_trophies(view: Json) -> None:
+    def merit(name: str) -> tuple[float, list[int]]:
+        return -view[name]["earnings"], sorted(each["place"] for each in view[name]["trophies"])
+
+    paid = any(cabinet["earnings"] for cabinet in view.values())
+    rows = [
+        (
+            name,
+            figure(view[name]["earnings"]) if paid else None,
+            ", ".join(f"{each['place']} in {each['competition']}" for each in view[name]["trophies"]),
+        )
+        for name in sorted(view, key=merit)
+    ]
+    Page().table("", ("Entrant", "Earnings", "Places"), rows)
+    if not rows:
+        say("There are no trophies yet.")
+
+
+PRINTERS = {
+    "competition": Printer(print_competitions, bool),
+    # The standings of each competition say the same.
+    "trophies": Printer(print_trophies, lambda view: False),
+}

@@ -1,0 +1,206 @@
+"""Making a competition and filling its field."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from matchlog.cli.options import current_log, set_option
+from matchlog.cli.output import counted, say
+from matchlog.cli.tournament.desk import Desk, loosely, subcommand, why_options
+from matchlog.cli.tournament.views import print_entrants
+from matchlog.cli.tournament.wording import Json, changes
+from matchlog.commands.competition.options import FORMATS
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.log import Log, open_log
+
+_LIST_OPTIONS = ("prizes", "tie_breaks")
+
+
+def _field_options(function: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        click.option("--column", help="The heading or number of the file's column of names."),
+        click.option(
+            "--file", type=click.Path(path_type=Path), help="A list of names, or a spreadsheet's CSV."
+        ),
+        click.argument("entrants", nargs=-1),
+    ):
+        function = option(function)
+    return function
+
+
+_ratings_option = click.option("--ratings-from", metavar="SESSION", help="Seed by that session's ratings.")
+_options_option = set_option("An option, such as best_of=3, third_place=true or prizes=100,50.")
+
+
+def _options(pairs: Json) -> Json:
+    """A list can be typed with commas alone."""
+    for name in _LIST_OPTIONS & pairs.keys():
+        if not isinstance(pairs[name], list):
+            parts = [part.strip() for part in str(pairs[name]).split(",") if part.strip()]
+            if name == "prizes" and any(len(part) == 3 and part.startswith("0") for part in parts):
+                raise click.BadParameter("write prizes with no thousands separator, as in prizes=1000,500.")
+            pairs[name] = [float(part) if part.replace(".", "", 1).isdecimal() else part for part in parts]
+    return pairs
+
+
+def _field(
+    entrants: Sequence[str], file: Path | None, column: str | None
+) -> tuple[list[str], dict[str, float]]:
+    """The names, best seed first, and any ratings."""
+    from matchlog.cli.tournament.entrant_files import read_entrants
+
+    if file and entrants:
+        raise click.UsageError("Give names or --file, not both.")
+    if len(entrants) == 1 and Path(entrants[0]).suffix.lower() in (".csv", ".tsv", ".txt"):
+        file = Path(entrants[0])
+    if file is None:
+        return [name.strip() for name in entrants], {}
+    listed = read_entrants(file, column)
+    return [each.name for each in listed], {
+        each.name: each.rating for each in listed if each.rating is not None
+    }
+
+
+def _logged_ratings(log: Log, session: str, names: list[str]) -> dict[str, float]:
+    from matchlog.competition import ratings_in
+
+    if not (ratings := ratings_in(log.session(session), names)):
+        raise MatchlogError("no_ratings", f"None of the entrants has a rating in session {quoted(session)}.")
+    return ratings
+
+
+def _top_of(earlier: str, count: int | None) -> list[str]:
+    view = Desk(earlier, None, False).view
+    if not view["over"]:
+        raise MatchlogError("not_over", f"The competition {quoted(earlier)} is not over yet.")
+    rows = [row for row in view["standings"] if row["status"] not in ("withdrawn", "disqualified")]
+    qualified = [row for row in rows if row["status"] == "qualified"]
+    return [row["entrant"] for row in (rows[:count] if count else qualified or rows)]
+
+
+@subcommand("create")
+@_field_options
+@click.option(
+    "--format",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    default=FORMATS[0],
+    show_default=True,
+    metavar="FORMAT",
+    help=f"One of {', '.join(FORMATS)}.",
+)
+@_options_option
+@_ratings_option
+@click.option("--from", "earlier", metavar="NAME", help="Add those who came through an earlier competition.")
+@click.option("--top", type=click.IntRange(1), help="How many of its standings to take.")
+@click.option("--start", is_flag=True, help="Start at once.")
+def create(name: str, session: str | None, format: str, pairs: Json, as_json: bool, **given: Any) -> None:
+    """Make a competition. ENTRANTS are names, best seed first."""
+    if given["top"] and not given["earlier"]:
+        raise click.UsageError("--top goes with --from.")
+    log = current_log()
+    names, ratings = _field(given["entrants"], given["file"], given["column"])
+    names += _top_of(given["earlier"], given["top"]) if given["earlier"] else []
+    commands: list[Json] = [
+        {"type": "create_competition", "format": format, "entrants": names, "options": _options(pairs)}
+    ]
+    if given["ratings_from"]:
+        commands.append(
+            {"type": "seed_competition", "ratings": _logged_ratings(log, given["ratings_from"], names)}
+        )
+    elif ratings:
+        commands.append({"type": "seed_competition", "entrants": names, "ratings": ratings})
+    commands += [{"type": "start_competition"}] * given["start"]
+    commands = [command | {"competition": name} for command in commands]
+    # A field that cannot start must not use up the name, so all is tried in memory first.
+    with open_log(None) as scratch:
+        for reply in scratch.session("trial").send_batch(commands):
+            if isinstance(reply, Refusal):
+                raise reply
+    target = log.session(session or name)
+    replies = [target.send(commands[0], clock=True), *target.send_batch(commands[1:], clock=True)]
+    desk = Desk(name, session, as_json)
+    if as_json:
+        desk.tell(replies)
+        return
+    say(f"Created {name}: {format.replace('_', ' ')}, {counted(len(names), 'entrant')}.")
+    print_entrants(desk.view)
+    for line in changes(desk.view | {"games": []}, desk.view):
+        say(line)
+    if not given["start"]:
+        say("When the field is right, `matchlog tournament start` begins play.")
+
+
+@subcommand("register")
+@_field_options
+def register(name: str, session: str | None, as_json: bool, **field: Any) -> None:
+    """Add entrants, as the last seeds."""
+    desk, (names, ratings) = Desk(name, session, as_json), _field(**field)
+    if not names:
+        raise click.UsageError("Give names or --file.")
+    spelt = {loosely(row["entrant"]): row["entrant"] for row in desk.view["entrants"]}
+    names = [spelt.setdefault(loosely(each), each) for each in names]
+    commands = [desk.command("register", entrant=each) for each in names]
+    if ratings:
+        rated = {spelt[loosely(each)]: rating for each, rating in ratings.items()}
+        commands.append(desk.command("seed_competition", entrants=list(spelt.values()), ratings=rated))
+    desk.send(*commands)
+
+
+@subcommand("seed")
+@_field_options
+@_ratings_option
+def seed(name: str, session: str | None, ratings_from: str | None, as_json: bool, **field: Any) -> None:
+    """Put ENTRANTS first, in that order. The rest follow by rating, or as they stood."""
+    desk, (names, ratings) = Desk(name, session, as_json), _field(**field)
+    ratings = {desk.entrant(each): rating for each, rating in ratings.items()}
+    if ratings_from:
+        ratings = _logged_ratings(desk.log, ratings_from, [row["entrant"] for row in desk.view["entrants"]])
+    elif not names:
+        raise click.UsageError("Give names, --file or --ratings-from.")
+    desk.send(desk.command("seed_competition", entrants=list(map(desk.entrant, names)), ratings=ratings))
+
+
+@subcommand("change")
+@_options_option
+def change(name: str, session: str | None, pairs: Json, as_json: bool) -> None:
+    """Change options. After the start, only the prizes."""
+    desk = Desk(name, session, as_json)
+    desk.send(desk.command("change_competition", options=_options(pairs)))
+
+
+@subcommand("start")
+def start(name: str, session: str | None, as_json: bool) -> None:
+    """Close the registration and pair the first games."""
+    desk = Desk(name, session, as_json)
+    desk.send(desk.command("start_competition"))
+
+
+def _leaving(verb: str, description: str) -> click.Command:
+    def run(name: str, session: str | None, entrant: str, as_json: bool, **why: Any) -> None:
+        desk, disqualified = Desk(name, session, as_json), verb == "disqualify"
+        desk.send(desk.command("withdraw", entrant=desk.entrant(entrant), disqualified=disqualified, **why))
+
+    run.__doc__ = description
+    return subcommand(verb)(click.argument("entrant")(why_options(run)))
+
+
+@subcommand("reinstate")
+@click.argument("entrant")
+def reinstate(name: str, session: str | None, entrant: str, as_json: bool) -> None:
+    """Take back a withdrawal or a disqualification, and its walkovers."""
+    desk = Desk(name, session, as_json)
+    desk.send(desk.command("reinstate", entrant=desk.entrant(entrant)))
+
+
+COMMANDS = (
+    create,
+    register,
+    seed,
+    change,
+    start,
+    _leaving("withdraw", "Take an entrant out. Their games become walkovers."),
+    _leaving("disqualify", "Withdraw an entrant, with last place and no prize."),
+    reinstate,
+)

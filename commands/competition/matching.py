@@ -1,0 +1,94 @@
+"""Mending a round's pairs so that nobody meets twice."""
+
+from collections.abc import Mapping, Sequence
+from itertools import combinations
+from zlib import crc32
+
+from matchlog.engine.events.competition import Entrant
+
+BYE = 0
+"""Stands in as the opponent of whoever has the bye."""
+
+Pairs = list[tuple[Entrant, Entrant]]
+
+# Up to this many pairs are matched as a whole, which finds the very best round.
+_WHOLE_FIELD = 48
+_FIRST_REACH = 8
+# Each cost outweighs the sum of all the lesser ones.
+_REMATCH, _GAP, _BYE_PLACE, _CHANGE, _NOISE = 1 << 104, 1 << 54, 1 << 40, 1 << 28, 1 << 16
+
+
+class Mender:
+    """In order of importance: no second bye, no rematch, equal points, the bye to the lowest placed.
+
+    `met` lists each entrant's opponents. `for_bye` has those who may take the bye, lowest placed first.
+    """
+
+    def __init__(
+        self,
+        points: Mapping[Entrant, float],
+        met: Mapping[Entrant, Sequence[Entrant]],
+        for_bye: Sequence[Entrant] = (),
+    ) -> None:
+        self._points = {**points, BYE: min(points.values())}
+        self._met = met
+        self._bye_places = {entrant: place for place, entrant in enumerate(for_bye)}
+
+    def mended(self, ideal: Pairs) -> Pairs:
+        """`ideal` runs from the top of the table down. Only what is near a rematch is paired again."""
+        pairs = list(ideal)
+        for index in self._clashes(pairs):
+            self._swap_away(pairs, index)
+        reach = len(pairs) if len(pairs) <= _WHOLE_FIELD else _FIRST_REACH
+        while clashes := self._clashes(pairs):
+            for index in clashes:
+                if self._is_rematch(*pairs[index]):
+                    window = slice(max(0, index - reach), index + reach + 1)
+                    pairs[window] = self._matched(pairs[window])
+                    if reach >= len(pairs):
+                        return pairs
+            reach *= 2
+        return pairs
+
+    def _is_rematch(self, first: Entrant, second: Entrant) -> bool:
+        return second in self._met[first]
+
+    def _clashes(self, pairs: Pairs) -> list[int]:
+        return [index for index, pair in enumerate(pairs) if self._is_rematch(*pair)]
+
+    def _swap_away(self, pairs: Pairs, index: int) -> None:
+        """Trading opponents of equal points with a pair nearby mends most rematches, at no cost."""
+        first, second = pairs[index]
+        if not self._is_rematch(first, second):
+            return
+        for other in (index + sign * step for step in range(1, _WHOLE_FIELD) for sign in (1, -1)):
+            if not 0 <= other < len(pairs):
+                continue
+            third, fourth = pairs[other]
+            is_level = fourth != BYE and self._points[fourth] == self._points[second]
+            if is_level and not self._is_rematch(first, fourth) and not self._is_rematch(third, second):
+                pairs[index], pairs[other] = (first, fourth), (third, second)
+                return
+
+    def _matched(self, pairs: Pairs) -> Pairs:
+        import rustworkx
+
+        field = sorted((side for pair in pairs for side in pair), key=lambda e: (e == BYE, -self._points[e]))
+        kept = set(map(frozenset, pairs))
+        graph: rustworkx.PyGraph[Entrant, int] = rustworkx.PyGraph()
+        graph.add_nodes_from(field)
+        for (upper, first), (lower, second) in combinations(enumerate(field), 2):
+            if second != BYE or first in self._bye_places:
+                cost = self._cost(first, second) + _CHANGE * (frozenset((first, second)) not in kept)
+                graph.add_edge(upper, lower, 256 * _REMATCH - cost)
+        matching = rustworkx.max_weight_matching(graph, max_cardinality=True, weight_fn=int)
+        matched = [(field[upper], field[lower]) for upper, lower in sorted(map(sorted, matching))]
+        return sorted(matched, key=lambda pair: pair[1] == BYE)
+
+    def _cost(self, first: Entrant, second: Entrant) -> int:
+        gap = round(100 * (self._points[first] - self._points[second]))
+        # The noise leaves one best answer, so that it does not hang on how the library breaks ties.
+        cost = _GAP * gap * gap + crc32(b"%d %d" % (first, second)) % _NOISE
+        if second == BYE:
+            return cost + _BYE_PLACE * self._bye_places[first]
+        return cost + _REMATCH * self._met[first].count(second)

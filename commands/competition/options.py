@@ -1,0 +1,96 @@
+"""Which options a format takes, their defaults, and the fields that it can start with."""
+
+from collections.abc import Mapping
+from math import comb
+from typing import Any
+
+from msgspec.structs import replace
+
+from matchlog.commands.settings import changed
+from matchlog.engine.errors import Refusal
+from matchlog.engine.events.competition import Format, Options
+from matchlog.projections.competition.model import Competition, deal_groups, league_games
+
+MAX_ENTRANTS = 8192
+MAX_GAMES = 300_000
+
+_POINTS = ("win_points", "draw_points", "tie_breaks")
+_GROUP_STAGE = ("advance", "meetings", *_POINTS)
+_KNOCKOUT = ("final_best_of", "groups", *_GROUP_STAGE)
+_TAKEN_BY_ALL = ("best_of", "prizes", "compat")
+_TAKEN: dict[Format, tuple[str, ...]] = {
+    "single_elimination": ("third_place", *_KNOCKOUT),
+    "double_elimination": ("bracket_reset", "crossed_drops", "own_pairing", *_KNOCKOUT),
+    "snake": _KNOCKOUT,
+    "round_robin": ("meetings", *_POINTS),
+    "random_round": ("rounds", "amount", *_POINTS),
+    "swiss_round": ("rounds", "first_round", "bye_points", "own_pairing", *_POINTS),
+    "swiss_bracket": ("wins", "losses", "first_round", "decider_best_of", "own_pairing", "tie_breaks"),
+}
+FORMATS = tuple(_TAKEN)
+
+
+def defaults(format: Format, given: Mapping[str, Any]) -> Options:
+    if given.get("compat"):
+        amount = 1 if format == "random_round" else None
+        return Options(bracket_reset=False, crossed_drops=False, decider_best_of=1, amount=amount)
+    if format == "swiss_bracket":
+        return Options(tie_breaks=("difficulty", "seed"))
+    if format == "swiss_round":
+        return Options(tie_breaks=("opponent_points", "head_to_head", "seed"))
+    return Options(tie_breaks=("head_to_head", "score_difference", "seed"))
+
+
+def with_changes(format: Format, before: Options, changes: Mapping[str, Any]) -> Options:
+    """An option that would do nothing is refused, since whoever set it expects something of it."""
+    options, taken = changed(before, changes), (*_TAKEN[format], *_TAKEN_BY_ALL)
+    for name in changes:
+        if getattr(options, name) == getattr(before, name):
+            continue
+        if name not in taken:
+            hint = "; groups are an option of the knockout that they feed" if name == "groups" else ""
+            raise Refusal(
+                "bad_setting", f"The format {format} takes {', '.join(taken)}, but not {name}{hint}."
+            )
+        if "groups" in taken and name in _GROUP_STAGE and not options.groups:
+            raise Refusal("bad_setting", f"In a knockout, {name} is for a group stage, so set groups too.")
+    if options.groups * options.advance == 1:
+        raise Refusal("bad_setting", "At least 2 entrants must advance from the groups.")
+    if format == "swiss_bracket" and "decider_best_of" not in changes:
+        return replace(options, decider_best_of=max(options.decider_best_of, options.best_of))
+    return options
+
+
+def planned_rounds(competition: Competition) -> int | None:
+    options, size = competition.options, len(competition.seeds)
+    if competition.format == "swiss_round":
+        return options.rounds or (size.bit_length() - 1 if options.compat else (size - 1).bit_length())
+    return (options.rounds or 1) if competition.format == "random_round" else None
+
+
+def check_field(competition: Competition) -> None:
+    options, size = competition.options, len(competition.seeds)
+    needed = max(2, options.groups * max(2, options.advance))
+    if size < needed:
+        raise Refusal("not_enough_entrants", f"At least {needed} entrants are needed, and there are {size}.")
+    if competition.format == "swiss_bracket" and size % (step := _swiss_bracket_step(options)):
+        raise Refusal(
+            "bad_field_size",
+            f"A Swiss bracket to {options.wins} wins or {options.losses} losses needs a multiple of {step} "
+            f"entrants, not {size}: change the options wins and losses, or play swiss_round.",
+        )
+    leagues = 1 if competition.format == "round_robin" else options.groups
+    games = sum(
+        league_games(len(each), options.meetings) for each in deal_groups([*competition.seeds], leagues)
+    )
+    if (games := games + (planned_rounds(competition) or 0) * (size // 2)) > MAX_GAMES:
+        raise Refusal("too_many_games", f"That makes {games:,} games, and the limit is {MAX_GAMES:,}.")
+
+
+def _swiss_bracket_step(options: Options) -> int:
+    """The smallest field in which every pool is even."""
+    records = [(won, lost) for won in range(options.wins) for lost in range(options.losses)]
+    step = 2
+    while any(step * comb(won + lost, won) % 2 ** (won + lost + 1) for won, lost in records):
+        step *= 2
+    return step

@@ -1,0 +1,269 @@
+"""One competition. It folds its own events and needs no log, so a copy can be played out in memory."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from copy import copy
+from typing import Self
+
+from msgspec.structs import replace
+
+from matchlog.engine.events import competition as events
+from matchlog.engine.events.competition import Change, CompetitionCreated, Entrant, EntrantWithdrew, Result
+from matchlog.projections.competition.bracket import KNOCKOUTS, Bracket, Source, qualifiers
+from matchlog.projections.competition.games import Correction, Game, Voided, new_game
+from matchlog.projections.competition.table import Table
+
+UNKNOWN = -1
+"""In place of an entrant, where a game or a group still has to say who it is."""
+
+
+def deal_groups(seeds: list[Entrant], count: int) -> list[list[Entrant]]:
+    """In a snake, so that the groups are about equally strong."""
+    groups: list[list[Entrant]] = [[] for _ in range(count)]
+    for index, entrant in enumerate(seeds if count else ()):
+        lap, step = divmod(index, count)
+        groups[-1 - step if lap % 2 else step].append(entrant)
+    return groups
+
+
+def league_games(size: int, meetings: int) -> int:
+    return size * (size - 1) // 2 * meetings
+
+
+class Competition:
+    def __init__(self, created: CompetitionCreated) -> None:
+        self.name, self.format, self.options = created.competition, created.format, created.options
+        self.names: dict[Entrant, str] = {}
+        self.numbers: dict[str, Entrant] = {}
+        self.seeds: dict[Entrant, int] = {}
+        """Those who take part, best first."""
+        self.ratings: dict[Entrant, float] = {}
+        self.withdrawn: dict[Entrant, EntrantWithdrew] = {}
+        self.started = self.over = False
+        self.planned_rounds: int | None = None
+        self.games: dict[int, Game] = {}
+        self.last_game = 0
+        self.rounds: dict[int, dict[int, None]] = {}
+        self.unplayed: dict[int, dict[int, None]] = {}
+        """Game numbers by round, like `rounds`. Neither holds an empty round."""
+        self.groups: list[list[Entrant]] = []
+        self.group_of: dict[Entrant, int] = {}
+        self.group_games: dict[int, list[int]] = {}
+        self.bracket: Bracket | None = None
+        self.arranged: dict[int, list[Source]] = {}
+        self.corrections: list[Correction] = []
+        self.voided: list[Voided] = []
+        self._field: list[Entrant] = []
+        self._qualified: dict[int, list[Entrant] | None] = {}
+        self._left_groups: set[Entrant] = set()
+        self._cause = 0
+
+    def copy(self) -> Self:
+        """For starting, pairing and reporting. It shares what only other events change."""
+        twin = copy(self)
+        twin.games, twin.arranged, twin._qualified = dict(self.games), dict(self.arranged), {}
+        twin.rounds = {round: dict(games) for round, games in self.rounds.items()}
+        twin.unplayed = {round: dict(games) for round, games in self.unplayed.items()}
+        return twin
+
+    @property
+    def last_round(self) -> int:
+        return max(self.rounds, default=0)
+
+    def games_of(self, round: int) -> list[Game]:
+        return [self.games[number] for number in self.rounds.get(round, ())]
+
+    def open_games(self) -> list[Game]:
+        """Each entrant's next game, where it is the opponent's next one too."""
+        found: list[Game] = []
+        busy: set[Entrant | None] = set()
+        for round in sorted(self.unplayed):
+            for number in sorted(self.unplayed[round]):
+                game = self.games[number]
+                if busy.isdisjoint(game.sides):
+                    found.append(game)
+                busy.update(game.sides)
+            if self.options.compat or len(busy) >= len(self.seeds) - 1:
+                break
+        return found
+
+    def allows_draw(self, game: Game) -> bool:
+        return game.number not in self.bracket.by_game if self.bracket else self.format != "swiss_bracket"
+
+    def table(self, before_round: int | None = None) -> Table:
+        games = (game for game in self.games.values() if before_round is None or game.round < before_round)
+        return Table(self.seeds, games, self.options)
+
+    def group_table(self, group: int) -> Table:
+        seeds = {entrant: self.seeds[entrant] for entrant in self.groups[group - 1]}
+        return Table(seeds, (self.games[number] for number in self.group_games[group]), self.options)
+
+    def qualified(self, group: int) -> list[Entrant] | None:
+        """None until the group is played out. Whoever withdrew before that does not go through."""
+        if group not in self._qualified:
+            games = [self.games[number] for number in self.group_games[group]]
+            self._qualified[group] = None
+            if games and all(game.result for game in games):
+                order = [each for each in self.group_table(group).order() if each not in self._left_groups]
+                self._qualified[group] = order[: self.options.advance]
+        return self._qualified[group]
+
+    def has_qualified(self, entrant: Entrant, table: Table | None) -> bool:
+        """From a group, or from the Swiss bracket whose table is given."""
+        if self.groups:
+            return entrant in (self.qualified(self.group_of[entrant]) or ())
+        if table is None or self.format != "swiss_bracket":
+            return False
+        return table.records[entrant].tally[0] >= self.options.wins
+
+    def occupant(self, source: Source, pending: dict[int, Game | None] | None = None) -> Entrant | None:
+        """An entrant, None for nobody, or UNKNOWN. `pending` has games that are about to change."""
+        kind = source.kind
+        if self.bracket and kind in ("winner", "loser"):
+            number = self.bracket.slots[source.number].game
+            game = pending[number] if pending and number in pending else self.games.get(number)
+            if game is None or game.result is None:
+                return UNKNOWN
+            return game.result.winner if kind == "winner" else game.loser
+        if kind == "seed":
+            return self._field[source.number - 1]
+        if kind == "group" and (qualified := self.qualified(source.number)) is not None:
+            return qualified[source.place - 1] if source.place <= len(qualified) else None
+        return None if kind == "nobody" else UNKNOWN
+
+    def register(self, entrant: Entrant, name: str | None) -> None:
+        """An erased name is None."""
+        self.names[entrant] = name = name or f"#{entrant}"
+        self.numbers[name] = entrant
+        self.seeds[entrant] = len(self.seeds) + 1
+
+    def fold(self, event: Change, version: int = 0) -> None:
+        match event:
+            case events.RoundPaired():
+                self._pair(event)
+            case events.ResultsReported():
+                self._settle(event.results, False, event.simulated)
+            case events.WalkoversAwarded():
+                self._settle(event.results, True, False)
+            case events.LegReported():
+                game = self.games[event.leg.game]
+                self._put(replace(game, legs=(*game.legs, event.leg)))
+            case events.ResultCorrected():
+                self._correct(event, version)
+            case events.WalkoversRevoked():
+                for number in event.games:
+                    self._put(replace(self.games[number], result=None, walkover=False))
+            case events.GamesVoided():
+                self._void(event.games)
+            case events.CompetitionFinished():
+                self.over = True
+            case events.CompetitionChanged():
+                self.options = event.options
+            case events.EntrantsSeeded():
+                self._seed(event.order)
+                self.ratings |= event.ratings
+            case events.EntrantWithdrew() if not self.started:
+                self._seed([entrant for entrant in self.seeds if entrant != event.entrant])
+                del self.numbers[self.names[event.entrant]]
+            case events.EntrantWithdrew():
+                self._withdraw(event, version)
+            case events.EntrantReinstated():
+                del self.withdrawn[event.entrant]
+                self._left_groups.discard(event.entrant)
+                self.over, self._cause, self._qualified = False, version, {}
+            case events.CompetitionStarted():
+                self._start(event)
+            case events.RoundArranged() if self.bracket:
+                self._arrange(event, self.bracket)
+
+    def _seed(self, order: Iterable[Entrant]) -> None:
+        self.seeds = {entrant: seed for seed, entrant in enumerate(order, 1)}
+
+    def _withdraw(self, event: EntrantWithdrew, version: int) -> None:
+        self.withdrawn[event.entrant], self._cause = event, version
+        if self.groups and self.qualified(self.group_of[event.entrant]) is None:
+            self._left_groups.add(event.entrant)
+
+    def _start(self, event: events.CompetitionStarted) -> None:
+        self.started, self.planned_rounds, self._field = True, event.rounds, list(self.seeds)
+        self.groups, self.group_games = deal_groups(self._field, self.options.groups), defaultdict(list)
+        self.group_of = {each: group for group, members in enumerate(self.groups, 1) for each in members}
+        if self.format in KNOCKOUTS:
+            self._lay_out()
+
+    def _lay_out(self) -> None:
+        options, sizes = self.options, [len(group) for group in self.groups]
+        if sizes:
+            field = qualifiers(options.groups, options.advance)
+        else:
+            field = [Source("seed", seed) for seed in self.seeds.values()]
+        rounds = max((size - 1 + size % 2 for size in sizes), default=0) * options.meetings
+        games = sum(league_games(size, options.meetings) for size in sizes)
+        self.bracket = Bracket(self.format, options, field, rounds, games, self.arranged)
+
+    def _arrange(self, event: events.RoundArranged, bracket: Bracket) -> None:
+        """Kept as places in the bracket, so that a later correction sends others down the same paths."""
+        sources = defaultdict(list)
+        for pool in bracket.lower_pools[event.round]:
+            for source in pool:
+                sources[self.occupant(source)].append(source)
+        self.arranged[event.round] = [sources[side].pop() for pair in event.pairs for side in pair]
+        self._lay_out()
+
+    def _pair(self, event: events.RoundPaired) -> None:
+        round, games = event.round, self.games
+        in_groups = self.bracket and round not in self.bracket.round_names
+        listed, unplayed = self.rounds.setdefault(round, {}), self.unplayed.setdefault(round, {})
+        for pairing in event.games:
+            number = pairing.game
+            if number in games:
+                games[number] = games[number].turned_round()
+                continue
+            game = games[number] = new_game(number, round, pairing.sides, pairing.best_of)
+            listed[number] = None
+            if game.result is None:
+                unplayed[number] = None
+            if in_groups:
+                self.group_games[self.group_of[pairing.sides[0] or 0]].append(number)
+        self.last_game = max(self.last_game, *listed)
+        self._qualified.clear()
+        if unplayed:
+            self.over = False
+        else:
+            del self.unplayed[round]
+
+    def _settle(self, results: Iterable[Result], walkover: bool, simulated: bool) -> None:
+        for result in results:
+            self._put(replace(self.games[result.game], result=result, walkover=walkover, simulated=simulated))
+
+    def _correct(self, event: events.ResultCorrected, version: int) -> None:
+        before = self.games[event.game]
+        after = replace(before, result=event.result, legs=event.legs, walkover=False, simulated=False)
+        self._put(after)
+        self.corrections.append(Correction(version, event, before, after))
+        self.over, self._cause = False, version
+
+    def _put(self, game: Game) -> None:
+        self.games[game.number] = game
+        if game.result is None:
+            self.unplayed.setdefault(game.round, {})[game.number] = None
+            self.over = False
+        else:
+            _unlist(self.unplayed, game)
+        if self._qualified:
+            self._qualified.pop(self.group_of[game.sides[0] or 0], None)
+
+    def _void(self, numbers: Iterable[int]) -> None:
+        for number in numbers:
+            game = self.games.pop(number)
+            self.voided.append(Voided(game, self._cause))
+            _unlist(self.rounds, game)
+            _unlist(self.unplayed, game)
+        self.over = False
+
+
+def _unlist(by_round: dict[int, dict[int, None]], game: Game) -> None:
+    if game.number in (listed := by_round.get(game.round, {})):
+        del listed[game.number]
+        if not listed:
+            del by_round[game.round]

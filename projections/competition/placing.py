@@ -1,0 +1,67 @@
+"""Places and prizes."""
+
+from collections.abc import Iterator
+from math import fsum, inf
+from typing import NamedTuple
+
+from matchlog.engine.events.competition import Entrant
+from matchlog.projections.competition.bracket import Bracket
+from matchlog.projections.competition.model import Competition
+from matchlog.projections.competition.table import Blocks, Table, split
+
+
+class Placed(NamedTuple):
+    """`prize` is what the place is worth. `out` is for knockouts."""
+
+    entrant: Entrant
+    place: int
+    prize: float
+    out: bool
+
+
+def placed(competition: Competition, table: Table | None = None) -> list[Placed]:
+    """As things stand. The disqualified come last, and win nothing."""
+    reached: dict[Entrant, float] = {}
+    if competition.bracket:
+        reached = _reached(competition, competition.bracket)
+        blocks = split(competition.seeds, reached.__getitem__)
+    else:
+        blocks = (table or competition.table()).blocks(by_margin=competition.format == "swiss_bracket")
+    barred = {entrant: None for entrant, event in competition.withdrawn.items() if event.disqualified}
+    blocks = [[entrant for entrant in block if entrant not in barred] for block in blocks] + [list(barred)]
+    rows = []
+    for block, above, place in places(blocks, competition):
+        prize = fsum(competition.options.prizes[above : above + len(block)]) / len(block)
+        rows += [
+            Placed(entrant, place, 0.0 if entrant in barred else prize, reached.get(entrant, inf) < inf)
+            for entrant in block
+        ]
+    return rows
+
+
+def places(blocks: Blocks, competition: Competition) -> Iterator[tuple[list[Entrant], int, int]]:
+    """Each block, how many stand above it, and its place: the best of the block, or for rstt the worst."""
+    above = 0
+    for block in filter(None, blocks):
+        yield block, above, above + (len(block) if competition.options.compat else 1)
+        above += len(block)
+
+
+def _reached(competition: Competition, bracket: Bracket) -> dict[Entrant, float]:
+    """The round in which each went out, less than 0 for a group, or infinity while still in."""
+    reached = dict.fromkeys(competition.seeds, inf)
+    for group in range(1, len(competition.groups) + 1):
+        if (qualified := competition.qualified(group)) is not None:
+            out = [each for each in competition.group_table(group).order() if each not in qualified]
+            reached |= {entrant: -index for index, entrant in enumerate(out, 1)}
+    for slot in bracket.slots:
+        if (game := competition.games.get(slot.game)) is None:
+            continue
+        for side in filter(None, game.sides):
+            if slot.part == "third_place":
+                reached[side] = slot.round - (0.25 if side == game.winner else 0.5)
+            elif game.result is None or side == game.winner or (game.winner and slot.drops_to):
+                reached[side] = inf
+            else:
+                reached[side] = slot.drops_to if slot.drops_to and slot.part == "upper" else slot.round
+    return reached
