@@ -20,7 +20,9 @@ _HEADINGS = {
     "seed": re.compile(r"seed(s|ing)?( no| number)?"),
     "rating": re.compile(r"(elo |fide )?ratings?|elo|mmr"),
 }
-_NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d+)?([eE][-+]?\d)?", re.ASCII)
+_FENCE = re.compile(r"^```\w*$", re.MULTILINE)
+_SUMMARY = re.compile(r"(grand )?totals?|sum|average")
+_NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d+)?(e[-+]?0?\d)?", re.ASCII)
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 
 _Rows = list[tuple[int, list[str]]]
@@ -36,7 +38,8 @@ class Listed(NamedTuple):
 def read_entrants(path: Path, column: str | None) -> list[Listed]:
     """Best seed first: by the seed column, else by the ratings, else as they stand."""
     try:
-        listed = _listed(read_text(path, MAX_BYTES), column, path.suffix.lower() in (".csv", ".tsv"))
+        text = _FENCE.sub("", read_text(path, MAX_BYTES))
+        listed = _listed(text, column, path.suffix.lower() in (".csv", ".tsv"))
         if not listed:
             raise ValueError("there are no entrants in it")
         _refuse_repeats([(loosely(each.name), each.line, f"the name {quoted(each.name)}") for each in listed])
@@ -111,16 +114,20 @@ def _under_header(rows: _Rows, index: int, column: str | None) -> list[Listed]:
             f"{quoted(''.join(header))} on line {line} could be a heading or an entrant, "
             "so give --column with that heading, or --column 1 for an entrant"
         )
-    where = {}
+    where: dict[str, int] = {}
     for kind in _HEADINGS:
         found = _columns(header, kind, column if kind == "name" else None)
         if len(found) > 1:
             fix = "choose one with --column" if kind == "name" and not column else "rename one"
-            raise ValueError(
-                f"{quoted(header[found[0]])} and {quoted(header[found[1]])} could both hold the {kind}s, so {fix}"
-            )
+            both = " and ".join(quoted(header[each]) for each in found[:2])
+            raise ValueError(f"{both} could both hold the {kind}s, so {fix}")
         where |= {kind: found[0]} if found else {}
-    return _read([row for row in rows[index + 1 :] if row[1] != header], where, len(header))
+    listed = _read([row for row in rows[index + 1 :] if row[1] != header], where, len(header))
+    if listed and _SUMMARY.fullmatch(_heading((last := listed[-1]).name)):
+        raise ValueError(
+            f"{quoted(last.name)} on line {last.line} looks like a sum, so remove it or move it up"
+        )
+    return listed
 
 
 def _read(rows: _Rows, where: dict[str, int], width: int | None) -> list[Listed]:
@@ -142,13 +149,14 @@ def _read(rows: _Rows, where: dict[str, int], width: int | None) -> list[Listed]
 
 
 def _number(cell: str, kind: str, line: int) -> float | None:
-    if loosely(cell) in ("", "-", "n/a", "na", "unrated", "unseeded"):
+    text = loosely(cell).replace(" ", "")
+    if text in ("", "-", "n/a", "na", "nan", "unrated", "unseeded"):
         return None
-    if _COULD_BE_THOUSANDS.fullmatch(cell):
+    if _COULD_BE_THOUSANDS.fullmatch(text):
         raise ValueError(
             f"the {kind} {quoted(cell)} on line {line} could be in thousands or have decimals, "
             "so write it with no separator or fewer decimals"
         )
-    if not _NUMBER.fullmatch(text := "".join(cell.split()).replace(",", ".")):
+    if not _NUMBER.fullmatch(text := text.replace(",", ".")):
         raise ValueError(f"the {kind} {quoted(cell)} on line {line} is not a plain number")
     return float(text)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -48,7 +49,7 @@ def solver_called(name: str | None) -> "Solver | None":
 
 def _game(desk: Desk, entrants: Sequence[str], number: int | None) -> Json:
     """A number that names no game of theirs is passed on, for the rules to say why."""
-    games = [game for game in desk.view["games"] if set(entrants) <= set(game["sides"])]
+    games: list[Json] = [game for game in desk.view["games"] if set(entrants) <= set(game["sides"])]
     if number is not None:
         named = next((game for game in desk.view["games"] if game["game"] == number), None)
         if named and named not in games and named["status"] != "bye":
@@ -148,8 +149,6 @@ def import_(
     name: str, session: str | None, source: str, sides: Sequence[str], as_json: bool, **which: Any
 ) -> None:
     """Take a result from a match. SOURCE is a session, or a server log to import."""
-    from pathlib import Path
-
     from matchlog.competition import report_match
 
     if not all("=" in each for each in sides):

@@ -8,7 +8,6 @@ import click
 from matchlog.cli.output import counted, say
 from matchlog.cli.tables import Page, Printer
 from matchlog.cli.tournament import wording
-from matchlog.cli.tournament.drawing import draw_bracket
 from matchlog.cli.tournament.wording import Json, describe, figure, round_names, stage
 
 _TIE_BREAKS = {"opponent_points": "Opp. points", "difficulty": "Buchholz", "score_difference": "Diff."}
@@ -17,7 +16,7 @@ _WIDTH_OF_A_FILE = 120
 
 def print_entrants(view: Json) -> None:
     rows = [
-        (row["seed"], row["entrant"], None if row["rating"] is None else figure(row["rating"]))
+        (row["seed"], row["entrant"], None if row["rating"] is None else f"{row['rating']:g}")
         for row in view["entrants"]
     ]
     Page().table("", ("Seed", "Entrant", "Rating"), rows)
@@ -64,9 +63,8 @@ def print_next(page: Page, view: Json) -> None:
     ]
     page.table("To play", ("Game", "Sides", "Round"), rows)
     if view["to_pair"]:
-        page.line(
-            f"Waiting for `matchlog tournament pair`: {wording.listed([*filter(None, view['to_pair']['entrants'])] or ['byes'])}."
-        )
+        waiting = [entrant or "a bye" for entrant in view["to_pair"]["entrants"]]
+        page.line(f"Waiting for `matchlog tournament pair`: {wording.listed(waiting)}.")
     if view["over"]:
         page.line(wording.ending(view), "bold")
     if not view["started"]:
@@ -91,11 +89,9 @@ def print_games(view: Json) -> None:
 
 
 def _print_trail(page: Page, view: Json) -> None:
-    notes = []
-    for row in view["entrants"]:
-        if left := row["withdrawn"]:
-            verb = "Disqualified" if left["disqualified"] else "Withdrawn"
-            notes.append(f"{verb}: {row['entrant']}{wording.why(left)}.")
+    notes = [
+        wording.departure(row["entrant"], row["withdrawn"]) for row in view["entrants"] if row["withdrawn"]
+    ]
     for each in view["corrections"]:
         voided = (
             f" Voided: {wording.listed([f'game {game}' for game in each['voided']])}."
@@ -108,6 +104,8 @@ def _print_trail(page: Page, view: Json) -> None:
 
 
 def print_competition(name: str, view: Json) -> None:
+    from matchlog.cli.tournament.drawing import draw_bracket
+
     page = Page()
     page.line(
         f"{name}: {view['format'].replace('_', ' ')}, {counted(len(view['entrants']), 'entrant')}", "bold"

@@ -66,6 +66,10 @@ def why(decision: Json) -> str:
     return f" ({words})" if words else ""
 
 
+def departure(name: str, left: Json) -> str:
+    return f"{'Disqualified' if left['disqualified'] else 'Withdrawn'}: {name}{why(left)}."
+
+
 def correction(each: Json) -> str:
     now, was = (
         outcome(each["sides"], each[key]) if each[key]["played"] else "no result" for key in ("to", "from")
@@ -76,7 +80,8 @@ def correction(each: Json) -> str:
 def ending(view: Json) -> str:
     standings = view["standings"]
     if view["format"] == "swiss_bracket":
-        return f"It is over. Qualified: {listed([r['entrant'] for r in standings if r['status'] == 'qualified'] or ['nobody'])}."
+        qualified = [row["entrant"] for row in standings if row["status"] == "qualified"]
+        return f"It is over. Qualified: {listed(qualified or ['nobody'])}."
     first = [row["entrant"] for row in standings if row["place"] == standings[0]["place"]]
     return f"It is over. First place: {listed(first)}."
 
@@ -98,7 +103,7 @@ def _entrant_changes(before: Json, after: Json) -> Iterator[str]:
         yield f"The seeds are now {listed(list(now))}."
     for name, left in now.items():
         if left != was.get(name):
-            yield f"{'Reinstated' if not left else 'Disqualified' if left['disqualified'] else 'Withdrawn'}: {name}."
+            yield departure(name, left) if left else f"Reinstated: {name}."
 
 
 def changes(before: Json, after: Json) -> Iterator[str]:
