@@ -35,6 +35,8 @@ def present(
     else:
         event = registry.read_event(session, row.version, row.body)
         fields = _with_accounts(msgspec.json.decode(row.body), _type_info(type(event)), account)
+        if (word := registry.wording.get(kind)) and (message := word(event, state)):
+            fields["message"] = message
     if row.type == "session_opened":
         # Whoever knows the seed can foresee every draw.
         fields.pop("seed", None)

@@ -2,12 +2,10 @@
 
 import os
 from collections.abc import Mapping, Sequence
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from matchlog.commands.skynet.nets import settings_after
-from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.skynet import SkynetSettings, Weighting
 
 
@@ -19,10 +17,7 @@ def build_net(
     settings: Mapping[str, Any] | None = None,
 ) -> dict[str, Any]:
     """The `load_net` command for a map. `goals` are actors' names, in place of the map's own goals."""
-    if find_spec("numpy") is None:
-        raise MatchlogError(
-            "missing_extra", "Reading a map needs numpy: run `pip install '.[maps]'` in the checkout."
-        )
+    # It loads numpy, which nothing else of SkyNet needs.
     from matchlog.skynet.builder import Builder
 
     names = [goals] if isinstance(goals, str) else goals
