@@ -8,21 +8,24 @@ from matchlog.engine.replay import Replay
 from matchlog.engine.state import State
 from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
+from matchlog.projections.matches.kills import Kills
 from matchlog.projections.matches.report import Matches
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.report import fight_report
 from matchlog.projections.strays import Strays
 
 
-def audit(store: Store, registry: Registry, session: str) -> dict[str, Any]:
+def audit(store: Store, registry: Registry, session: str, duels: bool = False) -> dict[str, Any]:
     """Checks the chain first: a report must not print a head hash beside figures that it does not cover."""
     with store.reading():
         head = verify(store, session).head
-        replay = Replay(store, registry, session, [Matches, Rotation, Strays])
+        replay = Replay(store, registry, session, [Matches, Rotation, Strays, *([Kills] if duels else [])])
         replay.advance(head.version)
         view = replay.state[Matches].view()
         source = store.source(session)
     _add_fights_and_strays(view, replay.state)
+    for match, counted in zip(view["matches"], replay.state[Kills].duels(), strict=True) if duels else ():
+        match["duels"] = counted
     last = view["matches"][-1] if view["matches"] else None
     if source and source.pending and not (last and last["complete"]):
         message = "The last line has no newline yet, so it was not read; if the file is final, add one."

@@ -12,6 +12,7 @@ from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import System
 from matchlog.engine.verify import BrokenChain, verify
 from matchlog.erasing import Eraser
+from matchlog.reports.careers import careers
 from matchlog.session import Session, no_such_session
 from matchlog.systems import BUILT_IN
 
@@ -45,6 +46,10 @@ class Log:
             {"session": name, "version": head.version, "head": head.hash, "at_ms": head.at_ms}
             for name, head in self._store.heads().items()
         ]
+
+    def players(self) -> list[dict[str, Any]]:
+        """Career totals by account across all sessions, most kills first."""
+        return careers(self._store, self._registry)
 
     def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
         """Blocks until a session is past the version `seen`, and gives the versions of those that are.

@@ -11,17 +11,16 @@ from msgspec import Struct
 from matchlog.audit import audit
 from matchlog.check import check
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
-from matchlog.engine.exports import export_lines
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay, time_of, version_at
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
-from matchlog.engine.verify import verify
 from matchlog.engine.writer import Accepted, Result, Shown, Writer
 from matchlog.presenting import present
 from matchlog.projections.roster import Roster
+from matchlog.reports.exporting import export
 from matchlog.timeline import timeline
 from matchlog.whatif import whatif
 
@@ -93,11 +92,7 @@ class Session:
             return self.send(Show(name, dict(options or {}), at_ms=at_ms)).view
         if version is None:
             version = head.version if at_ms is None else version_at(self._store, self.name, at_ms)
-        if not 0 <= version <= head.version:
-            raise MatchlogError(
-                "unknown_version",
-                f"Session {quoted(self.name)} has versions up to {head.version}, not {version}.",
-            )
+        check_version(self.name, version, head)
         self._drop_outdated_replays(head.version)
         # Taken out while it folds, so that a replay which failed halfway is not used again.
         replay = self._replays.pop(name, None)
@@ -114,8 +109,14 @@ class Session:
         replay = Replay(self._store, self._registry, self.name, self._registry.projections)
         replay.advance(head.version)
         replay.state.now_ms = head.at_ms
-        views = {name: replay.state[kind].view() for name, kind in self._registry.views.items()}
-        return {"session": self.name, "version": head.version, "head": head.hash, "views": views}
+        projections = {name: replay.state[kind] for name, kind in self._registry.views.items()}
+        return {
+            "session": self.name,
+            "version": head.version,
+            "head": head.hash,
+            "views": {name: projection.view() for name, projection in projections.items()},
+            "in_use": [name for name, projection in projections.items() if projection.in_use()],
+        }
 
     def events(
         self,
@@ -140,9 +141,10 @@ class Session:
             follow=follow,
         )
 
-    def audit(self) -> dict[str, Any]:
+    def audit(self, *, duels: bool = False) -> dict[str, Any]:
+        """With `duels`, each match also says who killed whom how often."""
         self._existing_head()
-        return retrying(lambda: audit(self._store, self._registry, self.name))
+        return retrying(lambda: audit(self._store, self._registry, self.name, duels))
 
     def check(self) -> dict[str, Any]:
         """Decides the inputs again under today's rules, and finds the first outcome that differs."""
@@ -152,29 +154,13 @@ class Session:
         """What the system would have decided on the same facts with these settings. It writes nothing."""
         return whatif(self._store, self._registry, self.name, self._existing_head(), system, settings or {})
 
-    def export(self, path: str | os.PathLike[str]) -> dict[str, Any]:
-        """Writes the whole session as JSON Lines. A failure leaves any earlier file as it was."""
+    def export(self, path: str | os.PathLike[str], *, table: str | None = None) -> dict[str, Any]:
+        """By extension: `.jsonl` is the whole session, `.db` its views as tables, and `.csv` one `table`.
+
+        A failure leaves any earlier file as it was.
+        """
         self._existing_head()
-        target = Path(path)
-        partial = target.parent / f".{target.name}.{os.getpid()}.partial"
-
-        def write() -> Head:
-            with self._store.reading(), partial.open("wb") as file:
-                head = verify(self._store, self.name).head
-                file.writelines(line + b"\n" for line in export_lines(self._store, self.name))
-                file.flush()
-                os.fsync(file.fileno())
-            return head
-
-        try:
-            head = retrying(write)
-            partial.replace(target)
-        except OSError as error:
-            raise MatchlogError("cannot_write", f"{target} cannot be written: {error.strerror}.") from error
-        finally:
-            if partial.exists():
-                partial.unlink()
-        return {"session": self.name, "version": head.version, "head": head.hash}
+        return retrying(lambda: export(self._store, self._registry, self.name, Path(path), table))
 
     def _drop_outdated_replays(self, version: int) -> None:
         """They may hold text that was erased since, or events that a restored backup lacks."""
@@ -208,6 +194,21 @@ class Session:
                     last, [present(row, self.name, self._registry, self._writer.state) for row in rows]
                 )
         return result
+
+
+def on_the_wire(reply: Reply | Refusal) -> dict[str, Any]:
+    if isinstance(reply, Refusal):
+        return {"ok": False, "code": reply.code, "message": reply.message}
+    if reply.events is None:
+        return {"ok": True, "view": reply.view}
+    return {"ok": True, "version": reply.version, "events": reply.events}
+
+
+def check_version(name: str, version: int, head: Head) -> None:
+    if not 0 <= version <= head.version:
+        raise MatchlogError(
+            "unknown_version", f"Session {quoted(name)} has versions up to {head.version}, not {version}."
+        )
 
 
 def no_such_session(name: str) -> MatchlogError:

@@ -1,12 +1,11 @@
 """A session's events, filtered down to the evidence for a figure."""
 
-import re
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.registry import Registry, unknown
+from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
 from matchlog.presenting import present
@@ -14,13 +13,9 @@ from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.model import Match
 from matchlog.projections.roster import Roster
+from matchlog.wording import without_colours
 
-_COLOUR_CODE = re.compile(r"\^\d")
 _FIGURES = frozenset({"player_killed", "kill_assisted", "player_damaged", "objective_reached"})
-
-
-def without_colours(name: str) -> str:
-    return _COLOUR_CODE.sub("", name)
 
 
 def timeline(
@@ -39,9 +34,7 @@ def timeline(
     projections = [Roster, Figures] if as_evidence else [Roster]
     replay = Replay(store, registry, session, projections)
     state, head = replay.state, store.head(session).version
-    for name in types:
-        if name not in registry.events and "." not in name:
-            raise MatchlogError("unknown_event_type", unknown("event type", name, registry.events))
+    registry.check_event_types(types)
     replay.advance(head)
     if player is not None and not follow and not players_called(state[Roster], player):
         raise _no_such_player(state[Roster], player, session)
@@ -61,12 +54,7 @@ def timeline(
             event = present(row, session, registry, state, mentioned)
             if wanted is None or mentioned & wanted:
                 if as_evidence and row.type in _FIGURES:
-                    counts = (
-                        within
-                        and within.counts(row.version)
-                        and within.admits(mentioned)
-                        and within.rules.is_death(event.get("cause"))
-                    )
+                    counts = within and within.counts_play(row.version, mentioned, event.get("cause"))
                     event["counted_in"] = within.number if within and counts else None
                 yield event
         if not follow:

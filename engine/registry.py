@@ -108,6 +108,12 @@ class Registry:
         except msgspec.DecodeError as error:
             raise Refusal("malformed_command", f"The command is not JSON: {what_is_wrong(error)}.") from error
 
+    def check_event_types(self, names: Iterable[str]) -> None:
+        """A mod's type need not be loaded."""
+        for name in names:
+            if name not in self.events and "." not in name:
+                raise MatchlogError("unknown_event_type", unknown("event type", name, self.events))
+
     def configurable(self, name: str) -> System:
         if name not in self._configurable:
             raise Refusal("unknown_system", unknown("system", name, self._configurable))

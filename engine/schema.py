@@ -47,6 +47,12 @@ _TABLES = (
     reader_version INTEGER NOT NULL,
     state TEXT NOT NULL
 )""",
+    """CREATE TABLE cursors (
+    session TEXT NOT NULL,
+    reader TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (session, reader)
+) WITHOUT ROWID""",
     "CREATE INDEX sources_by_opening ON sources (opening)",
     f"CREATE INDEX erasures ON events (session, version) WHERE {IS_ERASURE}",
 )
@@ -64,7 +70,7 @@ _GUARDS = (
 )
 
 UPDATE_GUARDS = ("events_no_update", "personal_no_update")
-SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources")
+SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources", "cursors")
 
 SQLITE = (
     *_TABLES,

@@ -34,6 +34,14 @@ class Projection:
         """Plain JSON data that shares nothing mutable with the projection."""
         raise NotImplementedError(f"{type(self).__name__} has a name, so it needs a view method")
 
+    def in_use(self) -> bool:
+        """Whether the view is worth showing unasked, in the viewer and by `replay`."""
+        return True
+
+    def _histories(self) -> list[list[Any]]:
+        """Lists in which only the last item is ever changed in place, so snapshots can share the rest."""
+        return []
+
 
 def plain_data(value: object) -> Any:
     """A copy as JSON would give it back, with lists for tuples and dicts for Structs."""
@@ -65,6 +73,9 @@ class State:
             for event, method in _folds(kind):
                 self.folds.setdefault(event, []).append(getattr(projection, method))
         return cast(_Projection, self._projections[kind])
+
+    def histories(self) -> list[list[Any]]:
+        return [each for projection in self._projections.values() for each in projection._histories()]
 
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""

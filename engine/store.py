@@ -225,6 +225,17 @@ class Store:
             "DELETE FROM commands WHERE session = ? AND id = ?", [(session, each) for each in ids]
         )
 
+    def cursor(self, session: str, reader: str) -> int | None:
+        rows = self._query("SELECT version FROM cursors WHERE session = ? AND reader = ?", session, reader)
+        return int(rows[0][0]) if rows else None
+
+    def set_cursor(self, session: str, reader: str, version: int) -> None:
+        self._query(
+            "INSERT INTO cursors VALUES (?, ?, ?)"
+            " ON CONFLICT (session, reader) DO UPDATE SET version = excluded.version",
+            *(session, reader, version),
+        )
+
     def source(self, session: str) -> Source | None:
         rows = self._query(f"SELECT {_SOURCE_COLUMNS} FROM sources WHERE session = ?", session)
         return _source(rows[0]) if rows else None

@@ -119,10 +119,13 @@ class Roster(Projection):
             member.name = text
             self._by_name.setdefault(text, {})[member.number] = member
 
-    def view(self) -> dict[str, Any]:
+    def in_use(self) -> bool:
+        return bool(self.members)
+
+    def view(self, left: bool = True) -> dict[str, Any]:
         return {
             "players": [_row(member) for member in self.present.values()],
-            "left": [_row(member) for member in self.members.values() if not member.present],
+            "left": [_row(member) for member in self.members.values() if left and not member.present],
         }
 
 

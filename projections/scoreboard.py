@@ -22,6 +22,9 @@ class Scoreboard(Projection):
         state[Figures]
         state[Incidents]
 
+    def in_use(self) -> bool:
+        return bool(self._course.listed() or self._roster.members)
+
     def view(self) -> dict[str, Any]:
         listed = self._course.listed()
         match = listed[-1] if listed else self._course.current

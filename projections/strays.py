@@ -1,8 +1,8 @@
 """The `strays` view: when each hero was abandoned, found and killed."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import asdict
 
 from matchlog.engine.events.heroes import (
@@ -148,8 +148,11 @@ class Strays(Projection):
         owner = self._roster.member(spell.last_owner) if spell.last_owner else None
         return asdict(spell) | {"last_owner": owner and owner.key, "last_owner_name": owner and owner.label}
 
-    def view(self) -> dict[str, Any]:
-        """Each hero with its latest spell, and any before that under `earlier`."""
+    def in_use(self) -> bool:
+        return bool(self._all)
+
+    def view(self, heroes: Annotated[int, Meta(ge=1)] | None = None) -> dict[str, Any]:
+        """Each hero, or so many of the latest, with its last spell and any before that under `earlier`."""
         never = dict.fromkeys([*Straying.__struct_fields__, "last_owner_name"]) | {"survived": False}
         return {
             "heroes": [
@@ -163,7 +166,7 @@ class Strays(Projection):
                     **(self.spell_row(life.spells[-1]) if life.spells else never),
                     "earlier": [self.spell_row(spell) for spell in life.spells[:-1]],
                 }
-                for life in self._all
+                for life in self._all[-(heroes or 0) :]
             ],
             "settings": plain_data(self.settings),
         }

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from matchlog.cli.output import clock
-from matchlog.cli.tables import Page, Printer
+from matchlog.cli.tables import Page
+from matchlog.wording import clock
 
 Json = dict[str, Any]
 
@@ -49,4 +49,4 @@ def print_teams(view: Json) -> None:
     page.table("Latest orders", ("Time", "Player", "Team", "Squad", "Status", "Why"), orders)
 
 
-PRINTERS = {"teams": Printer(print_teams, lambda view: view["settings"])}
+PRINTERS = {"teams": print_teams}

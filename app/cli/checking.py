@@ -10,11 +10,14 @@ import click
 from matchlog.cli.audit_report import print_audit
 from matchlog.cli.importing import import_with_progress, is_there
 from matchlog.cli.options import current_log, db_option, db_path, json_option
-from matchlog.cli.output import complain, counted, print_json, say
+from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.stores.locations import no_log
 from matchlog.log import Log, open_log
+from matchlog.reports.exporting import EXTENSIONS
+from matchlog.reports.page import write_page
 from matchlog.systems import installed_systems
+from matchlog.wording import counted
 
 
 def _is_file(target: str) -> bool:
@@ -28,10 +31,11 @@ def _has_session(log: Log, name: str) -> bool:
 @click.command()
 @click.argument("target", metavar="FILE|SESSION")
 @click.option("--match", "number", type=click.IntRange(1), help="Only the match with this number.")
+@click.option("--html", type=click.Path(path_type=Path), metavar="OUT", help="Write it as one web page.")
 @click.option("--strict", is_flag=True, help="Exit with status 1 if there are findings.")
 @json_option
 @db_option
-def audit(target: str, number: int | None, strict: bool, as_json: bool) -> None:
+def audit(target: str, number: int | None, html: Path | None, strict: bool, as_json: bool) -> None:
     """Recount each match and compare it with the server's claims.
 
     A file is imported first.
@@ -45,15 +49,19 @@ def audit(target: str, number: int | None, strict: bool, as_json: bool) -> None:
                 "not_a_game_log", f"{target} is a folder: import it, then audit its sessions."
             )
         raise MatchlogError("unknown_session", f"{target} is neither a file nor a session in {db_path()}.")
-    report = log.session(target).audit()
+    report = log.session(target).audit(duels=html is not None)
     if number is not None:
         if number > len(report["matches"]):
             raise MatchlogError(
                 "unknown_match", f"There is no match {number}: the session has {len(report['matches'])}."
             )
         report["matches"] = report["matches"][number - 1 : number]
+    if html:
+        write_page(report, html)
     if as_json:
         print_json(report)
+    elif html:
+        say(f"{html}: {counted(len(report['matches']), 'match')} of session {target}, head {report['head']}")
     else:
         print_audit(report)
     if strict and (report["findings"] or any(match["findings"] for match in report["matches"])):
@@ -129,17 +137,21 @@ def check(session: str, as_json: bool) -> None:
 @click.command()
 @click.argument("session")
 @click.argument("out", type=click.Path(path_type=Path))
+@click.option("--table", help="Which table a .csv file gets. Default: the scoreboard of every match.")
 @json_option
 @db_option
-def export(session: str, out: Path, as_json: bool) -> None:
-    """Write a session to a .jsonl file.
+def export(session: str, out: Path, table: str | None, as_json: bool) -> None:
+    """Write a session to a .jsonl, .db or .csv file.
 
-    The file is whole, can be verified alone, and can be imported into another log.
+    A .jsonl file is whole, can be verified alone, and can be imported into another log. A .db file
+    gets the views as SQLite tables, beside any sessions already in it. A .csv file gets one table.
     """
-    if out.suffix.lower() != ".jsonl":
-        raise click.BadParameter("the name must end in .jsonl.", param_hint="OUT")
-    exported = current_log().session(session).export(out)
+    if out.suffix.lower() not in EXTENSIONS:
+        raise click.BadParameter("the name must end in .jsonl, .db or .csv.", param_hint="OUT")
+    exported = current_log().session(session).export(out, table=table)
     if as_json:
         print_json(exported | {"file": str(out)})
-    else:
-        say(f"{out}: {counted(exported['version'], 'event')} of session {session}, head {exported['head']}")
+        return
+    tables = [f"{name} ({counted(rows, 'row')})" for name, rows in exported.get("tables", {}).items()]
+    what = ", ".join(tables) or counted(exported["version"], "event")
+    say(f"{out}: {what} of session {session}, head {exported['head']}")

@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from matchlog.cli.output import clock, plain
 from matchlog.session import Session
+from matchlog.wording import clock, plain
 
 _PLAYER_FIELDS = ("player", "killer", "victim", "attacker", "winning_player")
 _FRAME = ("version", "type", "at_ms", "line", "counted_in")

@@ -10,9 +10,10 @@ from typing import Any
 import click
 
 from matchlog.cli.options import current_log, db_option, json_option
-from matchlog.cli.output import complain, counted, print_json, safe, say
+from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError
 from matchlog.log import Log
+from matchlog.wording import counted, safe
 
 
 @click.command("import")

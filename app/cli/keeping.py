@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 from matchlog.cli.options import current_log, db_option, db_path, json_option
-from matchlog.cli.output import complain, counted, print_json, say
+from matchlog.cli.output import complain, print_json, say
 from matchlog.erasing import not_scrubbed
 from matchlog.log import Log
+from matchlog.wording import counted
 
 _LISTED = 20
 

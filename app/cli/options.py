@@ -6,11 +6,11 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 import click
-import msgspec
 
 from matchlog.engine.stores.locations import printable
 from matchlog.log import Log, open_log
 from matchlog.systems import installed_systems
+from matchlog.text import typed_value
 
 _TIME = re.compile(r"(?:(\d{1,6}):(?=[0-5]?\d:))?(\d{1,7}):([0-5]\d)(?:\.(\d{1,3}))?", re.ASCII)
 _DB_KEY = "matchlog.db"
@@ -39,16 +39,12 @@ COUNT = click.IntRange(0, 10**15)
 def _parse_pairs(
     context: click.Context, parameter: click.Parameter, pairs: tuple[str, ...]
 ) -> dict[str, Any]:
-    """A value is JSON if it reads as JSON, and otherwise text."""
     parsed: dict[str, Any] = {}
     for pair in pairs:
         name, equals, value = (part.strip() for part in pair.partition("="))
         if not equals:
             raise click.BadParameter(f"{pair!r} is not NAME=VALUE.")
-        try:
-            parsed[name] = msgspec.json.decode(value.lower() if value.lower() in ("true", "false") else value)
-        except msgspec.DecodeError:
-            parsed[name] = value
+        parsed[name] = typed_value(value)
     return parsed
 
 
@@ -58,7 +54,7 @@ def set_option(description: str) -> Callable[[_Function], _Function]:
     )
 
 
-def _db_location() -> str:
+def db_location() -> str:
     return str(
         click.get_current_context().meta.get(_DB_KEY) or os.environ.get("MATCHLOG_DB") or "matchlog.db"
     )
@@ -66,11 +62,11 @@ def _db_location() -> str:
 
 def db_path() -> str:
     """For messages: a URL comes without its password."""
-    return printable(_db_location())
+    return printable(db_location())
 
 
 def current_log(location: str | None = None) -> Log:
-    log = open_log(location or _db_location(), systems=installed_systems())
+    log = open_log(location or db_location(), systems=installed_systems())
     return click.get_current_context().with_resource(log)
 
 

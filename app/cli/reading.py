@@ -9,9 +9,12 @@ import click
 
 from matchlog.cli.event_lines import EventLines
 from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
-from matchlog.cli.output import counted, print_json, say
-from matchlog.cli.views import print_sessions, print_view, print_views_in_use
+from matchlog.cli.output import print_json, say
+from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
+from matchlog.engine.errors import quoted
+from matchlog.reports.careers import is_called
 from matchlog.session import Session
+from matchlog.wording import counted
 
 # A server can stand empty for hours, and nobody wants to watch that.
 _LONGEST_WAIT_S = 5.0
@@ -30,6 +33,25 @@ def sessions(as_json: bool) -> None:
         print_sessions(listed)
     else:
         say(f"There are no sessions in {db_path()} yet; `matchlog import FILE` adds one.")
+
+
+@click.command()
+@click.argument("player", required=False)
+@json_option
+@db_option
+def players(player: str | None, as_json: bool) -> None:
+    """Career totals by account, across all sessions.
+
+    PLAYER narrows them to an account, or to the names that hold this text.
+    """
+    rows = [row for row in current_log().players() if player is None or is_called(row, player)]
+    if as_json:
+        print_json(rows)
+    elif rows:
+        print_careers(rows)
+    else:
+        who = "player with an account" if player is None else f"player like {quoted(player)}"
+        say(f"No {who} has played a match in {db_path()}.")
 
 
 @click.command()
@@ -108,7 +130,7 @@ def replay(session: str, speed: float | None, as_json: bool) -> None:
         return
     say(f"Rebuilt {', '.join(rebuilt['views'])} from {counted(rebuilt['version'], 'event')}.")
     say(f"Head {rebuilt['head']}")
-    print_views_in_use(rebuilt["views"])
+    print_views({name: rebuilt["views"][name] for name in rebuilt["in_use"]})
 
 
 def _play(session: Session, timeline: Iterable[dict[str, Any]], speed: float) -> None:

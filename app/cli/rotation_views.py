@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from matchlog.cli.output import clock, counted, say
-from matchlog.cli.tables import Page, Printer
+from matchlog.cli.output import say
+from matchlog.cli.tables import Page
+from matchlog.wording import clock, counted
 
 Json = dict[str, Any]
 
@@ -204,8 +205,8 @@ def _asked(request: Json) -> str:
 
 
 PRINTERS = {
-    "rotation": Printer(print_rotation, lambda view: view["settings"]),
-    "leaderboard": Printer(print_leaderboard, lambda view: view["rows"]),
-    "stands": Printer(print_stands, lambda view: view["seats"] or view["waiting_for_hero"]),
-    "strays": Printer(print_strays, lambda view: view["heroes"]),
+    "rotation": print_rotation,
+    "leaderboard": print_leaderboard,
+    "stands": print_stands,
+    "strays": print_strays,
 }

@@ -11,7 +11,7 @@ import click
 from matchlog.cli.options import current_log, db_option
 from matchlog.engine.errors import Refusal
 from matchlog.importing.files import unreadable
-from matchlog.session import Reply
+from matchlog.session import Reply, on_the_wire
 from matchlog.text import blocks
 
 _COMMANDS_PER_COMMIT = 500
@@ -64,8 +64,4 @@ def _blocks(file: str) -> Iterator[str]:
 
 
 def _wire(reply: Reply | Refusal, line: int) -> dict[str, Any]:
-    if isinstance(reply, Refusal):
-        return {"ok": False, "code": reply.code, "message": reply.message, "line": line}
-    if reply.events is None:
-        return {"ok": True, "view": reply.view}
-    return {"ok": True, "version": reply.version, "events": reply.events}
+    return on_the_wire(reply) | ({"line": line} if isinstance(reply, Refusal) else {})

@@ -1,10 +1,10 @@
 """Text and tables for the terminal. rich is slow to import, so it is loaded only to print."""
 
 import sys
-from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any
 
-from matchlog.cli.output import plain, safe
+from matchlog.wording import plain, safe
 
 if TYPE_CHECKING:
     from rich.text import Text
@@ -14,13 +14,6 @@ _WIDTH_OF_A_FILE = 160
 
 def _cell(value: object) -> object:
     return "" if value is None else f"{value:.2f}" if isinstance(value, float) else value
-
-
-class Printer(NamedTuple):
-    """How a view is shown, and whether `replay` has reason to show it."""
-
-    show: Callable[[Any], None]
-    in_use: Callable[[Any], object] = lambda view: True
 
 
 class Page:

@@ -1,14 +1,16 @@
 """Views as people read them."""
 
+from collections.abc import Callable
 from typing import Any
 
 from matchlog.cli import balancer_views, rotation_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
-from matchlog.cli.output import clock, print_json, say
+from matchlog.cli.output import print_json, say
 from matchlog.cli.performance import views as performance_views
 from matchlog.cli.skynet import views as skynet_views
-from matchlog.cli.tables import Page, Printer
+from matchlog.cli.tables import Page
 from matchlog.cli.tournament import views as competition_views
+from matchlog.wording import clock
 
 
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
@@ -16,15 +18,31 @@ def print_sessions(sessions: list[dict[str, Any]]) -> None:
     Page().table("", ("Session", "Events", "Time", "Head"), rows)
 
 
+def print_careers(careers: list[dict[str, Any]]) -> None:
+    figures = (
+        "sessions",
+        "matches",
+        "wins",
+        "draws",
+        "losses",
+        "kills",
+        "deaths",
+        "kdr",
+        "assists",
+        "damage",
+    )
+    headings = ("Player", *("K/D" if name == "kdr" else name.capitalize() for name in figures), "Account")
+    Page().table("", headings, [(row["name"], *map(row.get, figures), row["account"]) for row in careers])
+
+
 def print_view(name: str, view: Any) -> None:
-    _PRINTERS.get(name, Printer(print_json)).show(view)
+    _PRINTERS.get(name, print_json)(view)
 
 
-def print_views_in_use(views: dict[str, Any]) -> None:
+def print_views(views: dict[str, Any]) -> None:
     for name, view in views.items():
-        if name not in _PRINTERS or _PRINTERS[name].in_use(view):
-            say("" if name in _PRINTERS else f"{name}:")
-            print_view(name, view)
+        say("" if name in _PRINTERS else f"{name}:")
+        print_view(name, view)
 
 
 def _print_scoreboard(view: dict[str, Any]) -> None:
@@ -49,11 +67,10 @@ def _print_roster(view: dict[str, Any]) -> None:
         page.table(title, ("Name", "Account", "Team", "Squad", "Clan", "Joined", "Left", ""), rows)
 
 
-_PRINTERS = {
-    "roster": Printer(_print_roster),
-    "scoreboard": Printer(_print_scoreboard),
-    # Every match in full is what `audit` prints.
-    "matches": Printer(lambda view: print_matches(Page(view["game"]), view), lambda view: False),
+_PRINTERS: dict[str, Callable[[Any], None]] = {
+    "roster": _print_roster,
+    "scoreboard": _print_scoreboard,
+    "matches": lambda view: print_matches(Page(view["game"]), view),
     **rotation_views.PRINTERS,
     **balancer_views.PRINTERS,
     **competition_views.PRINTERS,

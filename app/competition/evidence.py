@@ -12,7 +12,7 @@ from matchlog.projections.accounts import canonical
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
 from matchlog.session import Reply, Session
-from matchlog.timeline import without_colours
+from matchlog.wording import without_colours
 
 Json = dict[str, Any]
 

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from matchlog.engine.events.balancer_settings import BalancerSettings
+from matchlog.engine.events.balancer_settings import NAME_LISTS, BalancerSettings
 from matchlog.engine.events.base import Event, Outcome, Personal, Player
 
 Kind = Literal["live", "round"]
@@ -16,6 +16,10 @@ class BalancerConfigured(Event, frozen=True, tag="balancer_configured"):
     settings: BalancerSettings
     by: Player | None = None
     ignored: tuple[str, ...] = ()
+
+    def is_private(self) -> bool:
+        """Whoever knows an admin's name can take it."""
+        return any(getattr(self.settings, name) for name in NAME_LISTS)
 
 
 class SkillReported(Event, frozen=True, tag="skill_reported"):
@@ -56,6 +60,9 @@ class ReplyRequested(Event, frozen=True, tag="reply_requested"):
     players: tuple[Player, ...] = ()
     detail: Personal | None = None
 
+    def is_private(self) -> bool:
+        return True
+
 
 class MoveFailed(Event, frozen=True, tag="move_failed"):
     """The game refused the player's orders. `error` is its own code for why."""
@@ -79,6 +86,9 @@ class WarningOrdered(Outcome, frozen=True, tag="warning_ordered"):
     countdown: bool
     display_seconds: int
     players: tuple[Player, ...] | None = None
+
+    def is_private(self) -> bool:
+        return self.players is not None
 
 
 class WarningCancelled(Outcome, frozen=True, tag="warning_cancelled"):
@@ -163,6 +173,9 @@ class ReplyOrdered(Outcome, frozen=True, tag="reply_ordered"):
     players: tuple[Player, ...] = ()
     stats: tuple[StatsRow, ...] = ()
     detail: Personal | None = None
+
+    def is_private(self) -> bool:
+        return True
 
 
 EVENTS = (

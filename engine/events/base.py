@@ -21,6 +21,10 @@ class Event(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ty
     at_ms: int = -1
     line: int | None = None
 
+    def is_private(self) -> bool:
+        """Whether webhooks, and readers without the server's token, must not see it."""
+        return False
+
 
 class Draw(Struct, frozen=True):
     """Which of a system's random draws decided an outcome."""

@@ -57,5 +57,8 @@ class ChatSent(Event, frozen=True, tag="chat_sent"):
     text: Personal
     audience: str = "all"
 
+    def is_private(self) -> bool:
+        return self.audience != "all"
+
 
 EVENTS = (PlayerJoined, PlayerIdentified, PlayerLeft, PlayerRenamed, PlayerMoved, ChatSent)

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 from msgspec import Meta
 from msgspec.structs import asdict
 
+from matchlog.engine.events.balancer_settings import NAME_LISTS
 from matchlog.engine.state import Projection, State, plain_data
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.rounds import Rounds
@@ -27,6 +28,9 @@ class Teams(Projection):
         self._skills = state[Skills]
         self._orders = state[Orders]
         self._vigil = state[Vigil]
+
+    def in_use(self) -> bool:
+        return self._setup.on
 
     def view(self, orders: Annotated[int, Meta(ge=0)] = 50) -> dict[str, Any]:
         """`teams` and `balanced` are as the game has reported them. `orders` is how many to list."""
@@ -53,8 +57,13 @@ class Teams(Projection):
             "pending": [self._order(order) for order in still_open],
             "orders": [self._order(order) for order in latest if order.status != "released"],
             "balancer": self._balancer(),
-            "settings": plain_data(asdict(setup.settings) | setup.lists) if setup.on else None,
+            "settings": self._settings() if setup.on else None,
         }
+
+    def _settings(self) -> Any:
+        """Anyone may read a view, and whoever knows an admin's name can take it."""
+        settings = asdict(self._setup.settings)
+        return plain_data({name: value for name, value in settings.items() if name not in NAME_LISTS})
 
     def _clans(self, present: list[Member]) -> dict[str, list[str]]:
         clans: dict[str, list[str]] = {}

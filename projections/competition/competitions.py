@@ -30,6 +30,9 @@ class Competitions(Projection):
         else:
             competition.fold(event, self.state.version)
 
+    def in_use(self) -> bool:
+        return bool(self.by_name)
+
     def view(self, competition: str | None = None) -> dict[str, Any]:
         return {
             name: Report(each, self.state).view()
@@ -44,6 +47,9 @@ class Trophies(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._competitions = state[Competitions]
+
+    def in_use(self) -> bool:
+        return False
 
     def view(self) -> dict[str, Any]:
         """By entrant, from the competitions that are over. An erased entrant has no name to keep them by."""

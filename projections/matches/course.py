@@ -2,7 +2,9 @@
 
 from collections import Counter
 from contextlib import suppress
+from copy import copy
 from datetime import datetime, timedelta
+from typing import Any
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
@@ -125,7 +127,7 @@ class Course(Projection):
     def _decide_fight(self, event: FightSettled | FightVoided | FightCorrected) -> None:
         winner = None if isinstance(event, FightVoided) or event.winner is None else str(event.winner)
         void = isinstance(event, FightVoided) or (isinstance(event, FightCorrected) and event.void)
-        for match in self.matches[event.fight - 1 : event.fight]:
+        if match := self._to_change(event.fight):
             match.end = match.end or self.place(event)
             match.ending = MatchEnded(winner, reason="void" if void else None if winner else "draw")
 
@@ -257,5 +259,14 @@ class Course(Projection):
 
     @handles(MatchRuled)
     def _rule(self, event: MatchRuled) -> None:
-        for match in self.matches[event.match - 1 : event.match]:
-            match.rulings.append((self.place(event), event))
+        if match := self._to_change(event.match):
+            match.rulings = [*match.rulings, (self.place(event), event)]
+
+    def _to_change(self, number: int) -> Match | None:
+        """An earlier match is replaced by a copy, since snapshots may share it."""
+        if 1 <= number < len(self.matches):
+            self.matches[number - 1] = copy(self.matches[number - 1])
+        return self.matches[number - 1] if 1 <= number <= len(self.matches) else None
+
+    def _histories(self) -> list[list[Any]]:
+        return [self.matches]

@@ -200,6 +200,9 @@ class Match(Struct):
     def side_now(self, side: str, swapped_then: bool) -> str:
         return side if swapped_then == self.swapped else self.opposite(side)
 
+    def counts_play(self, version: int, players: Iterable[int | None], cause: str | None) -> bool:
+        return self.counts(version) and self.admits(players) and self.rules.is_death(cause)
+
     def counts(self, version: int) -> bool:
         """Whether play at `version` is part of this match's figures."""
         attempt = self.attempt

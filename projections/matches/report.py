@@ -28,6 +28,10 @@ class Matches(Projection):
     def _note_unread(self, event: LineUnread) -> None:
         self._unread.append(event.line or 0)
 
+    def in_use(self) -> bool:
+        """Every match in full is what `audit` prints."""
+        return False
+
     def view(self) -> dict[str, Any]:
         """An unread line goes with the match in or after which it stands."""
         matches, reports, taken = self._course.listed(), [], 0

@@ -21,6 +21,9 @@ class Performance(Projection):
         self._roster, self._course, self._scores = state[Roster], state[Course], state[Scores]
         state[Play]
 
+    def in_use(self) -> bool:
+        return self._scores.is_on and bool(self._scores.facts)
+
     def view(self, player: str | int | None = None, breakdown: bool = False) -> dict[str, Any]:
         """`player` is an account, which `--set` makes a number of if it looks like one."""
         if player is None:

@@ -18,6 +18,9 @@ class Leaderboard(Projection):
         self._roster = state[Roster]
         self._rotation = state[Rotation]
 
+    def in_use(self) -> bool:
+        return bool(self._rotation.line)
+
     def view(
         self, viewer: str | int | None = None, rows: Annotated[int, Meta(ge=0)] | None = None
     ) -> dict[str, Any]:

@@ -173,6 +173,9 @@ class Rotation(Projection):
             "extra": plain_data(self.extras[player]),
         }
 
+    def in_use(self) -> bool:
+        return self.settings is not None
+
     def view(self) -> dict[str, Any]:
         key, fight = self._roster.key, self.running
         last = next((each for each in reversed(self.fights) if each.result), None)

@@ -47,6 +47,9 @@ class Stands(Projection):
         for player in event.sides[0] + event.sides[1]:
             self.seats.pop(player, None)
 
+    def in_use(self) -> bool:
+        return bool(self.waiting())
+
     def view(self) -> dict[str, Any]:
         waiting = self.waiting()
         orders = sorted((self.seats[p] for p in waiting if self.is_seated(p)), key=lambda order: order.seat)

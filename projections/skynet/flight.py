@@ -128,6 +128,9 @@ class Flight(Projection):
     def _ground(self, event: MatchStarted | MatchEnded) -> None:
         self.rides.clear()
 
+    def in_use(self) -> bool:
+        return self._skynet.graph is not None
+
     def view(self) -> dict[str, Any]:
         graph = self._skynet.graph
         if graph and self._findings is None:

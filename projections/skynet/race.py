@@ -117,8 +117,11 @@ class Race(Projection):
             case FinishRefused():
                 racer.done = True
 
-    def view(self) -> dict[str, Any]:
-        """The latest race, and those before it under `earlier`."""
+    def in_use(self) -> bool:
+        return bool(self.heats)
+
+    def view(self, earlier: bool = True) -> dict[str, Any]:
+        """The latest race, and unless it is switched off, those before it under `earlier`."""
         if not self.heats:
             graph = self._skynet.graph
             return {
@@ -129,7 +132,9 @@ class Race(Projection):
                 "racers": [],
                 "earlier": [],
             }
-        return self._heat(self.heats[-1]) | {"earlier": [self._heat(heat) for heat in self.heats[:-1]]}
+        return self._heat(self.heats[-1]) | {
+            "earlier": [self._heat(heat) for heat in self.heats[:-1] if earlier]
+        }
 
     def _heat(self, heat: Heat) -> dict[str, Any]:
         ranked = sorted((_rank(heat, racer), player) for player, racer in heat.racers.items())

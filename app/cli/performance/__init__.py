@@ -10,6 +10,7 @@ from matchlog.cli.output import print_json
 from matchlog.cli.performance import over_time
 from matchlog.cli.performance.views import print_performance
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.series import sampled
 from matchlog.session import Session
 
 _time_option = partial(click.option, metavar="MM:SS", callback=parse_time)
@@ -107,5 +108,8 @@ def series(
     if to_ms < from_ms:
         raise click.UsageError("--to is before --from.")
     every_ms = None if every is None else round(1000 * every)
-    report = over_time.series(opened, _account(opened, player), from_ms, to_ms, every_ms)
+    options = {"player": account} if (account := _account(opened, player)) else None
+    report = {"session": opened.name} | sampled(
+        lambda at_ms: opened.view("performance", at_ms=at_ms, options=options), from_ms, to_ms, every_ms
+    )
     (print_json if as_json else over_time.print_csv if as_csv else over_time.print_sparklines)(report)

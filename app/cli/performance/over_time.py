@@ -1,4 +1,4 @@
-"""The score over time: the view at evenly spaced moments, as JSON, CSV or sparklines."""
+"""The score over time: as CSV or sparklines."""
 
 import csv
 import sys
@@ -6,44 +6,16 @@ from collections.abc import Sequence
 from math import fsum
 from typing import Any
 
-from matchlog.cli.output import clock, safe
 from matchlog.cli.performance.views import NOBODY, aligned, label
 from matchlog.cli.tables import Page
-from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.projections.performance.formulas import Facts, Score
-from matchlog.session import Session
+from matchlog.wording import as_cell, clock
 
 Json = dict[str, Any]
 
-MAX_MOMENTS = 20_000
-_USUAL_MOMENTS = 600
 _BARS = "▁▂▃▄▅▆▇█"
 _COLUMNS = 40
-
-
-def series(session: Session, account: str | None, from_ms: int, to_ms: int, every_ms: int | None) -> Json:
-    """A level that is over gives its last point once, and then a gap."""
-    every_ms = every_ms or 1000 * max(1, -((from_ms - to_ms) // (1000 * _USUAL_MOMENTS)))
-    moments = range(from_ms, to_ms, every_ms)
-    if len(moments) >= MAX_MOMENTS:
-        raise MatchlogError(
-            "too_many_moments",
-            f"A series has at most {MAX_MOMENTS:,} moments, so raise --every, or narrow --from and --to.",
-        )
-    players: Json = {}
-    before: Json = {}
-    for at_ms in (*moments, to_ms):
-        view = session.view("performance", at_ms=at_ms, options={"player": account} if account else None)
-        for player, row in view.items():
-            if not row["over"] or (row != before.get(player) and row["facts"]["ended_at_ms"] >= from_ms):
-                line = players.setdefault(player, {"name": None, "game": row["game"], "points": []})
-                line["name"] = row["name"]
-                point = {key: row[key] for key in ("total", "rating", "modifiers", "no_input")}
-                line["points"].append({"at_ms": at_ms} | point)
-        before = view
-    window = {"session": session.name, "from_ms": from_ms, "to_ms": to_ms, "every_ms": every_ms}
-    return window | {"players": players}
 
 
 def print_csv(report: Json) -> None:
@@ -51,16 +23,11 @@ def print_csv(report: Json) -> None:
     modifiers = Score(Facts(0), PerformanceSettings(), 0).terms
     writer.writerow(["at_ms", "player", "name", "total", "rating", *modifiers])
     for player, line in report["players"].items():
-        who = [_as_text(player), _as_text(line["name"])]
+        who = [as_cell(player), as_cell(line["name"])]
         writer.writerows(
             [point["at_ms"], *who, point["total"], point["rating"], *point["modifiers"].values()]
             for point in line["points"]
         )
-
-
-def _as_text(text: str) -> str:
-    """A spreadsheet would run a name that begins like a formula."""
-    return f"'{safe(text)}" if text.lstrip().startswith(("=", "+", "-", "@")) else safe(text)
 
 
 def print_sparklines(report: Json) -> None:

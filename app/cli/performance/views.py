@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from matchlog.cli.output import clock
-from matchlog.cli.tables import Page, Printer
+from matchlog.cli.tables import Page
+from matchlog.wording import clock
 
 Json = dict[str, Any]
 
@@ -81,8 +81,4 @@ def _print_breakdown(page: Page, row: Json) -> None:
     )
 
 
-def _was_sent_levels(view: Json) -> bool:
-    return any(row["facts"]["attempt"] for row in view.values())
-
-
-PRINTERS = {"performance": Printer(print_performance, _was_sent_levels)}
+PRINTERS = {"performance": print_performance}

@@ -3,8 +3,8 @@
 from collections import Counter
 from typing import Any
 
-from matchlog.cli.output import clock, counted
-from matchlog.cli.tables import Page, Printer
+from matchlog.cli.tables import Page
+from matchlog.wording import clock, counted
 
 Json = dict[str, Any]
 
@@ -133,6 +133,6 @@ def _print_race(view: Json) -> None:
 
 
 PRINTERS = {
-    "flight": Printer(_print_flight, lambda view: view["built"]),
-    "race": Printer(_print_race, lambda view: view["race"]),
+    "flight": _print_flight,
+    "race": _print_race,
 }

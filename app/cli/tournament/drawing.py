@@ -7,8 +7,8 @@ from math import ceil
 import click
 from rich.cells import cell_len, set_cell_size
 
-from matchlog.cli.output import safe
 from matchlog.cli.tournament.wording import Json, figure, legs_won, round_names, stage
+from matchlog.wording import safe
 
 _NARROWEST_NAME, _WIDEST_NAME = 12, 32
 _PARTS = ("main", "third_place", "upper", "lower", "final")

@@ -7,13 +7,14 @@ from typing import Any
 import click
 
 from matchlog.cli.options import current_log, set_option
-from matchlog.cli.output import counted, say
+from matchlog.cli.output import say
 from matchlog.cli.tournament.desk import Desk, loosely, subcommand, why_options
 from matchlog.cli.tournament.views import print_entrants
 from matchlog.cli.tournament.wording import Json, changes
 from matchlog.commands.competition.options import FORMATS
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.log import Log, open_log
+from matchlog.wording import counted
 
 _LIST_OPTIONS = ("prizes", "tie_breaks")
 

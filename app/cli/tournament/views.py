@@ -5,10 +5,11 @@ from itertools import groupby
 
 import click
 
-from matchlog.cli.output import counted, say
-from matchlog.cli.tables import Page, Printer
+from matchlog.cli.output import say
+from matchlog.cli.tables import Page
 from matchlog.cli.tournament import wording
 from matchlog.cli.tournament.wording import Json, describe, figure, round_names, stage
+from matchlog.wording import counted
 
 _TIE_BREAKS = {"opponent_points": "Opp. points", "difficulty": "Buchholz", "score_difference": "Diff."}
 _WIDTH_OF_A_FILE = 120
@@ -153,7 +154,7 @@ def print_trophies(view: Json) -> None:
 
 
 PRINTERS = {
-    "competition": Printer(print_competitions, bool),
+    "competition": print_competitions,
     # The standings of each competition say the same.
-    "trophies": Printer(print_trophies, lambda view: False),
+    "trophies": print_trophies,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from matchlog.cli.output import counted
+from matchlog.wording import counted
 
 Json = dict[str, Any]
 

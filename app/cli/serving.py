@@ -1,0 +1,91 @@
+"""Feeding other programs: `serve` and `webhook`."""
+
+import json
+import os
+from contextlib import closing, suppress
+
+import click
+
+from matchlog.cli.options import COUNT, db_location, db_option, json_option
+from matchlog.cli.output import complain, say
+from matchlog.engine.registry import Registry
+from matchlog.engine.store import Store
+from matchlog.session import no_such_session
+from matchlog.systems import BUILT_IN, installed_systems
+
+_TRIES_WHEN_ONCE = 5
+
+
+@click.command()
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8737, show_default=True, help="0 takes a free one."
+)
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option(
+    "--allow-origin", "origins", multiple=True, metavar="URL", help="A site whose pages may read the API."
+)
+@click.option(
+    "--allow-host", "hosts", multiple=True, metavar="NAME", help="A name to answer to, such as a proxy's."
+)
+@json_option
+@db_option
+def serve(port: int, host: str, origins: tuple[str, ...], hosts: tuple[str, ...], as_json: bool) -> None:
+    """Serve the replay viewer and the HTTP API.
+
+    Commands need the token in MATCHLOG_TOKEN. Without one, the server is read-only.
+    """
+    from matchlog.web.server import Server
+
+    token = os.environ.get("MATCHLOG_TOKEN", "").strip() or None
+    with closing(Store(db_location())) as store:
+        name = store.name
+    server = Server(
+        db_location(), Registry(BUILT_IN, installed_systems()), (host, port), token, hosts, origins
+    )
+    if as_json:
+        click.echo(json.dumps({"url": server.url, "writable": token is not None}))
+    else:
+        say(f"Serving {name} at {server.url}{'' if token else ', read-only'}. Ctrl+C stops it.")
+    if server.is_public:
+        complain("Anyone who can reach this address can read every session, with names and accounts.")
+    with suppress(KeyboardInterrupt):
+        server.run_until_stopped()
+
+
+@click.command()
+@click.argument("session")
+@click.argument("url", envvar="MATCHLOG_WEBHOOK_URL")
+@click.option(
+    "--type", "types", multiple=True, required=True, help="A type of event to send. Can be repeated."
+)
+@click.option("--discord", is_flag=True, help="Send a sentence in Discord's form instead of the event.")
+@click.option("--after", type=COUNT, metavar="N", help="Start after this version, wherever the cursor is.")
+@click.option("--once", is_flag=True, help="Send what is waiting, and stop.")
+@json_option
+@db_option
+def webhook(
+    session: str,
+    url: str,
+    types: tuple[str, ...],
+    discord: bool,
+    after: int | None,
+    once: bool,
+    as_json: bool,
+) -> None:
+    """Post new events to a URL.
+
+    It goes on where it stopped. The URL can be given in MATCHLOG_WEBHOOK_URL, which other users cannot see.
+    """
+    from matchlog.webhooks import Webhook
+
+    registry = Registry(BUILT_IN, installed_systems())
+    registry.check_event_types(types)
+    with closing(Store(db_location())) as store, suppress(KeyboardInterrupt):
+        if not store.head(session).version:
+            raise no_such_session(session)
+        hook = Webhook(store, registry, session, url, types)
+        start = hook.start(after)
+        complain(f"Sending {session} to {hook.host}, after event {start}.")
+        for event in hook.deliveries(start, discord, not once, _TRIES_WHEN_ONCE if once else None, complain):
+            sent = {"version": event["version"], "type": event["type"]}
+            click.echo(json.dumps(sent) if as_json else f"Sent event {sent['version']}, {sent['type']}.")

@@ -1,0 +1,1 @@
+"""What leaves the log: pages, tables and totals."""

@@ -1,0 +1,154 @@
+"""A session's views as flat tables."""
+
+import json
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from matchlog.audit import audit
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay
+from matchlog.engine.state import State
+from matchlog.engine.store import Store
+from matchlog.projections.matches.kills import Kills
+from matchlog.projections.roster import Roster
+
+Json = dict[str, Any]
+Tables = dict[str, list[Json]]
+
+_MATCH_PARTS = {
+    "scoreboard": "players",
+    **{name: name for name in ("rounds", "findings", "changes", "pauses", "admin_actions", "rulings")},
+}
+_NOT_OF_A_MATCH_ROW = ("fight", "side_swaps", "strays_killed", "score", "server_score", "team_names")
+
+
+def tables_of(store: Store, registry: Registry, session: str) -> Tables:
+    """Each row begins with its `session`. The first table has one row, with the head that covers all."""
+    report = audit(store, registry, session)
+    replay = Replay(store, registry, session, [*registry.projections, Kills])
+    replay.advance(report["version"])
+    state = replay.state
+    state.now_ms = store.head(session).at_ms
+    options: dict[str, Json] = {"teams": {"orders": report["version"]}}
+    views = {
+        name: state[kind].view(**options.get(name, {}))
+        for name, kind in registry.views.items()
+        if state[kind].in_use() or name in ("performance", "teams")
+    }
+    roster = views.get("roster", {"players": [], "left": []})
+    nested: Mapping[str, Iterable[Json]] = {
+        "sessions": [
+            {key: report[key] for key in ("game", "version", "head")} | {"source": report["source"] or {}}
+        ],
+        **_match_tables(report),
+        "kills": _kills(state),
+        "roster": roster["players"] + roster["left"],
+        **_system_tables(views),
+        "mod_views": [
+            {"view": name, "json": json.dumps(view)} for name, view in views.items() if "." in name
+        ],
+    }
+    return {name: [{"session": session} | _flat(row) for row in rows] for name, rows in nested.items()}
+
+
+def _flat(row: Json) -> Json:
+    """An object's fields become columns of their own, and a list becomes JSON text."""
+    flat: Json = {}
+    for name, value in row.items():
+        if isinstance(value, dict):
+            flat |= {f"{name}_{part}": each for part, each in _flat(value).items()}
+        else:
+            flat[name] = json.dumps(value, ensure_ascii=False) if isinstance(value, list) else value
+    return flat
+
+
+def _without(row: Json, *names: str) -> Json:
+    return {name: value for name, value in row.items() if name not in names}
+
+
+def _match_tables(report: Json) -> Tables:
+    tables: Tables = {name: [] for name in ("matches", "team_scores", *_MATCH_PARTS, "fighters")}
+    for match in report["matches"]:
+        key = {"match": match["number"]}
+        row = _without(match, "number", *_MATCH_PARTS.values(), *_NOT_OF_A_MATCH_ROW)
+        tables["matches"].append(key | row | {"end": match["end"] or {}})
+        scores, claims, names = (match[name] or {} for name in ("score", "server_score", "team_names"))
+        tables["team_scores"] += [
+            key
+            | {
+                "team": side,
+                "name": names.get(side),
+                "score": scores.get(side),
+                "server_score": claims.get(side),
+            }
+            for side in scores | claims
+        ]
+        for table, part in _MATCH_PARTS.items():
+            tables[table] += [
+                key | _without(each, "server", "server_score", "lines") | _claims(each)
+                for each in match[part]
+            ]
+        tables["fighters"] += [key | each for each in (match["fight"] or {}).get("fighters", ())]
+    tables["findings"] += [{"match": None} | _without(each, "lines") for each in report["findings"]]
+    return tables
+
+
+def _claims(row: Json) -> Json:
+    """A round's claim is keyed by team, which must not make columns."""
+    if row.get("server_score"):
+        return {"server_score": json.dumps(row["server_score"], ensure_ascii=False)}
+    return {"server": row.get("server") or {}}
+
+
+def _kills(state: State) -> Iterator[Json]:
+    roster = state[Roster]
+    for version, kill, match in state[Kills].judged():
+        killer, victim = kill.killer and roster.member(kill.killer), roster.member(kill.victim)
+        yield {
+            "match": match and match.number,
+            "version": version,
+            "at_ms": kill.at_ms,
+            "line": kill.line,
+            "killer": killer and killer.key,
+            "killer_name": killer and killer.label,
+            "victim": victim.key,
+            "victim_name": victim.label,
+            "weapon": kill.weapon,
+            "headshot": kill.headshot,
+            "cause": kill.cause,
+        }
+
+
+def _system_tables(views: Json) -> Tables:
+    def part(view: str, name: str) -> Any:
+        return views[view][name] if view in views else {}
+
+    def by_account(rows: Json, *left_out: str) -> list[Json]:
+        return [{"account": account} | _without(row, *left_out) for account, row in rows.items()]
+
+    def of_competitions(name: str) -> list[Json]:
+        return [
+            {"competition": key} | row
+            for key, each in views.get("competition", {}).items()
+            for row in each[name]
+        ]
+
+    races = [*views["race"]["earlier"], views["race"]] if "race" in views else []
+    return {
+        "rotation": by_account(part("rotation", "standings")),
+        "strays": list(part("strays", "heroes")),
+        "teams": by_account(part("teams", "players"), "last_switch"),
+        "moves": list(part("teams", "orders")),
+        "competition_standings": of_competitions("standings"),
+        "competition_games": [
+            _without(game, "sides", "score", "match")
+            | {"first": game["sides"][0], "second": game["sides"][1]}
+            | dict(zip(("first_score", "second_score"), game["score"] or (None, None), strict=True))
+            for game in of_competitions("games")
+        ],
+        "performance": by_account(views["performance"], "facts", "reasons"),
+        "flight_nodes": [{"node": index} | node for index, node in enumerate(part("flight", "nodes"))],
+        "race_results": [
+            {"race": race["race"], "map": race["map"]} | row for race in races for row in race["racers"]
+        ],
+    }

@@ -1,0 +1,137 @@
+"""A session as it stood at one moment, and the marks on its timeline."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from matchlog.engine.errors import MatchlogError
+from matchlog.engine.records import Head
+from matchlog.engine.registry import view_of
+from matchlog.engine.replay import time_of, version_at
+from matchlog.engine.state import State
+from matchlog.feed import item_of
+from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.findings import findings_of
+from matchlog.projections.performance.report import Performance
+from matchlog.projections.roster import Roster
+from matchlog.sentences import FEED_TYPES, sentence
+from matchlog.series import sampled
+from matchlog.session import check_version, no_such_session
+from matchlog.web.lanes import Opened
+
+Json = dict[str, Any]
+
+MAX_MARKS = 1000
+_FEED_LINES = 14
+_FEED_REACH = (200, 5000)
+# The whole of these would grow with the session.
+_PANEL_OPTIONS: dict[str, Json] = {
+    "teams": {"orders": 12},
+    "strays": {"heroes": 20},
+    "race": {"earlier": False},
+    "roster": {"left": False},
+}
+_LATEST_COMPETITIONS = 3
+_CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 10_000, 5000
+
+
+def head_of(opened: Opened) -> Head:
+    if (head := opened.store.head(opened.name)).version == 0:
+        raise no_such_session(opened.name)
+    return head
+
+
+def state_at(opened: Opened, version: int | None, at_ms: int | None) -> State:
+    """No timer fires for a time still to come: that would show draws before they are made."""
+    store, name, head = opened.store, opened.name, head_of(opened)
+    if version is not None and at_ms is not None:
+        raise MatchlogError("bad_parameter", "Give version or at_ms, not both.")
+    if version is None:
+        version = head.version if at_ms is None else min(version_at(store, name, at_ms), head.version)
+    check_version(name, version, head)
+    state = opened.seeker.at(version, head.version)
+    state.now_ms = time_of(store, name, version) if at_ms is None else at_ms
+    return state
+
+
+def view(
+    opened: Opened, name: str, version: int | None, at_ms: int | None, options: Mapping[str, Any]
+) -> Any:
+    kind = opened.registry.view(name)
+    return view_of(state_at(opened, version, at_ms)[kind], options)
+
+
+def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[str], trusted: bool) -> Json:
+    """With the `views` that are named, or else all that are in use."""
+    state, head = state_at(opened, version, at_ms), head_of(opened)
+    views = views or [name for name, kind in opened.registry.views.items() if state[kind].in_use()]
+    return {
+        "session": opened.name,
+        "game": state[Course].game,
+        "version": state.version,
+        "at_ms": state.now_ms,
+        "next_at_ms": time_of(opened.store, opened.name, state.version + 1)
+        if state.version < head.version
+        else None,
+        "head": {"version": head.version, "at_ms": head.at_ms, "hash": head.hash},
+        "feed": _feed(opened, state, trusted),
+        "views": {name: _panel(name, state[opened.registry.view(name)]) for name in views},
+    }
+
+
+def _panel(name: str, projection: Any) -> Any:
+    if name == "competition":
+        latest = list(projection.by_name)[-_LATEST_COMPETITIONS:]
+        return {each: projection.view(each)[each] for each in reversed(latest)}
+    return projection.view(**_PANEL_OPTIONS.get(name, {}))
+
+
+def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
+    """The performance score in the minutes up to a moment, on a grid that stays put as the moment moves."""
+    state, store, name = state_at(opened, version, at_ms), opened.store, opened.name
+    last, to_ms, head = state.version, min(state.now_ms, head_of(opened).at_ms), head_of(opened)
+    earliest_ms = max(to_ms - _CHART_MS, time_of(store, name, max(0, last - _CHART_EVENTS)))
+
+    def view_at(moment_ms: int) -> Json:
+        then = opened.seeker.at(min(version_at(store, name, moment_ms), last), head.version)
+        then.now_ms = moment_ms
+        return then[Performance].view()
+
+    return sampled(view_at, earliest_ms - earliest_ms % _CHART_STEP_MS, to_ms, _CHART_STEP_MS)
+
+
+def _feed(opened: Opened, state: State, trusted: bool) -> list[Json]:
+    store, name, until = opened.store, opened.name, state.version
+    for reach in _FEED_REACH:
+        pages = store.bodies(name, max(0, until - reach), until, FEED_TYPES)
+        if len(versions := [version for page in pages for version, _ in page]) >= _FEED_LINES:
+            break
+    rows = (row for version in versions[-_FEED_LINES:] for row in store.rows(name, version - 1, version))
+    items = (item_of(row, name, opened.registry, state) for row in rows)
+    return [
+        {key: event[key] for key in ("version", "at_ms", "type")} | {"text": sentence(event, state)}
+        for event, private in items
+        if trusted or not private
+    ]
+
+
+def timeline(opened: Opened) -> Json:
+    """The latest marks, oldest first."""
+    state = state_at(opened, None, None)
+    marks: list[Json] = []
+    for match in reversed(state[Course].listed()):
+        title = f"{'Fight' if match.is_fight else 'Match'} {match.number}"
+        own = [("match", match.attempt.start.version, ", ".join(filter(None, (title, match.map))))]
+        for number, played in enumerate(match.attempt.rounds, match.attempt.rounds_missing + 1):
+            winner = match.team_names.get(match.side_now(played.winner or "", played.swapped), played.winner)
+            own.append(
+                ("round", played.end.version, f"Round {number}{f', won by {winner}' if winner else ''}")
+            )
+        own += [("finding", each["version"], each["message"]) for each in findings_of(match, state[Roster])]
+        if match.ending and match.end and not match.is_fight:
+            own.append(("end", match.end.version, f"End of {title.lower()}"))
+        marks += ({"kind": kind, "version": at, "text": text} for kind, at, text in own if at is not None)
+        if len(marks) >= MAX_MARKS:
+            break
+    marks = sorted(marks, key=lambda mark: mark["version"])[-MAX_MARKS:]
+    timed = [mark | {"at_ms": time_of(opened.store, opened.name, mark["version"])} for mark in marks]
+    return {"session": opened.name, "version": state.version, "marks": timed}

@@ -1,0 +1,188 @@
+"""The HTTP API. `static/openapi.json` describes it."""
+
+import codecs
+from collections.abc import AsyncIterator, Callable, Collection, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import Any
+from zlib import crc32
+
+import msgspec
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import FileResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from matchlog.engine.errors import MatchlogError, Refusal
+from matchlog.engine.registry import Registry
+from matchlog.engine.store import check_session_name
+from matchlog.log import Log
+from matchlog.reports.page import POLICY, report_page
+from matchlog.session import on_the_wire
+from matchlog.text import typed_value
+from matchlog.web import moments
+from matchlog.web.guards import Gate, as_json, failure, is_trusted, limited_body, require_token, whole_number
+from matchlog.web.lanes import Lane, Opened
+from matchlog.web.streams import PAGE, Frame, Streams, frames
+
+MAX_COMMANDS = 1000
+MAX_PAGE = 10_000
+STATIC = Path(__file__).with_name("static")
+# Opening a long session takes seconds, in which the others should still answer.
+_READING_LANES = 4
+
+
+class Api:
+    def __init__(self, location: str, registry: Registry, token: str | None) -> None:
+        self._registry, self._token = registry, token
+        self._readers = [Lane(location, registry) for _ in range(_READING_LANES)]
+        self._pager, self._writer = Lane(location, registry), Lane(location, registry)
+        self.streams = Streams(location, registry)
+
+    def close(self) -> None:
+        self.streams.close()
+        for lane in (*self._readers, self._pager, self._writer):
+            lane.close()
+
+    async def sessions(self, request: Request) -> Response:
+        return as_json(await self._pager.with_store(lambda store: Log(store, self._registry).sessions()))
+
+    async def view(self, request: Request) -> Response:
+        name, when = request.path_params["view"], _when(request)
+        given = request.query_params.items()
+        options = {key: typed_value(text) for key, text in given if key not in ("version", "at_ms")}
+        return await self._read(request, lambda opened: moments.view(opened, name, *when, options))
+
+    async def moment(self, request: Request) -> Response:
+        when, trusted = _when(request), is_trusted(request, self._token)
+        views = request.query_params.getlist("view")
+        return await self._read(request, lambda opened: moments.moment(opened, *when, views, trusted))
+
+    async def chart(self, request: Request) -> Response:
+        when = _when(request)
+        return await self._read(request, lambda opened: moments.chart(opened, *when))
+
+    async def timeline(self, request: Request) -> Response:
+        return await self._read(request, moments.timeline)
+
+    async def audit(self, request: Request) -> Response:
+        return await self._read(request, lambda opened: opened.session.audit())
+
+    async def report(self, request: Request) -> Response:
+        name = _session(request)
+        page = await self._lane(name).with_session(
+            name, lambda opened: report_page(opened.session.audit(duels=True))
+        )
+        return Response(page, media_type="text/html", headers={"content-security-policy": POLICY})
+
+    async def events(self, request: Request) -> Response:
+        name, trusted, query = _session(request), is_trusted(request, self._token), request.query_params
+        after = whole_number("after", query.get("after")) or 0
+        limit = whole_number("limit", query.get("limit"), MAX_PAGE) or PAGE
+        head = await self._pager.with_session(name, moments.head_of)
+
+        def page(opened: Opened) -> Response:
+            return as_json([item.seen(trusted) for item in opened.feed.page(after, limit)])
+
+        async def catch_up(version: int) -> list[Frame]:
+            return await self._pager.with_session(
+                name, lambda opened: frames(opened.feed.page(version, PAGE))
+            )
+
+        if "text/event-stream" not in request.headers.get("accept", "").lower():
+            return await self._pager.with_session(name, page)
+        resumed = whole_number("Last-Event-ID", request.headers.get("last-event-id") or None)
+        self.streams.check_room(name)
+        stream = self.streams.follow(
+            name, head.version, after if resumed is None else resumed, trusted, catch_up
+        )
+        return StreamingResponse(stream, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+
+    async def commands(self, request: Request) -> Response:
+        require_token(request, self._token)
+        name, body = _session(request), (await limited_body(request)).removeprefix(codecs.BOM_UTF8)
+        is_list = body.lstrip().startswith(b"[")
+        sent = _items(body) if is_list else [body]
+        replies = await self._writer.with_session(
+            name, lambda opened: opened.session.send_batch(sent, clock=True)
+        )
+        if is_list:
+            return as_json([on_the_wire(reply) for reply in replies])
+        return failure(replies[0]) if isinstance(replies[0], Refusal) else as_json(on_the_wire(replies[0]))
+
+    def _lane(self, name: str) -> Lane:
+        return self._readers[crc32(name.encode()) % _READING_LANES]
+
+    async def _read(self, request: Request, work: Callable[[Opened], Any]) -> Response:
+        name = _session(request)
+        return await self._lane(name).with_session(name, lambda opened: as_json(work(opened)))
+
+
+def _session(request: Request) -> str:
+    check_session_name(name := request.path_params["session"])
+    return str(name)
+
+
+def _when(request: Request) -> tuple[int | None, int | None]:
+    query = request.query_params
+    return whole_number("version", query.get("version")), whole_number("at_ms", query.get("at_ms"))
+
+
+def _items(body: bytes) -> list[bytes]:
+    try:
+        items = msgspec.json.decode(body, type=list[msgspec.Raw])
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise MatchlogError(
+            "malformed_command", f"The body is not a JSON list of commands: {error}."
+        ) from error
+    if len(items) > MAX_COMMANDS:
+        raise MatchlogError("too_many_commands", f"A list may have at most {MAX_COMMANDS:,} commands.")
+    return [bytes(item) for item in items]
+
+
+def _file(name: str) -> Callable[[Request], Response]:
+    # Windows can have a wrong type for scripts in its registry, and browsers then refuse them.
+    return lambda request: FileResponse(
+        STATIC / name, media_type="text/javascript" if name.endswith(".js") else None
+    )
+
+
+def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str]) -> Starlette:
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        yield
+        api.close()
+
+    def on_error(request: Request, error: Exception) -> Response:
+        return failure(
+            MatchlogError("bad_parameter", "The body is cut off.")
+            if isinstance(error, ClientDisconnect)
+            else error
+        )
+
+    session = "/api/sessions/{session:path}"
+    routes = [
+        Route("/api/sessions", api.sessions),
+        Route(f"{session}/views/{{view}}", api.view),
+        Route(f"{session}/events", api.events),
+        Route(f"{session}/commands", api.commands, methods=["POST"]),
+        Route(f"{session}/moment", api.moment),
+        Route(f"{session}/chart", api.chart),
+        Route(f"{session}/timeline", api.timeline),
+        Route(f"{session}/audit", api.audit),
+        Route(f"{session}/audit.html", api.report),
+        Route("/api/openapi.json", _file("openapi.json")),
+        Route("/openapi.json", _file("openapi.json")),
+        Route("/", _file("index.html")),
+        Route("/overlay", _file("overlay.html")),
+        *(Route(f"/static/{file.name}", _file(file.name)) for file in STATIC.iterdir()),
+    ]
+    middleware = [
+        Middleware(Gate, hosts=hosts),
+        Middleware(CORSMiddleware, allow_origins=origins, allow_headers=["authorization", "last-event-id"]),
+    ]
+    handlers = dict.fromkeys((MatchlogError, HTTPException, ClientDisconnect, Exception), on_error)
+    return Starlette(routes=routes, middleware=middleware, exception_handlers=handlers, lifespan=lifespan)

@@ -1,0 +1,101 @@
+// One panel for each view. Every figure is the server's.
+
+import { get, coalesced, sessionPath } from "./api.js";
+import { competition } from "./competition.js";
+import { byId, clock, html, lookUp, note, setGame } from "./dom.js";
+import { flight, race } from "./flight.js";
+import { performance } from "./performance.js";
+import { leaderboard, roster, rotation, scoreboard, stands, strays, teams } from "./players.js";
+
+export const momentLink = (session, version) => `?${new URLSearchParams({ session, version })}`;
+
+export function entries(session, items) {
+  return html("ol", { class: "entries" }, items.map((item) =>
+    html("li", { class: item.kind ?? item.type },
+      html("a", { href: momentLink(session, item.version), "data-version": item.version }, html("time", {}, clock(item.at_ms)), html("span", {}, item.text)))));
+}
+
+const feed = ({ session, items }) => (items.length ? entries(session, items.toReversed()) : note("Nothing has happened yet."));
+
+const PANELS = {
+  scoreboard: ["Scoreboard", scoreboard],
+  feed: ["Feed", feed],
+  marks: ["Rounds and findings", ({ session, items }) => entries(session, items)],
+  teams: ["Teams", teams],
+  rotation: ["Rotation", rotation],
+  leaderboard: ["Leaderboard", leaderboard],
+  stands: ["Stands", stands],
+  strays: ["Strays", strays],
+  competition: ["Tournaments", competition],
+  performance: ["Performance", performance],
+  flight: ["Flight", flight],
+  race: ["Race", race],
+  roster: ["On the server", roster],
+};
+const asJson = (view) => html("pre", { class: "scroll" }, JSON.stringify(view, null, 2));
+
+export class Panels {
+  #session;
+  #shown = new Map();
+  #moment;
+  #chart = null;
+  #marks = [];
+  #only;
+
+  constructor(session, only = null) {
+    this.#session = session;
+    this.#only = only;
+  }
+
+  show(moment) {
+    this.#moment = moment;
+    setGame(moment.game);
+    this.#draw();
+    if (moment.views.performance) this.#fetchChart();
+  }
+
+  setMarks(marks) {
+    this.#marks = marks;
+    this.#draw();
+  }
+
+  #fetchChart = coalesced(async () => {
+    this.#chart = await get(sessionPath(this.#session, "chart"), { version: this.#moment.version });
+    this.#draw();
+  }, 400);
+
+  #draw() {
+    const session = this.#session;
+    const views = { ...this.#moment.views, feed: { session, items: this.#moment.feed } };
+    if (this.#marks.length) views.marks = { session, items: this.#marks };
+    if (views.performance) views.performance = { players: views.performance, chart: this.#chart };
+    const known = [...new Set([...Object.keys(PANELS), ...Object.keys(views)])];
+    const names = this.#only ? [this.#only] : known.filter((name) => Object.hasOwn(views, name));
+    const sections = names.map((name) => this.#section(name, views[name]));
+    const main = byId("panels");
+    if (sections.length !== main.children.length || sections.some((section, index) => section !== main.children[index])) {
+      main.replaceChildren(...sections);
+    }
+  }
+
+  // A panel that has not changed is left alone, with its focus and its scroll position.
+  #section(name, view) {
+    const [title, draw] = lookUp(PANELS, name) ?? [name, asJson];
+    if (!this.#shown.has(name)) this.#shown.set(name, { node: html("section", { "data-view": name, "aria-label": title }) });
+    const shown = this.#shown.get(name);
+    const json = JSON.stringify(view);
+    if (json !== shown.json) {
+      const scrolled = [...shown.node.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
+      const focused = shown.node.contains(document.activeElement) && document.activeElement.id;
+      const redraw = () => {
+        shown.json = null;
+        this.#draw();
+      };
+      shown.json = json;
+      shown.node.replaceChildren(html("h2", {}, title), html("div", {}, draw(view, redraw)));
+      shown.node.querySelectorAll(".scroll").forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
+      if (focused) byId(focused)?.focus();
+    }
+    return shown.node;
+  }
+}

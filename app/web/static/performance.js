@@ -1,0 +1,49 @@
+// The performance score, and how it came to be there.
+
+import { clock, html, note, spaced, svg, table, tag } from "./dom.js";
+
+const [WIDTH, HEIGHT, LEFT, BOTTOM] = [560, 200, 34, 20];
+const LINES = 8;
+
+function chartOf(chart, rows) {
+  const lines = rows.map((row) => chart.players[row.account]?.points ?? []);
+  const thresholds = [rows[0].threshold_medium, rows[0].threshold_high];
+  const totals = [...thresholds, ...lines.flat().map((point) => point.total)];
+  const [low, high] = [Math.min(...totals), Math.max(...totals)];
+  const x = (ms) => LEFT + ((ms - chart.from_ms) / (chart.to_ms - chart.from_ms || 1)) * (WIDTH - LEFT - 6);
+  const y = (total) => 8 + ((high - total) / (high - low || 1)) * (HEIGHT - BOTTOM - 16);
+  const path = (points) => points.map((point, index) => {
+    const joined = index > 0 && point.at_ms - points[index - 1].at_ms <= chart.every_ms;
+    return `${joined ? "L" : "M"}${x(point.at_ms)} ${y(point.total)}h0`;
+  });
+  return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Each player's total over the last minutes" },
+    thresholds.map((total, index) => [
+      svg("line", { class: "rule", x1: LEFT, x2: WIDTH, y1: y(total), y2: y(total) }),
+      svg("text", { x: LEFT - 5, y: y(total) + 4, "text-anchor": "end" }, total),
+      svg("text", { x: LEFT + 2, y: y(total) - 4 }, `rating ${index + 2}`),
+    ]),
+    lines.map((points, index) => svg("path", { class: `series series${index}`, d: path(points).join("") }, svg("title", {}, rows[index].name))),
+    svg("text", { x: LEFT, y: HEIGHT - 4 }, clock(chart.from_ms)),
+    svg("text", { x: WIDTH, y: HEIGHT - 4, "text-anchor": "end" }, clock(chart.to_ms)));
+}
+
+function largest(modifiers) {
+  const sorted = Object.entries(modifiers).filter(([, value]) => value).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
+  return html("small", {}, sorted.slice(0, 2).map(([name, value]) => `${spaced(name)} ${value > 0 ? "+" : ""}${value.toFixed(1)}`).join(", "));
+}
+
+export function performance({ players, chart }) {
+  const all = Object.entries(players).map(([account, row]) => ({ ...row, account }));
+  const running = all.filter((row) => !row.over);
+  const rows = (running.length ? running : all).sort((a, b) => b.total - a.total);
+  if (!rows.length) return note("Nobody has a score yet.");
+  const drawn = rows.slice(0, LINES);
+  const key = (row) => html("i", { class: drawn.includes(row) ? `key series${drawn.indexOf(row)}` : "key" });
+  return [
+    chart && chartOf(chart, drawn),
+    table({
+      Player: (row) => [key(row), row.name, row.over ? tag("over") : null],
+      Total: "total", Rating: "rating", "Largest modifiers": (row) => largest(row.modifiers),
+    }, rows),
+  ];
+}

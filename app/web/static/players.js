@@ -1,0 +1,89 @@
+// The panels that are tables of players.
+
+import { clock, coloursOf, html, lookUp, note, table, tag } from "./dom.js";
+
+const RECORD = { Rating: "rating", Wins: "wins", Losses: "losses", Draws: (row) => row.draws || null, Streak: "streak" };
+const BALANCER_STATES = {
+  off: "is off",
+  stopped: "does no live checks",
+  waiting: "is watching",
+  warning: "is warning the players",
+  round_wait: "is waiting after the round",
+  given_up: "is waiting for the teams to change",
+};
+
+const banner = (sides) =>
+  html("div", { class: "result" }, sides.map(([colour, name, figure]) => html("div", { class: colour }, html("span", {}, name), html("b", {}, figure))));
+const player = (row) => [row.name, row.bot ? tag("bot") : null, row.left ? tag("left") : null];
+
+export function scoreboard(view) {
+  const score = view.score ?? view.server_score ?? {};
+  const colours = coloursOf([...Object.keys(score), ...view.players.map((row) => row.team).filter(Boolean)]);
+  const name = (side) => lookUp(view.team_names, side) ?? (view.mode === "fight" && side ? `Side ${side}` : side);
+  const winner = view.players.find((row) => row.account === view.winner)?.name ?? name(view.winner);
+  const state = view.complete ? (view.winner ? `won by ${winner}` : "over") : view.warmup ? "warm-up" : "running";
+  const differs = view.score && Object.entries(view.server_score ?? {}).some(([side, points]) => view.score[side] !== points);
+  return [
+    note([`Match ${view.number}`, view.map, view.mode].filter(Boolean).join(", "), `: ${state}`),
+    banner(Object.entries(score).map(([side, points]) => [colours.get(side), name(side), points])),
+    differs ? html("p", { class: "warning" }, "The server says ", Object.entries(view.server_score).map((side) => side.join(" ")).join(", ")) : null,
+    table({
+      Team: (row) => row.team && html("span", { class: "side" }, name(row.team)),
+      Player: player, Score: "score", Kills: "kills", Deaths: "deaths", Assists: "assists", Damage: "damage", HS: "headshots",
+    }, view.players, (row) => colours.get(row.team)),
+  ];
+}
+
+export function roster(view) {
+  const columns = { Player: player, Team: "team", Squad: "squad", Clan: "clan", Joined: (row) => clock(row.joined_at_ms), Account: "account" };
+  return table(columns, view.players) ?? note("Nobody is on the server.");
+}
+
+export function teams(view) {
+  const { balancer } = view;
+  const colours = coloursOf(Object.keys(view.teams));
+  const name = (team) => lookUp(view.team_names, team) ?? `Team ${team}`;
+  const columns = { Player: "name", Squad: (row) => row.squad || null, Score: "score", Skill: "skill" };
+  const status = { done: "green", pending: "gold", deferred: "gold", failed: "red", expired: "red" };
+  return [
+    note(tag(view.balanced ? "balanced" : "unbalanced", view.balanced ? "green" : "red"),
+      view.skill_gap == null ? " " : ` Skill gap ${view.skill_gap}%. `,
+      `The balancer ${BALANCER_STATES[balancer.state]}${balancer.due_ms == null ? "" : `, and acts at ${clock(balancer.due_ms)}`}.`),
+    html("div", { class: "beside" }, Object.entries(view.teams).map(([team, accounts]) =>
+      html("div", {}, html("h3", { class: `side ${colours.get(team)}` }, `${name(team)} (${accounts.length})`), table(columns, accounts.map((account) => view.players[account]))))),
+    view.orders.length ? html("h3", {}, "Latest moves") : null,
+    html("ol", { class: "moves" }, view.orders.toReversed().map((order) =>
+      html("li", {}, html("time", {}, clock(order.at_ms)),
+        html("span", {}, html("b", {}, order.name), ` to ${name(order.team)}`, tag(order.status, status[order.status]), html("small", {}, order.why))))),
+  ];
+}
+
+export function rotation(view) {
+  const names = (accounts) => accounts.map((account) => view.standings[account].name).join(" and ");
+  const fighters = view.fight?.flat() ?? [];
+  const rows = [
+    ...view.line.map((account, index) => ({ ...view.standings[account], place: index + 1, note: fighters.includes(account) ? tag("fighting", "green") : null })),
+    ...view.sitting_out.map((account) => ({ ...view.standings[account], note: tag("sits out") })),
+  ];
+  return [
+    note(view.fight ? `Fight ${view.fight_number}` : "No fight is running."),
+    view.fight && banner(view.fight.map((side, index) => [["blue", "red"][index], names(side), null])),
+    table({ Line: "place", Player: (row) => [row.name, row.note], Played: "played", ...RECORD }, rows),
+  ];
+}
+
+export const leaderboard = (view) => table({ Rank: "rank", Player: "name", ...RECORD }, view.rows) ?? note("Nobody is on the leaderboard.");
+
+export function stands(view) {
+  return [
+    table({ Seat: "seat", Player: "player", Hero: "hero" }, view.seats) ?? note("Nobody is seated."),
+    view.waiting_for_hero.length ? note(`Waiting for a living hero: ${view.waiting_for_hero.join(", ")}`) : null,
+  ];
+}
+
+export function strays(view) {
+  const spells = view.heroes.flatMap((hero) => [...hero.earlier, hero].map((spell) => ({ ...hero, ...spell })));
+  const times = ["abandoned", "found", "killed", "reclaimed", "removed"].map((moment) => [moment, (row) => clock(row[`${moment}_at_ms`])]);
+  const columns = { Hero: "hero", "Last owner": "last_owner_name", ...Object.fromEntries(times) };
+  return table(columns, spells.filter((spell) => spell.abandoned_at_ms != null).reverse()) ?? note("None of the latest heroes was abandoned.");
+}

@@ -1,0 +1,35 @@
+"""Text for people, wherever it is shown. Players' text stays text."""
+
+import re
+
+# Control characters, line separators, and the marks that reverse the direction of text.
+_UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+_COLOUR_CODE = re.compile(r"\^\d")
+_COLOURED_GAMES = ("quake3", "openarena", "urbanterror")
+
+
+def safe(text: object) -> str:
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def as_cell(text: str) -> str:
+    """A spreadsheet would run a name that begins like a formula."""
+    return f"'{safe(text)}" if text.lstrip().startswith(("=", "+", "-", "@")) else safe(text)
+
+
+def without_colours(name: str) -> str:
+    return _COLOUR_CODE.sub("", name)
+
+
+def plain(text: str, game: str | None) -> str:
+    """Names as the game's own screen shows them."""
+    return without_colours(text) if game in _COLOURED_GAMES else text
+
+
+def clock(ms: int) -> str:
+    minutes, seconds = divmod(ms // 1000, 60)
+    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

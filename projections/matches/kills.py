@@ -1,0 +1,47 @@
+"""Every kill, with the match that it counts in."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.figures import Figures
+from matchlog.projections.matches.model import Match
+from matchlog.projections.roster import Roster
+
+
+class Kills(Projection):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster, self._course = state[Roster], state[Course]
+        state[Figures]
+        self._all: list[tuple[int, int, PlayerKilled]] = []
+
+    @handles(PlayerKilled)
+    def _note(self, event: PlayerKilled) -> None:
+        self._all.append((self.state.version, self._course.current.number, event))
+
+    def judged(self) -> Iterator[tuple[int, PlayerKilled, Match | None]]:
+        """Only later events tell whether a kill was warm-up, or was undone."""
+        matches = self._course.listed()
+        for version, number, kill in self._all:
+            match = matches[number - 1] if number <= len(matches) else None
+            counts = match and match.counts_play(version, (kill.killer, kill.victim), kill.cause)
+            yield version, kill, match if counts else None
+
+    def duels(self) -> list[list[dict[str, Any]]]:
+        """For each listed match, who killed whom how often."""
+        counts = [Counter[tuple[int, int]]() for _ in self._course.listed()]
+        for _, kill, match in self.judged():
+            if match and kill.killer is not None and kill.killer != kill.victim and kill.cause != "bomb":
+                counts[match.number - 1][kill.killer, kill.victim] += 1
+        key = self._roster.key
+        return [
+            [
+                {"killer": key(killer), "victim": key(victim), "kills": n}
+                for (killer, victim), n in each.items()
+            ]
+            for each in counts
+        ]
