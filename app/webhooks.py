@@ -1,13 +1,13 @@
 """Posting a session's events to a URL: at least once each, and in order."""
 
 import re
-import time
 from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from hashlib import sha256
 from http.client import HTTPException
 from itertools import count
+from time import sleep, time
 from typing import Any
 from urllib.error import HTTPError
 from urllib.parse import quote, urlsplit
@@ -106,7 +106,7 @@ class Webhook:
                     f"{self.host} {problem} for event {version}; the next run starts with it.",
                 )
             warn(f"{self.host} {problem} for event {version}; trying again in {wait_s:g} s.")
-            time.sleep(wait_s)
+            sleep(wait_s)
 
 
 def _host_of(url: str) -> str:
@@ -125,7 +125,7 @@ def _retry_after_s(answer: HTTPError) -> float | None:
     header, waits = answer.headers.get("Retry-After", ""), [0.0]
     for read in (
         lambda: float(header),
-        lambda: parsedate_to_datetime(header).timestamp() - time.time(),
+        lambda: parsedate_to_datetime(header).timestamp() - time(),
         lambda: float(msgspec.json.decode(answer.read(4096))["retry_after"]),
     ):
         with suppress(ValueError, TypeError, KeyError, OSError, HTTPException, msgspec.DecodeError):
@@ -134,5 +134,7 @@ def _retry_after_s(answer: HTTPError) -> float | None:
 
 
 def _for_discord(summary: str) -> dict[str, Any]:
-    content = _MARKDOWN.sub(lambda found: f"\\{found[0]}", safe(summary))[:_DISCORD_CHARACTERS]
+    content = _MARKDOWN.sub(lambda found: f"\\{found[0]}", safe(summary))
+    # Other services take this form too, and not all of them know `allowed_mentions`.
+    content = content.replace("@", "@\N{ZERO WIDTH SPACE}")[:_DISCORD_CHARACTERS]
     return {"content": content, "allowed_mentions": {"parse": []}, "flags": _DISCORD_NO_PREVIEWS}

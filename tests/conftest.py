@@ -4,10 +4,10 @@ from itertools import count
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
-from postgres_server import Server
 
 import matchlog
 from matchlog.cli import main
+from postgres_server import Server
 from support import STORES
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)

@@ -114,3 +114,25 @@ def joins(players):
 
 def hero(id, owner, **fields):
     return command("report_hero", hero=id, owner=owner, **fields)
+
+
+AWKWARD_NAMES = [
+    "<script>x()</script>",
+    '"><img src=x>',
+    "=1+1",
+    "@everyone",
+    "[bold]",
+    "\x1b[2Jwiped",
+    "__proto__",
+]
+
+
+def awkward_match(session):
+    """Each of the awkward names has one kill more than the one before."""
+    commands = [command("join", player=name, team=str(n % 2)) for n, name in enumerate(AWKWARD_NAMES)]
+    commands.append(command("start_match", map="<b>yard</b>"))
+    for n, name in enumerate(AWKWARD_NAMES):
+        commands += [command("kill", killer=name, victim=AWKWARD_NAMES[n - 1])] * n
+    for each in (*commands, command("end_round", winner="0"), command("end_match", winner="0")):
+        session.send(each)
+    return session

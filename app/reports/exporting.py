@@ -101,18 +101,27 @@ def _copy_earlier_export(target: Path, into: sqlite3.Connection) -> None:
 
 
 def _fill(table: Any, rows: list[Json]) -> None:
-    """A column with no value yet is left out, since its type is not known."""
     from sqlite_utils.utils import suggest_column_types
 
-    filled = [{name: value for name, value in row.items() if value is not None} for row in rows]
-    types = suggest_column_types(filled)
-    columns = {name: types[name] for row in rows for name in row if name in types}
-    if not table.exists():
-        is_root = table.name == "sessions"
-        keys = {"pk": "session"} if is_root else {"foreign_keys": [("session", "sessions", "session")]}
-        table.create(columns, **keys)
-        if not is_root:
-            table.create_index(["session"])
-    for name in [name for name in columns if name not in table.columns_dict]:
-        table.add_column(name, columns[name])
-    table.insert_all(({name: row.get(name) for name in columns} for row in filled), batch_size=1000)
+    types = suggest_column_types(rows)
+    if table.exists():
+        # A column that was empty so far was declared as text, which would turn numbers into text.
+        declared = table.columns_dict
+        retyped = {
+            name: kind
+            for name, kind in types.items()
+            if declared.get(name) is str
+            and kind is not str
+            and not table.count_where(f"{_column(name)} IS NOT NULL")
+        }
+        if retyped:
+            table.transform(types=retyped)
+    elif table.name == "sessions":
+        table.create(types, pk="session")
+    else:
+        table.create(types, foreign_keys=[("session", "sessions", "session")]).create_index(["session"])
+    table.insert_all(({name: row.get(name) for name in types} for row in rows), alter=True, batch_size=1000)
+
+
+def _column(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))

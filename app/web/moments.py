@@ -1,6 +1,7 @@
 """A session as it stood at one moment, and the marks on its timeline."""
 
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError
@@ -22,7 +23,8 @@ Json = dict[str, Any]
 
 MAX_MARKS = 1000
 _FEED_LINES = 14
-_FEED_REACH = (200, 5000)
+_FEED_TRIES = 200
+_FEED_REACH = (0, 200, 5000)
 # The whole of these would grow with the session.
 _PANEL_OPTIONS: dict[str, Json] = {
     "teams": {"orders": 12},
@@ -100,18 +102,20 @@ def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
 
 
 def _feed(opened: Opened, state: State, trusted: bool) -> list[Json]:
-    store, name, until = opened.store, opened.name, state.version
-    for reach in _FEED_REACH:
-        pages = store.bodies(name, max(0, until - reach), until, FEED_TYPES)
-        if len(versions := [version for page in pages for version, _ in page]) >= _FEED_LINES:
-            break
-    rows = (row for version in versions[-_FEED_LINES:] for row in store.rows(name, version - 1, version))
-    items = (item_of(row, name, opened.registry, state) for row in rows)
-    return [
-        {key: event[key] for key in ("version", "at_ms", "type")} | {"text": sentence(event, state)}
-        for event, private in items
-        if trusted or not private
-    ]
+    """Most stretches have enough to tell, so the long reach is rarely needed."""
+    store, name = opened.store, opened.name
+    lines: list[Json] = []
+    for near, far in pairwise(_FEED_REACH):
+        pages = store.bodies(name, max(0, state.version - far), state.version - near, FEED_TYPES)
+        for version in reversed([version for page in pages for version, _ in page][-_FEED_TRIES:]):
+            [row] = store.rows(name, version - 1, version)
+            event, private = item_of(row, name, opened.registry, state)
+            if trusted or not private:
+                lines.append({key: event[key] for key in ("version", "at_ms", "type")})
+                lines[-1]["text"] = sentence(event, state)
+            if len(lines) == _FEED_LINES:
+                return lines[::-1]
+    return lines[::-1]
 
 
 def timeline(opened: Opened) -> Json:

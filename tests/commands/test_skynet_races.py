@@ -1,10 +1,10 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from skynet_support import ORCHARD, fly_race
 
 from matchlog.skynet import build_net
 from matchlog.testing import Scenario, assert_same_outcomes, memory_log
+from skynet_support import ORCHARD, fly_race
 from support import FIXTURES, command, configure, imported, joins
 
 # A square, whose second corner has a gate on each of two branches.

@@ -28,8 +28,9 @@ export function scoreboard(view) {
     banner(Object.entries(score).map(([side, points]) => [colours.get(side), name(side), points])),
     differs ? html("p", { class: "warning" }, "The server says ", Object.entries(view.server_score).map((side) => side.join(" ")).join(", ")) : null,
     table({
-      Team: (row) => row.team && html("span", { class: "side" }, name(row.team)),
-      Player: player, Score: "score", Kills: "kills", Deaths: "deaths", Assists: "assists", Damage: "damage", HS: "headshots",
+      Player: (row) => html("span", { class: "side", title: name(row.team) }, player(row)),
+      Team: (row) => (Object.hasOwn(score, row.team) ? null : name(row.team)),
+      Score: "score", Kills: "kills", Deaths: "deaths", Assists: "assists", Damage: "damage", HS: "headshots",
     }, view.players, (row) => colours.get(row.team)),
   ];
 }

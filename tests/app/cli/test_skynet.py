@@ -6,10 +6,10 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from skynet_support import ORCHARD, QUARRY
 
 import matchlog.skynet
 from matchlog.engine.events.skynet import EVENTS, SkynetSettings, SkyNode
+from skynet_support import ORCHARD, QUARRY
 from support import FIXTURES, ROOT, command, configure
 
 

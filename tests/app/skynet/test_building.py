@@ -2,11 +2,11 @@ import json
 from math import dist
 
 import pytest
-from skynet_support import ORCHARD, QUARRY, actor, box, brush, level
 
 from matchlog import MatchlogError
 from matchlog.skynet import build_net, read_switches, t3d
 from matchlog.testing import Scenario
+from skynet_support import ORCHARD, QUARRY, actor, box, brush, level
 from support import ROOT, command, configure, unavailable
 
 HALL = brush("Subtract", box((-3000, -3000, 0), (3000, 3000, 2000)))

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from skynet_support import box, brush, level, prism, rotation, scale, triple
 
 from matchlog.skynet.t3d import read_actors
 from matchlog.skynet.world import World, solid_brushes
+from skynet_support import box, brush, level, prism, rotation, scale, triple
 
 ROOM = brush("Subtract", box((-2000, -2000, -2000), (2000, 2000, 2000)))
 CUBE = box((-100, -100, -100), (100, 100, 100))

@@ -1,8 +1,7 @@
 """What organisers have asked of other tools."""
 
-from cups import Cup
-
 import matchlog
+from cups import Cup
 
 
 def test_a_wrong_winner_who_has_advanced_is_corrected_in_both_brackets():

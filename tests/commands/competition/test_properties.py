@@ -2,10 +2,10 @@ from collections import Counter
 from random import Random
 
 import pytest
-from cups import Cup, names
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from cups import Cup, names
 from matchlog import competition
 from matchlog.commands.competition.options import FORMATS
 from matchlog.projections.competition.bracket import qualifiers, seed_order

@@ -1,9 +1,9 @@
 from collections import Counter
 
 import pytest
-from cups import Cup, names
 
 import matchlog
+from cups import Cup, names
 from support import stored_bytes, tamper
 
 

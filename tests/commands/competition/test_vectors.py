@@ -2,8 +2,8 @@ import json
 from itertools import groupby
 
 import pytest
-from cups import Cup
 
+from cups import Cup
 from matchlog.commands.competition.swiss import pool_pairs
 from matchlog.engine.events.competition import Options
 from support import FIXTURES

@@ -1,0 +1,55 @@
+from contextlib import closing
+from random import Random
+
+from matchlog import Projection, System
+from matchlog.engine import seeking
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay, time_of
+from matchlog.engine.store import Store
+from matchlog.systems import BUILT_IN
+from support import command
+
+
+class Unpicklable(Projection):
+    def __init__(self, state):
+        super().__init__(state)
+        self.count = lambda: 0
+
+
+def assert_seeks_equal_replays(db, versions, mods=()):
+    registry = Registry(BUILT_IN, mods)
+    with closing(Store(db)) as store:
+
+        def views(state):
+            state.now_ms = time_of(store, "s", state.version)
+            return {name: state[kind].view() for name, kind in registry.views.items()}
+
+        replay, expected = Replay(store, registry, "s", registry.projections), {}
+        for version in sorted(versions):
+            replay.advance(version)
+            expected[version] = views(replay.state)
+        seeker = seeking.Seeker(store, registry, "s")
+        for version in versions:
+            assert views(seeker.at(version, store.head("s").version)) == expected[version]
+        return len(seeker._snapshots)
+
+
+def test_any_order_of_seeks_gives_what_a_replay_gives(cli, db, monkeypatch):
+    monkeypatch.setattr(seeking, "FIRST_SPACING", 50)
+    monkeypatch.setattr(seeking, "MAX_SNAPSHOTS", 40)
+    events = cli.json("simulate", "--seed", 3, "--events", 5000, "--session", "s")["events"]
+    assert 20 <= assert_seeks_equal_replays(db, Random(1).sample(range(events), 60)) <= 40
+
+
+def test_a_later_ruling_or_correction_does_not_reach_back(log, db, monkeypatch):
+    monkeypatch.setattr(seeking, "FIRST_SPACING", 3)
+    session = log.session("s")
+    session.send(command("configure", system="rotation"))
+    session.send_batch([command("join", player=name) for name in "abc"])
+    session.send_batch([command("seat_fight"), command("settle_fight", winner=0)] * 4)
+    session.send(command("rule", match=1, by="ref", reason="lag", void=True))
+    session.send(command("correct_fight", fight=2, winner=1))
+    session.send(command("seat_fight"))
+    versions = list(range(session.version + 1))
+    assert assert_seeks_equal_replays(db, [*versions, *reversed(versions)])
+    assert not assert_seeks_equal_replays(db, versions[::-1], [System("mod", projections=[Unpicklable])])
