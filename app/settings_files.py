@@ -1,7 +1,5 @@
 """Settings that people keep in files."""
 
-import io
-import json
 import re
 import tomllib
 from collections.abc import Iterator
@@ -75,19 +73,15 @@ class _CfgFiles:
 
     def _lines(self, path: Path) -> list[str]:
         """Comments and other variables can be in any code page. Ours are ASCII, so nothing is lost."""
-        try:
-            with path.open("rb") as file:
-                data = file.read(MAX_SETTINGS_BYTES + 1)
-        except OSError as error:
-            raise MatchlogError("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
-        self._files, self._bytes = self._files + 1, self._bytes + len(data)
+        text = read_text(path, MAX_SETTINGS_BYTES, "replace")
+        self._files, self._bytes = self._files + 1, self._bytes + len(text)
         if self._files > MAX_CFG_FILES or self._bytes > MAX_SETTINGS_BYTES:
             raise MatchlogError(
                 "file_too_large",
                 f"{self._first}, with all that it runs by exec, is past the limit of "
                 f"{MAX_CFG_FILES} files or {MAX_SETTINGS_BYTES:,} bytes.",
             )
-        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").readlines()
+        return text.split("\n")
 
     def _executed(self, name: str) -> Path | None:
         """The game passes over a file that is missing or outside its folder."""

@@ -23,14 +23,14 @@ def typed_value(text: str) -> Any:
         return text
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
     """A small file that a person saved, in UTF-8, 16 or 32."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise MatchlogError("file_too_large", f"{path} is larger than the limit of {max_bytes:,} bytes.")
-        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
     except OSError as error:
         raise MatchlogError("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:

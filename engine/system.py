@@ -62,6 +62,8 @@ class Trial(Projection):
     caveat: ClassVar[str] = "The facts are the recorded ones: whatif cannot know how play would have changed."
     measures_facts: ClassVar[bool] = False
     """Whether the figures mean something in a session that never had the system on."""
+    from_the_start: ClassVar[bool] = False
+    """Whether the changes also hold for the play before the system was turned on."""
 
     def view(self) -> dict[str, Any]:
         """`figures` by name, and by account the `players`, each with a `name` and figures.

@@ -41,7 +41,7 @@ class Rerun:
         recorded, tried = self._recorded, self._tried
         configured = type(self._configured({}, 0)[0])
         self.was_on = any(recorded.store.bodies(recorded.session, 0, head.version, [tag_of(configured)]))
-        if not self.was_on:
+        if not self.was_on or self._kind.from_the_start:
             self._change_settings(None, 0)
         recorded.advance(1)
         for event in recorded_events(recorded.store, head, tried):

@@ -12,6 +12,8 @@ import pytest
 import matchlog
 from matchlog import rotation, testing
 from matchlog.cli import main
+from matchlog.engine.events.balancer_settings import BalancerSettings
+from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.engine.events.rotation import RotationSettings
 from matchlog.engine.registry import Registry
 from matchlog.systems import BUILT_IN
@@ -65,6 +67,8 @@ def test_examples(page, tmp_path, new_db):
         (PAGES, Registry(BUILT_IN).commands),
         (["docs/python.md"], matchlog.__all__),
         (["docs/rotation.md"], [*rotation.__all__, *RotationSettings.__struct_fields__]),
+        (["docs/balancer.md"], BalancerSettings.__struct_fields__),
+        (["docs/player-performance.md"], PerformanceSettings.__struct_fields__),
         (["docs/testing.md"], testing.__all__),
     ],
 )

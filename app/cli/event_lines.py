@@ -8,6 +8,7 @@ from matchlog.wording import clock, plain
 
 _PLAYER_FIELDS = ("player", "killer", "victim", "attacker", "winning_player")
 _FRAME = ("version", "type", "at_ms", "line", "counted_in")
+_LONGEST_VALUE = 200
 _SENTENCES = {
     "player_killed": "{killer} killed {victim}",
     "death_feigned": "{victim} feigned death, shot by {killer}",
@@ -79,4 +80,5 @@ def _lead(kind: str, fields: dict[str, Any]) -> str:
 def _spelt(value: Any) -> str:
     if isinstance(value, dict) and all(isinstance(part, int) for part in value.values()):
         return ",".join(f"{key}:{part}" for key, part in value.items())
-    return value if isinstance(value, str) and value.isidentifier() else json.dumps(value, ensure_ascii=False)
+    text = value if isinstance(value, str) and value.isidentifier() else json.dumps(value, ensure_ascii=False)
+    return text if isinstance(value, str) or len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."

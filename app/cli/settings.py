@@ -73,7 +73,9 @@ def whatif(session: str, system: str, pairs: Json, file: Path | None, as_json: b
 def _print_whatif(report: Json) -> None:
     page, sides = Page(report["game"]), (report["baseline"], report["whatif"])
     changes = ", ".join(f"{name}={json.dumps(value)}" for name, value in report["settings"].items())
-    page.line(f"Session {report['session']}: the {report['system']} with {changes or 'no changes'}", "bold")
+    page.line(
+        f"Session {report['session']}: the {report['system']} system with {changes or 'no changes'}", "bold"
+    )
     headings = (report["baseline_is"].capitalize(), "What if")
     figures = [side["figures"] or side["outcomes"] for side in sides]
     rows = [

@@ -27,6 +27,7 @@ class _Stretch(NamedTuple):
 
 class PerformanceTrial(Trial):
     caveat = "The play is the recorded one: a director who saw other ratings would have changed it."
+    from_the_start = True
 
     def __init__(self, state: State) -> None:
         super().__init__(state)

@@ -118,7 +118,7 @@ def test_careers_follow_the_account_and_the_referee(log, cli):
 
 
 def test_careers_count_a_match_once_and_never_merge_numbers(log, tmp_path):
-    imported(log, RECORDED / "openarena-tdm.log")
+    imported(log, LOGS / "ut99-deathmatch.log")
     assert log.players() == []
     session = imported(log, LOGS / "cs2-restored-round.log")
     once = log.players()
