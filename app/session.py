@@ -18,7 +18,7 @@ from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 from matchlog.engine.writer import Accepted, Result, Shown, Writer
-from matchlog.presenting import present
+from matchlog.presenting import present, present_event
 from matchlog.projections.roster import Roster
 from matchlog.reports.exporting import export
 from matchlog.timeline import timeline
@@ -185,15 +185,20 @@ class Session:
             return refusal
 
     def _reply(self, result: Result) -> Reply | Refusal:
-        match result:
-            case Shown(version, view):
-                return Reply(version, view=view)
-            case Accepted(first, last):
-                rows = self._store.rows(self.name, first - 1, last)
-                return Reply(
-                    last, [present(row, self.name, self._registry, self._writer.state) for row in rows]
-                )
-        return result
+        if not isinstance(result, Accepted):
+            return Reply(result.version, view=result.view) if isinstance(result, Shown) else result
+        (first, last), written, registry, state = (
+            result,
+            self._writer.written,
+            self._registry,
+            self._writer.state,
+        )
+        if first in written:
+            return Reply(
+                last, [present_event(n, *written[n], registry, state) for n in range(first, last + 1)]
+            )
+        rows = self._store.rows(self.name, first - 1, last)
+        return Reply(last, [present(row, self.name, registry, state) for row in rows])
 
 
 def on_the_wire(reply: Reply | Refusal) -> dict[str, Any]:

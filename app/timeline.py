@@ -8,7 +8,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
-from matchlog.presenting import present
+from matchlog.presenting import players_in, present
 from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.model import Match
@@ -50,8 +50,11 @@ def timeline(
             within: Match | None = matches[index] if matches else None
             if (types and row.type not in types) or (match and not (within and within.number == match)):
                 continue
-            mentioned: set[int] = set()
-            event = present(row, session, registry, state, mentioned)
+            kind = registry.events.get(row.type) if as_evidence else None
+            event, mentioned = (
+                present(row, session, registry, state),
+                players_in(row, kind) if kind else set(),
+            )
             if wanted is None or mentioned & wanted:
                 if as_evidence and row.type in _FIGURES:
                     counts = within and within.counts_play(row.version, mentioned, event.get("cause"))

@@ -3,9 +3,9 @@
 Outcomes depend on nothing but the inputs before them, so a session can be decided again.
 """
 
-from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
+from math import inf
 
 from msgspec.structs import replace
 
@@ -22,10 +22,11 @@ def inputs_of(draft: Draft, command: Command, at_ms: int) -> list[Event]:
     """Raises the command's Refusal, and folds nothing."""
     context = _context(draft, draft.registry.system_of[type(command)], at_ms)
     events = list(command.decide(context))
-    if context.draw is not None or any(isinstance(event, Outcome) for event in events):
-        raise Refusal(
-            "invalid_event", "A command gives only facts and requests: outcomes and dice need a Reaction."
-        )
+    for event in events:
+        if isinstance(event, Outcome):
+            raise _only_inputs()
+    if context.draw is not None:
+        raise _only_inputs()
     return _checked(draft, context, events)
 
 
@@ -37,20 +38,31 @@ def record(draft: Draft, event: Event) -> None:
 
 def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None = None) -> None:
     """Fires the timers that are due by `at_ms`, earliest first."""
+    state, (version, first_due_ms) = draft.state, draft.quiet
+    if version != state.version:
+        first_due_ms = inf
+        for _, timer in draft.registry.timers:
+            if (due_ms := timer.due(state)) is not None and due_ms < first_due_ms:
+                first_due_ms = due_ms
+        draft.quiet = state.version, first_due_ms
+    if first_due_ms <= at_ms:
+        _fire_timers(draft, at_ms, after_firing)
+    state.now_ms = at_ms
+
+
+def _fire_timers(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None) -> None:
     timers, state = draft.registry.timers, draft.state
     found_nothing: set[tuple[int, int]] = set()
     for _ in range(MAX_DECISIONS_IN_A_ROW):
         deadlines = [
             (due_ms, index)
             for index, (_, timer) in enumerate(timers)
-            if (due_ms := timer.due(state)) is not None
-            and due_ms <= at_ms
-            and (due_ms, index) not in found_nothing
+            if (due_ms := timer.due(state)) is not None and (due_ms, index) not in found_nothing
         ]
-        if not deadlines:
-            state.now_ms = at_ms
+        due_ms, index = min(deadlines, default=(at_ms + 1, 0))
+        if due_ms > at_ms:
+            draft.quiet = state.version, 0 if found_nothing else due_ms
             return
-        due_ms, index = min(deadlines)
         system, timer = timers[index]
         if outcomes := _outcomes(draft, system, timer.fire, max(due_ms, draft.last_ms)):
             _fold(draft, outcomes)
@@ -63,22 +75,17 @@ def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None 
 
 
 def _fold(draft: Draft, events: list[Event]) -> None:
-    """A decision's events are all folded before any reaction to them."""
-    waiting: deque[Event] = deque()
-
-    def add(decided: list[Event]) -> None:
-        for event in decided:
-            draft.add(event)
-        waiting.extend(decided)
-
-    add(events)
+    """A decision's events are all folded before any reaction to them. Their outcomes join `events`."""
+    for event in events:
+        draft.add(event)
     decisions = 0
-    while waiting:
-        event = waiting.popleft()
+    for event in events:
         for system, reaction in draft.registry.reactions.get(type(event), ()):
             if (decisions := decisions + 1) > MAX_DECISIONS_IN_A_ROW:
                 raise _runaway(system)
-            add(_outcomes(draft, system, partial(reaction.decide, event), event.at_ms))
+            for outcome in _outcomes(draft, system, partial(reaction.decide, event), event.at_ms):
+                draft.add(outcome)
+                events.append(outcome)
 
 
 def _outcomes(
@@ -86,7 +93,8 @@ def _outcomes(
 ) -> list[Event]:
     context = _context(draft, system, at_ms)
     try:
-        events = list(decide(context))
+        if not (events := list(decide(context))):
+            return events
         if not all(isinstance(event, Outcome) for event in events):
             raise Refusal("invalid_event", "A reaction or a timer gives only Outcome events.")
         return _checked(draft, context, [replace(event, draw=context.draw) for event in events])
@@ -107,6 +115,12 @@ def _checked(draft: Draft, context: Context, events: list[Event]) -> list[Event]
     for row in context.concealed if events else ():
         draft.keep(row)
     return events
+
+
+def _only_inputs() -> Refusal:
+    return Refusal(
+        "invalid_event", "A command gives only facts and requests: outcomes and dice need a Reaction."
+    )
 
 
 def _runaway(system: str) -> MatchlogError:

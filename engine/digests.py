@@ -16,6 +16,14 @@ def link(previous: str, version: int, body: bytes) -> str:
     return sha256(b"%s\n%d\n%s" % (previous.encode(), version, body)).hexdigest()
 
 
+def links(previous: str, first_version: int, bodies: list[str]) -> list[str]:
+    """`link` for each body in turn."""
+    return [
+        previous := sha256(f"{previous}\n{version}\n{body}".encode()).hexdigest()
+        for version, body in enumerate(bodies, first_version)
+    ]
+
+
 def salts(seed: str | None) -> Callable[[], str]:
     """Salts from a seed can be guessed, so they are only for tests, where they make heads repeatable."""
     if seed is None:

@@ -3,11 +3,12 @@
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
 
-from matchlog.engine.digests import link, personal_digests
+from matchlog.engine.context import Bookkeeping
+from matchlog.engine.digests import links, personal_digests
 from matchlog.engine.events.base import Event, tag_of
 from matchlog.engine.events.session import SessionOpened
-from matchlog.engine.records import EventRow, Head, PersonalRow
-from matchlog.engine.registry import Registry, encode
+from matchlog.engine.records import Batch, EventRow, Head, PersonalRow
+from matchlog.engine.registry import Registry, encode, encode_lines
 from matchlog.engine.replay import Replay
 from matchlog.engine.state import Projection
 from matchlog.engine.store import Store
@@ -27,6 +28,10 @@ class Draft(Replay):
     ) -> None:
         """`erased_texts`, by digest, are known to this draft alone, and are never saved."""
         super().__init__(store, registry, session, projections)
+        for kind in registry.outcomes:
+            self.state.folds.setdefault(kind, []).append(self.state[Bookkeeping].count_draw)
+        self.quiet: tuple[int, float] = (-1, 0)
+        """A version, and the first deadline that the timers had at that version."""
         self._erased_texts.update(erased_texts or {})
         self.head = Head()
         self.unsaved: list[Event] = []
@@ -42,9 +47,13 @@ class Draft(Replay):
         self.last_ms = head.at_ms
 
     def add(self, event: Event) -> None:
+        """`fold`, spelt out since this is the busiest call of an import."""
         self.unsaved.append(event)
-        self.last_ms = event.at_ms
-        self.fold(event)
+        state = self.state
+        state.version += 1
+        self.last_ms = state.now_ms = event.at_ms
+        for fold in state.folds.get(type(event), ()):
+            fold(event)
 
     def keep(self, row: PersonalRow) -> None:
         self._unsaved_texts[row.digest] = row
@@ -58,26 +67,23 @@ class Draft(Replay):
         """Keeps drafted text from being saved."""
         self._erased_texts[digest] = self._unsaved_texts.pop(digest).text
 
-    def save(self, until: int) -> None:
-        """Writes the events up to version `until`, inside the caller's transaction."""
-        events = self.unsaved[: until - self.head.version]
-        if not events:
-            return
+    def save(self, until: int) -> list[str]:
+        """Writes the events up to version `until`, inside the caller's transaction. Gives their bodies."""
         version, previous, _ = self.head
-        tags = {kind: tag_of(kind) for kind in set(map(type, events))}
-        rows = []
-        for event in events:
-            version += 1
-            body = encode(event)
-            previous = link(previous, version, body)
-            rows.append(EventRow(version, tags[type(event)], body, previous))
-        bodies = b"\n".join([row.body for row in rows])
+        if not (events := self.unsaved[: until - version]):
+            return []
+        lines, tags, at_ms = encode_lines(events), self.registry.tags, events[-1].at_ms
         # Nothing may be stored that replay could not read.
-        self.registry.decoder.decode_lines(bodies)
-        self.store.append(self.session, rows, events[-1].at_ms)
-        self._save_texts(bodies)
-        self.head = Head(version, previous, events[-1].at_ms)
+        self.registry.decoder.decode_lines(lines)
+        bodies = lines[:-1].decode().split("\n")
+        hashes = links(previous, version + 1, bodies)
+        self.store.append(
+            self.session, Batch(version + 1, [tags[type(e)] for e in events], bodies, hashes), at_ms
+        )
+        self._save_texts(lines)
+        self.head = Head(version + len(events), hashes[-1], at_ms)
         del self.unsaved[: len(events)]
+        return bodies
 
     def _save_texts(self, bodies: bytes) -> None:
         """Only text that a saved event refers to is stored: erasing could not find any other."""

@@ -9,7 +9,7 @@ from msgspec import Struct
 from matchlog.engine.digests import personal_digests
 from matchlog.engine.erasures import ERASED, erased_digests, masked_id, read_erasure
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
+from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
 from matchlog.engine.registry import encode
 from matchlog.engine.schema import FORMAT_VERSION
 from matchlog.engine.store import PAGE, Store
@@ -141,7 +141,7 @@ def import_export(
             if row.version == min(known.version, header.version):
                 _check_same_history(store, session, row, name)
         if new := [event for event in events if event[0].version > known.version]:
-            store.append(session, [row for row, _, _ in new], new[-1][2].at_ms)
+            store.append(session, Batch.of([row for row, _, _ in new]), new[-1][2].at_ms)
             store.add_personal(session, [text for _, texts, _ in new for text in texts])
         receipts = [record for record in page if isinstance(record, Receipt)]
         if has_erasures:

@@ -1,5 +1,6 @@
 """The rows of a log, as the store hands them over."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -20,6 +21,20 @@ class EventRow(NamedTuple):
     type: str
     body: bytes
     hash: str
+
+
+class Batch(NamedTuple):
+    """Events with consecutive versions, by column, which is the form that is cheapest to insert."""
+
+    first_version: int
+    types: list[str]
+    bodies: list[str]
+    hashes: list[str]
+
+    @classmethod
+    def of(cls, rows: Sequence[EventRow]) -> "Batch":
+        bodies = [row.body.decode() for row in rows]
+        return cls(rows[0].version, [row.type for row in rows], bodies, [row.hash for row in rows])
 
 
 class PersonalRow(NamedTuple):

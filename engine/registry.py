@@ -2,19 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
 from functools import cached_property
 from inspect import signature
 from math import isfinite
+from types import GenericAlias
 from typing import Any, TypeVar, Union, get_type_hints
 
 import msgspec
 import msgspec.inspect
 
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
-from matchlog.engine.events.base import Event, tag_of
+from matchlog.engine.events.base import Event, Outcome, tag_of
 from matchlog.engine.state import Projection
 from matchlog.engine.system import Command, Configure, Reaction, Show, System
 
@@ -24,6 +25,7 @@ _Named = TypeVar("_Named")
 _VENDOR_NAME = re.compile(r"[a-z][a-z0-9_]*(\.[a-z0-9_]+)+")
 
 encode = msgspec.json.Encoder().encode
+encode_lines = msgspec.json.Encoder().encode_lines
 
 
 class Envelope(msgspec.Struct):
@@ -46,6 +48,8 @@ class Registry:
             _check_mod(mod)
         systems = [*built_in, *mods]
         self.events = _by_name((tag_of(kind), kind) for system in systems for kind in system.events)
+        self.tags = {kind: tag for tag, kind in self.events.items()}
+        self.outcomes = [kind for kind in self.tags if issubclass(kind, Outcome)]
         self.system_of = {kind: system.name for system in systems for kind in system.commands}
         self._configurable = _by_name((system.name, system) for system in systems if system.configure)
         commands: list[type[Command]] = [
@@ -65,8 +69,15 @@ class Registry:
 
     @cached_property
     def decoder(self) -> "msgspec.json.Decoder[Event]":
-        any_event: Any = Union[tuple(self.events.values())]  # noqa: UP007
-        return msgspec.json.Decoder(any_event)
+        return msgspec.json.Decoder(_any_of(self.tags))
+
+    @cached_property
+    def page_decoder(self) -> "msgspec.json.Decoder[list[Event]]":
+        return msgspec.json.Decoder(GenericAlias(list, _any_of(self.tags)))
+
+    @cached_property
+    def _command_decoder(self) -> "msgspec.json.Decoder[Command]":
+        return msgspec.json.Decoder(_any_of(self.commands.values()))
 
     def read_event(self, session: str, version: int, body: bytes) -> Event:
         try:
@@ -90,10 +101,12 @@ class Registry:
         """From JSON text, a mapping or a typed command, with every field checked."""
         try:
             text = _as_json(sent)
-            tag = msgspec.json.decode(text, type=_Typed).type
-            if tag not in self.commands:
-                raise Refusal("unknown_command", unknown("command", tag, self.commands))
-            command = msgspec.json.decode(text, type=self.commands[tag])
+            try:
+                command = self._command_decoder.decode(text)
+            except msgspec.ValidationError:
+                if (tag := msgspec.json.decode(text, type=_Typed).type) not in self.commands:
+                    raise Refusal("unknown_command", unknown("command", tag, self.commands)) from None
+                raise
             if not isinstance(command, Configure):
                 return command
             return msgspec.json.decode(text, type=self.configurable(command.system).configure or Configure)
@@ -125,17 +138,22 @@ class Registry:
         return self.views[name]
 
 
+def _any_of(kinds: Iterable[type]) -> Any:
+    return Union[tuple(kinds)]  # noqa: UP007
+
+
 def _as_json(sent: object) -> bytes:
     if isinstance(sent, str):
         sent = sent.encode()
-    elif isinstance(sent, Mapping):
+    elif type(sent) is not dict and isinstance(sent, Mapping):
         sent = dict(sent)
     text = sent if isinstance(sent, bytes) else encode(sent)
     if len(text) > MAX_COMMAND_BYTES:
         raise Refusal("command_too_large", f"A command may have at most {MAX_COMMAND_BYTES} bytes.")
     # msgspec writes NaN as null, which would pass for "not given". Other encoders write it as a bare word.
-    if text is not sent and b"null" in text:
-        _refuse_non_finite(msgspec.to_builtins(sent), "")
+    if text is not sent:
+        if b"null" in text:
+            _refuse_non_finite(msgspec.to_builtins(sent), "")
     elif b"NaN" in text or b"Infinity" in text:
         with suppress(ValueError):
             _refuse_non_finite(json.loads(text), "")
@@ -212,15 +230,22 @@ def _check_mod(mod: System) -> None:
     for kind in mod.events:
         if "version" in kind.__struct_encode_fields__:
             raise refuse(f"{kind.__name__} has a field called version, which is the event's place in the log")
-        if _holds_set(msgspec.inspect.type_info(kind), set()):
+        if holds(msgspec.inspect.type_info(kind), _is_set):
             raise refuse(f"{kind.__name__} holds a set, whose order differs from run to run")
 
 
-def _holds_set(info: object, seen: set[int]) -> bool:
+def _is_set(info: object) -> bool:
+    return isinstance(info, msgspec.inspect.SetType | msgspec.inspect.FrozenSetType)
+
+
+def holds(info: object, is_wanted: Callable[[object], bool], seen: set[int] | None = None) -> bool:
+    """Whether a type, as `msgspec.inspect` describes it, has such a part at any depth."""
+    seen = set() if seen is None else seen
     if id(info) in seen:
         return False
-    seen.add(id(info))
-    if isinstance(info, msgspec.inspect.SetType | msgspec.inspect.FrozenSetType):
-        return True
+    if isinstance(info, msgspec.Struct):
+        seen.add(id(info))
     parts = msgspec.structs.astuple(info) if isinstance(info, msgspec.Struct) else info
-    return isinstance(parts, tuple) and any(_holds_set(part, seen) for part in parts)
+    return is_wanted(info) or (
+        isinstance(parts, tuple) and any(holds(part, is_wanted, seen) for part in parts)
+    )

@@ -2,12 +2,13 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable
+from contextlib import suppress
 
 import msgspec
 
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.events.base import Event, Outcome, tag_of
+from matchlog.engine.events.base import Event, tag_of
 from matchlog.engine.records import PersonalRow
 from matchlog.engine.registry import Registry, read_envelope, unreadable
 from matchlog.engine.state import Projection, State
@@ -26,21 +27,24 @@ class Replay:
         self._unsaved_texts: dict[str, PersonalRow] = {}
         self._erased_texts: dict[str, str] = {}
         self.state = State([Bookkeeping, *projections], self._look_up)
-        for kind in registry.events.values():
-            if issubclass(kind, Outcome):
-                self.state.folds.setdefault(kind, []).append(self.state[Bookkeeping].count_draw)
-        self._types = [tag_of(kind) for kind in self.state.folds]
 
     def advance(self, until: int) -> None:
-        state, folds, read = self.state, self.state.folds, self.registry.read_event
-        for page in self.store.bodies(self.session, state.version, until, self._types):
-            for version, body in page:
-                event = read(self.session, version, body)
-                state.version = version
+        state, folds = self.state, self.state.folds
+        types = list(map(tag_of, folds)) if until > state.version else []
+        for versions, bodies in self.store.bodies(self.session, state.version, until, types):
+            for state.version, event in zip(versions, self._read(versions, bodies), strict=True):
                 state.now_ms = event.at_ms
                 for fold in folds.get(type(event), ()):
                     fold(event)
         state.version = until
+
+    def _read(self, versions: list[int], bodies: bytes) -> list[Event]:
+        with suppress(msgspec.DecodeError, UnicodeError):
+            if len(events := self.registry.page_decoder.decode(bodies)) == len(versions):
+                return events
+        # One by one, to name the event that cannot be read.
+        rows = (row for version in versions for row in self.store.rows(self.session, version - 1, version))
+        return [self.registry.read_event(self.session, row.version, row.body) for row in rows]
 
     def fold(self, event: Event) -> None:
         """Takes `event` as the next one."""

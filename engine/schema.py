@@ -62,10 +62,10 @@ _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
 _GUARDS = (
     f"CREATE TRIGGER events_no_update BEFORE UPDATE ON events {_REFUSE}",
     f"CREATE TRIGGER events_no_delete BEFORE DELETE ON events {_REFUSE}",
-    # INSERT OR REPLACE deletes the old row without firing the trigger above.
+    # INSERT OR REPLACE deletes the old row without firing the trigger above. A seq to be given reads as -1.
     f"""CREATE TRIGGER events_no_replace BEFORE INSERT ON events
     WHEN EXISTS (SELECT 1 FROM events WHERE session = NEW.session AND version = NEW.version)
-      OR EXISTS (SELECT 1 FROM events WHERE seq = NEW.seq) {_REFUSE}""",
+      OR (NEW.seq <> -1 AND EXISTS (SELECT 1 FROM events WHERE seq = NEW.seq)) {_REFUSE}""",
     f"CREATE TRIGGER personal_no_update BEFORE UPDATE ON personal {_REFUSE}",
 )
 

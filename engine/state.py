@@ -1,7 +1,8 @@
 """Projections, and the state of a session that a set of them make up."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, TypeVar, cast
+from functools import cache
+from typing import Any, ClassVar, TypeVar
 
 import msgspec
 
@@ -48,7 +49,8 @@ def plain_data(value: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(value))
 
 
-def _folds(kind: type[Projection]) -> list[tuple[type[Event], str]]:
+@cache
+def _folds(kind: type) -> list[tuple[type[Event], str]]:
     return [(event, name) for name in dir(kind) for event in getattr(getattr(kind, name), "handled", ())]
 
 
@@ -60,19 +62,20 @@ class State:
         self.now_ms = 0
         self.folds: dict[type[Event], list[Callable[[Any], None]]] = {}
         self._look_up = look_up
-        self._projections: dict[type[Projection], Projection] = {}
+        self._projections: dict[type[Projection], Any] = {}
         for kind in kinds:
             self[kind]
 
     def __getitem__(self, kind: type[_Projection]) -> _Projection:
         """A projection that another asks for in `__init__` is added, and folds each event first."""
-        if kind not in self._projections:
-            if self.version:
-                raise LookupError(f"{kind.__name__} was not folded: ask for it in the projection's __init__")
-            projection = self._projections[kind] = kind(self)
-            for event, method in _folds(kind):
-                self.folds.setdefault(event, []).append(getattr(projection, method))
-        return cast(_Projection, self._projections[kind])
+        if (projection := self._projections.get(kind)) is not None:
+            return projection  # type: ignore[no-any-return]
+        if self.version:
+            raise LookupError(f"{kind.__name__} was not folded: ask for it in the projection's __init__")
+        added = self._projections[kind] = kind(self)
+        for event, method in _folds(kind):
+            self.folds.setdefault(event, []).append(getattr(added, method))
+        return added
 
     def histories(self) -> list[list[Any]]:
         return [each for projection in self._projections.values() for each in projection._histories()]

@@ -8,11 +8,12 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
+import msgspec
 from msgspec.structs import astuple, replace
 
 from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
+from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
 from matchlog.engine.schema import IS_ERASURE, SESSION_TABLES
 from matchlog.engine.stores.database import Database
 from matchlog.engine.stores.locations import Location, printable
@@ -20,8 +21,11 @@ from matchlog.engine.stores.sqlite import Sqlite
 
 # Reads go page by page, so that a slow reader keeps neither a lock nor a session in memory.
 PAGE = 2000
+# Even of the largest events, this many fit in one value of either database.
+_JOINED_PAGE = 500
 MAX_SESSION_NAME = 200
 
+_read_versions = msgspec.json.Decoder(list[int]).decode
 _SOURCE_COLUMNS = ", ".join(Source.__struct_fields__)
 _SOURCE_UPDATES = ", ".join(f"{column} = excluded.{column}" for column in Source.__struct_fields__)
 _RECEIPT_COLUMNS = ", ".join(Receipt._fields)
@@ -134,15 +138,21 @@ class Store:
 
     def bodies(
         self, session: str, after: int, until: int, types: Sequence[str]
-    ) -> Iterator[list[tuple[int, bytes]]]:
-        """Pages of versions and bodies, of the given types only."""
+    ) -> Iterator[tuple[list[int], bytes]]:
+        """Pages of the given types only: their versions, and their bodies as one JSON list.
+
+        One value for a page costs far less than one row for each event.
+        """
+        joined, as_bytes = self._database.joined.format, self._database.as_bytes.format
         sql = (
-            f"SELECT version, {self._body} FROM events WHERE session = ? AND version > ?"
-            f" AND version <= ? AND type IN ({', '.join('?' * len(types))}) ORDER BY version LIMIT ?"
+            f"SELECT {joined('version')}, {as_bytes(joined('body'))} FROM (SELECT version, body FROM events"
+            f" WHERE session = ? AND version > ? AND version <= ? AND type IN ({', '.join('?' * len(types))})"
+            f" ORDER BY version LIMIT {_JOINED_PAGE}) page"
         )
-        while after < until and (page := self._query(sql, session, after, until, *types, PAGE)):
-            yield page
-            after = page[-1][0] if len(page) == PAGE else until
+        while after < until and (found := self._query(sql, session, after, until, *types)) and found[0][0]:
+            versions = _read_versions(f"[{found[0][0]}]")
+            yield versions, b"[%s]" % found[0][1]
+            after = versions[-1] if len(versions) == _JOINED_PAGE else until
 
     def erasures(self, session: str, after: int = 0) -> list[bytes]:
         """The bodies. Whoever holds a replay must make it anew when there is one after its version."""
@@ -161,14 +171,12 @@ class Store:
         )
         return int(rows[0][0]) if rows else None
 
-    def append(self, session: str, rows: Sequence[EventRow], at_ms: int) -> None:
-        if not rows:
-            return
-        self._database.append(session, rows)
+    def append(self, session: str, batch: Batch, at_ms: int) -> None:
+        self._database.append(session, batch)
         self._query(
             "INSERT INTO sessions VALUES (?, ?, ?, ?) ON CONFLICT (session) DO UPDATE"
             " SET version = excluded.version, head = excluded.head, at_ms = excluded.at_ms",
-            *(session, rows[-1].version, rows[-1].hash, at_ms),
+            *(session, batch.first_version + len(batch.hashes) - 1, batch.hashes[-1], at_ms),
         )
 
     def personal(self, session: str, digest: str) -> PersonalRow | None:

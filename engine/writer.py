@@ -11,6 +11,7 @@ from matchlog.engine.digests import salted
 from matchlog.engine.draft import Draft
 from matchlog.engine.erasures import Erasures, masked_id
 from matchlog.engine.errors import Refusal, quoted
+from matchlog.engine.events.base import Event
 from matchlog.engine.events.session import ClockAnchored
 from matchlog.engine.records import Head, Receipt
 from matchlog.engine.registry import Registry, view_of
@@ -51,6 +52,8 @@ class Writer:
         self._accepted_version = 0
         self._accepted_ms = 0
         self._receipts: dict[str, Receipt] = {}
+        self.written: dict[int, tuple[Event, str]] = {}
+        """The events of the last commit and their bodies, by version, so that replies need not read them."""
 
     @property
     def state(self) -> State:
@@ -78,6 +81,7 @@ class Writer:
     def _commit(self, commands: Sequence[Command], unix_ms: int | None, only_shows: bool) -> list[Result]:
         try:
             with self._store.reading() if only_shows else self._store.writing(self._session):
+                self.written = {}
                 self._catch_up()
                 results = [self._answer(command, unix_ms) for command in commands]
                 self._save()
@@ -114,7 +118,9 @@ class Writer:
         ]
 
     def _save(self) -> None:
-        self._draft.save(self._accepted_version)
+        draft = self._draft
+        first, events = draft.head.version + 1, list(draft.unsaved)
+        self.written.update(enumerate(zip(events, draft.save(self._accepted_version), strict=False), first))
         if self._receipts:
             self._store.add_receipts(self._session, self._receipts.values())
             self._receipts.clear()
@@ -151,25 +157,30 @@ class Writer:
 
     def _accept(self, command: Command, unix_ms: int | None) -> Accepted:
         at_ms = self._time_of(command, unix_ms)
-        self._pass_time(at_ms)
-        for event in inputs_of(self._draft, command, at_ms):
-            record(self._draft, event)
+        draft = self._pass_time(at_ms)
+        for event in inputs_of(draft, command, at_ms):
+            record(draft, event)
         # Event 1 holds the seed, which belongs in no reply.
-        accepted = Accepted(max(self._accepted_version, 1) + 1, self.state.version)
-        if unix_ms is not None and self.state[Bookkeeping].opened_unix_ms is None:
-            self._draft.add(ClockAnchored(unix_ms, at_ms=at_ms))
-        self._accepted_version, self._accepted_ms = self.state.version, self._draft.last_ms
+        accepted = Accepted((self._accepted_version or 1) + 1, draft.state.version)
+        if unix_ms is not None and draft.state[Bookkeeping].opened_unix_ms is None:
+            draft.add(ClockAnchored(unix_ms, at_ms=at_ms))
+        self._accepted_version, self._accepted_ms = draft.state.version, draft.last_ms
         return accepted
 
     def _time_of(self, command: Command, unix_ms: int | None) -> int:
-        opened_unix_ms = self.state[Bookkeeping].opened_unix_ms
         at_ms = command.at_ms
-        if at_ms is None and unix_ms is not None and opened_unix_ms is not None:
-            at_ms = unix_ms - opened_unix_ms
+        if (
+            at_ms is None
+            and unix_ms is not None
+            and (opened_ms := self.state[Bookkeeping].opened_unix_ms) is not None
+        ):
+            at_ms = unix_ms - opened_ms
         return max(at_ms or 0, self._accepted_ms)
 
-    def _pass_time(self, at_ms: int) -> None:
-        if self._draft.last_ms > at_ms:
+    def _pass_time(self, at_ms: int) -> Draft:
+        if (draft := self._draft).last_ms > at_ms:
             self._save()
             self._loaded = None
-        pass_time(self._draft, at_ms)
+            draft = self._draft
+        pass_time(draft, at_ms)
+        return draft

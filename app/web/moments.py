@@ -107,7 +107,7 @@ def _feed(opened: Opened, state: State, trusted: bool) -> list[Json]:
     lines: list[Json] = []
     for near, far in pairwise(_FEED_REACH):
         pages = store.bodies(name, max(0, state.version - far), state.version - near, FEED_TYPES)
-        for version in reversed([version for page in pages for version, _ in page][-_FEED_TRIES:]):
+        for version in reversed([version for versions, _ in pages for version in versions][-_FEED_TRIES:]):
             [row] = store.rows(name, version - 1, version)
             event, private = item_of(row, name, opened.registry, state)
             if trusted or not private:

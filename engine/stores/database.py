@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, suppress
 from typing import Any, Protocol, TypeVar
 
 from matchlog.engine.errors import MatchlogError
-from matchlog.engine.records import EventRow
+from matchlog.engine.records import Batch
 from matchlog.engine.schema import FORMAT_VERSION
 
 BUSY_TIMEOUT_S = 30
@@ -23,6 +23,8 @@ class Database(Protocol):
     """Safe to print."""
     as_bytes: str
     """SQL with a `{}`, which gives that text column as UTF-8."""
+    joined: str
+    """SQL with a `{}`, which joins that column of a page's rows with commas, in the order of versions."""
 
     def close(self) -> None: ...
 
@@ -32,7 +34,7 @@ class Database(Protocol):
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 
-    def append(self, session: str, rows: Sequence[EventRow]) -> None:
+    def append(self, session: str, batch: Batch) -> None:
         """Gives each event a `seq` above that of every event committed before it."""
 
     def writing(self, session: str | None = None) -> AbstractContextManager[None]:

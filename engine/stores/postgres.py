@@ -4,12 +4,13 @@ import secrets
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import count, repeat
 from typing import Any
 from zlib import crc32
 
 from matchlog.engine import schema
 from matchlog.engine.errors import MatchlogError
-from matchlog.engine.records import EventRow
+from matchlog.engine.records import Batch
 from matchlog.engine.stores.connection import Connection
 from matchlog.engine.stores.database import (
     BUSY_TIMEOUT_S,
@@ -44,6 +45,7 @@ class Postgres:
     """A `Database` in the first schema of the connection's search path."""
 
     as_bytes = "convert_to({}, 'UTF8')"
+    joined = "string_agg({}::text, ',' ORDER BY version)"
 
     def __init__(self, url: str, name: str) -> None:
         self.name = name
@@ -83,19 +85,20 @@ class Postgres:
             with self._connection.using() as connection:
                 connection.cursor().executemany(_for_psycopg(sql), listed)
 
-    def append(self, session: str, rows: Sequence[EventRow]) -> None:
+    def append(self, session: str, batch: Batch) -> None:
         # A sequence hands out numbers before their commit, so a reader could pass one that appears later.
         # This row stays locked until the commit, so numbers appear in order.
         [(last_seq, _)] = self._run(
             f"UPDATE matchlog SET last_seq = last_seq + ? RETURNING last_seq, pg_notify('{CHANNEL}', ?)",
-            (len(rows), session),
+            (len(batch.types), session),
         )
         with (
             self._connection.using() as connection,
             connection.cursor().copy("COPY events FROM STDIN") as copy,
         ):
-            for seq, row in enumerate(rows, last_seq - len(rows) + 1):
-                copy.write_row((seq, session, row.version, row.type, row.body.decode(), row.hash))
+            seqs, versions = count(last_seq - len(batch.types) + 1), count(batch.first_version)
+            for row in zip(seqs, repeat(session), versions, batch.types, batch.bodies, batch.hashes):
+                copy.write_row(row)
 
     @contextmanager
     def writing(self, session: str | None = None) -> Iterator[None]:

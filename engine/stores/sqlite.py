@@ -3,13 +3,14 @@
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from matchlog.engine import schema
 from matchlog.engine.errors import MatchlogError
-from matchlog.engine.records import EventRow
+from matchlog.engine.records import Batch
 from matchlog.engine.stores.database import (
     BUSY_TIMEOUT_S,
     POLL_S,
@@ -19,11 +20,38 @@ from matchlog.engine.stores.database import (
     damaged,
 )
 
+# Few sizes, so that each statement is compiled only once.
+_ROWS_PER_INSERT = (50, 10, 1)
+
+
+@cache
+def _insert_sql(rows: int) -> str:
+    values = ", ".join(f"(?1, ?2 + {n}, ?{3 * n + 3}, ?{3 * n + 4}, ?{3 * n + 5})" for n in range(rows))
+    return f"INSERT INTO events (session, version, type, body, hash) VALUES {values}"
+
+
+class _Transaction:
+    def __init__(self, database: "Sqlite", begin: str) -> None:
+        self._database, self._begin = database, begin
+
+    def __enter__(self) -> None:
+        self._database._run(self._begin)
+
+    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
+        database = self._database
+        try:
+            if kind is None:
+                database._run("COMMIT")
+        finally:
+            if database._connect().in_transaction:
+                database._run("ROLLBACK")
+
 
 class Sqlite:
     """A `Database` in the file at `path`, or in memory for None."""
 
     as_bytes = "CAST({} AS BLOB)"
+    joined = "group_concat({})"
 
     def __init__(self, path: Path | None) -> None:
         self.name = "The log in memory" if path is None else str(path)
@@ -48,7 +76,7 @@ class Sqlite:
         return self._has_schema
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
-        return self._run(sql, parameters) if self.exists() else []
+        return self._run(sql, parameters) if self._has_schema or self.exists() else []
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         try:
@@ -56,27 +84,26 @@ class Sqlite:
         except sqlite3.Error as error:
             raise self._failure(error) from error
 
-    def append(self, session: str, rows: Sequence[EventRow]) -> None:
-        self.run_many(
-            "INSERT INTO events (session, version, type, body, hash) VALUES (?, ?, ?, CAST(? AS TEXT), ?)",
-            [(session, *row) for row in rows],
-        )
+    def append(self, session: str, batch: Batch) -> None:
+        """Many rows to a statement cost a third less than `executemany`."""
+        values = batch.types * 3
+        values[1::3], values[2::3], values[::3] = batch.bodies, batch.hashes, batch.types
+        done, total = 0, len(batch.types)
+        for size in _ROWS_PER_INSERT:
+            while total - done >= size:
+                part = values[3 * done : 3 * (done + size)]
+                self._run(_insert_sql(size), [session, batch.first_version + done, *part])
+                done += size
 
-    @contextmanager
-    def writing(self, session: str | None = None) -> Iterator[None]:
+    def writing(self, session: str | None = None) -> AbstractContextManager[None]:
         if not self.exists():
             self._create()
         # A plain BEGIN takes the write lock late, and then fails instead of waiting.
-        with self._transaction("BEGIN IMMEDIATE"):
-            yield
+        return _Transaction(self, "BEGIN IMMEDIATE")
 
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        if self.exists() and not self._connect().in_transaction:
-            with self._transaction("BEGIN"):
-                yield
-        else:
-            yield
+    def reading(self) -> AbstractContextManager[None]:
+        is_outside = self.exists() and not self._connect().in_transaction
+        return _Transaction(self, "BEGIN") if is_outside else nullcontext()
 
     @contextmanager
     def listening(self, sessions: Collection[str]) -> Iterator[Callable[[float], None]]:
@@ -121,16 +148,6 @@ class Sqlite:
         if self.query("PRAGMA quick_check(1)") not in ([], [("ok",)]):
             raise damaged(self.name, "SQLite's own check fails")
 
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
-        self._run(begin)
-        try:
-            yield
-            self._run("COMMIT")
-        finally:
-            if self._connect().in_transaction:
-                self._run("ROLLBACK")
-
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
             target = ":memory:" if self._path is None else self._path.absolute()
@@ -141,7 +158,7 @@ class Sqlite:
 
     def _run(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         try:
-            return self._connect().execute(sql, parameters).fetchall()
+            return (self._connection or self._connect()).execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise self._failure(error) from error
 
@@ -160,7 +177,7 @@ class Sqlite:
 
     def _create(self) -> None:
         self._switch_to_wal()
-        with self._transaction("BEGIN IMMEDIATE"):
+        with _Transaction(self, "BEGIN IMMEDIATE"):
             if not self._recognise():
                 for statement in schema.SQLITE:
                     self._run(statement)

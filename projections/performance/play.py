@@ -187,4 +187,4 @@ def _basis(match: Match) -> tuple[bool, bool]:
 
 def is_kept(match: Match, course: Course) -> bool:
     """Play before a first start gives way to the match that is then started."""
-    return course.matches[match.number - 1] is match
+    return course.matches[match.number - 1].opened_version == match.opened_version

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import matchlog
-from matchlog.engine.records import EventRow, Head, PersonalRow, Receipt, Source
+from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.systems import BUILT_IN
@@ -43,18 +43,18 @@ def test_events_come_back_in_order_across_pages_and_by_type(store, monkeypatch):
     monkeypatch.setattr("matchlog.engine.store.PAGE", 3)
     for session, first, last in (("z", 1, 7), ("a", 1, 2), ("z", 8, 10)):
         with store.writing(session):
-            store.append(session, rows(first, last), 10**15)
+            store.append(session, Batch.of(rows(first, last)), 10**15)
     assert list(store.heads().items()) == [("z", (10, "hash10", 10**15)), ("a", (2, "hash2", 10**15))]
     assert list(store.rows("z", 1, 9)) == rows(2, 9)
-    assert [version for page in store.bodies("z", 0, 10, ["a"]) for version, _ in page] == [2, 4, 6, 8, 10]
+    assert [version for page, _ in store.bodies("z", 0, 10, ["a"]) for version in page] == [2, 4, 6, 8, 10]
 
 
 def test_a_failed_transaction_leaves_nothing_and_a_version_is_taken_once(store):
     with store.writing():
-        store.append("s", rows(1, 2), 0)
+        store.append("s", Batch.of(rows(1, 2)), 0)
     with pytest.raises(matchlog.MatchlogError), store.writing("s"):
         store.add_personal("s", [PersonalRow("d", "salt", "text")])
-        store.append("s", rows(2, 3), 0)
+        store.append("s", Batch.of(rows(2, 3)), 0)
     assert (store.head("s").version, store.personal("s", "d")) == (2, None)
 
 

@@ -1,0 +1,181 @@
+"""matchlog beside `eventsourcing` and a bare loop, in one run and in turns.
+
+Usage: python benchmarks/speed [PART...]
+
+It needs `pip install '.[benchmarks]'`. The public sample logs are read from `../shared`, if it is there.
+"""
+
+import re
+import sqlite3
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import closing
+from functools import partial
+from itertools import count, islice
+from pathlib import Path
+from random import Random
+
+from contenders import PLAYERS, Commands, Events, Floor, Kill, Peer, kill_table
+from measuring import at_least, at_most, heading, in_a_process, in_turns
+
+import matchlog
+from matchlog.engine.registry import Registry
+from matchlog.systems import BUILT_IN
+
+ROOT = Path(__file__).resolve().parents[2]
+SAMPLES = sorted((ROOT.parent / "shared/samples/logs").glob("[ct][sf][2g]*.log"))
+LONG = 200_000
+# Splits off the stamp, the first player if there is one, and the verb.
+LINE = re.compile(r'(?:L )?([\d/]+ - [\d:.]+?(?::| -)| *\d+:\d\d) ?(?:"(.+?>)" )?(?:\[[^]]*\] )?(\S+)')
+
+
+def kills() -> Iterator[Kill]:
+    random = Random(1)
+    for at_ms in count(0, 700):
+        yield (at_ms, *random.sample(PLAYERS, 2), random.choice(("rifle", "shotgun", "knife")))
+
+
+def _appending(folder: Path, batch: int, per_turn: int, turns: int) -> dict[str, float]:
+    kinds = {"floor": Floor, "peer": Peer, "events": Events, "commands": Commands}
+    contenders = {name: kind(folder / f"{name}.db") for name, kind in kinds.items()}
+    source = kills()
+    script = [[list(islice(source, batch)) for _ in range(per_turn // batch)] for _ in range(turns)]
+
+    def turn(contender: Floor, own: Iterator[list[list[Kill]]]) -> None:
+        for each in next(own):
+            contender.append(each)
+
+    costs = in_turns(turns, {name: partial(turn, each, iter(script)) for name, each in contenders.items()})
+    assert all(each.replay() == contenders["floor"].replay() for each in contenders.values())
+    return costs
+
+
+def batches(folder: Path) -> None:
+    costs = _appending(folder, batch=100, per_turn=5000, turns=15)
+    heading("Append in batches of 100", costs, 5000)
+    for ours in ("events", "commands"):
+        at_least(f"{ours}, times the peer's rate", costs["peer"] / costs[ours], 3)
+        at_most(f"{ours}, times the floor's cost", costs[ours] / costs["floor"], 1.8)
+
+
+def commits(folder: Path) -> None:
+    costs = _appending(folder, batch=1, per_turn=200, turns=15)
+    heading("One durable event per commit", costs, 200)
+    for ours in ("events", "commands"):
+        at_least(f"{ours}, times the peer's rate", costs["peer"] / costs[ours], 1.5)
+
+
+def _filled(contender: Floor, events: int) -> Floor:
+    source = kills()
+    for _ in range(events // 10_000):
+        contender.append(list(islice(source, 10_000)))
+    return contender
+
+
+def table(folder: Path) -> None:
+    kinds = {"floor": Floor, "peer": Peer, "matchlog": Events}
+    replays = {name: _filled(kind(folder / f"{name}.db"), LONG).replay for name, kind in kinds.items()}
+    assert replays["floor"]() == replays["peer"]() == replays["matchlog"]()
+    costs = in_turns(7, replays)
+    heading(f"Replay {LONG:,} events into a table of kills and deaths", costs, LONG)
+    at_least("times the peer's rate", costs["peer"] / costs["matchlog"], 5)
+    at_most("times the floor's cost", costs["matchlog"] / costs["floor"], 1.3)
+
+
+def _simulated(path: Path, events: int) -> Path:
+    simulate = ["simulate", "--seed", "1", "--events", str(events), "--session", "s", "--db", path]
+    subprocess.run([sys.executable, "-m", "matchlog", *simulate], check=True, stdout=subprocess.DEVNULL)
+    return path
+
+
+def views(folder: Path) -> None:
+    """The floor reads and decodes the same events, and counts them by type."""
+    path, decode = _simulated(folder / "log.db", LONG), Registry(BUILT_IN).decoder.decode
+
+    def floor() -> int:
+        with closing(sqlite3.connect(path)) as database:
+            rows = database.execute("SELECT body FROM events WHERE session = 's' ORDER BY version")
+            return Counter(type(decode(body)) for (body,) in rows).total()
+
+    def replay() -> int:
+        with matchlog.open_log(path) as log:
+            return log.session("s").replay()["version"]
+
+    assert floor() == replay()
+    costs = in_turns(5, {"floor": floor, "matchlog": replay})
+    heading("Replay a simulated session into every view", costs, floor())
+    at_most("times the floor's cost", costs["matchlog"] / costs["floor"], 3)
+
+
+def imports(folder: Path) -> None:
+    """Each import makes its own new log on disk."""
+    names = count()
+
+    def floor(path: Path) -> int:
+        with path.open(encoding="utf-8", errors="replace", newline="\n") as lines:
+            return sum(
+                bool((found := LINE.match(line)) and found.groups()) or 1
+                for line in lines
+                if line[-1] == "\n"
+            )
+
+    def store(path: Path) -> int:
+        with matchlog.open_log(folder / f"{next(names)}.db") as log:
+            return log.import_file(path)["lines"]
+
+    for path in SAMPLES or [ROOT / "fixtures/recorded/openarena-ctf.log"]:
+        assert floor(path) == store(path)
+        costs = in_turns(9, {"regex": partial(floor, path), "matchlog": partial(store, path)})
+        heading(f"Import {path.name}", costs, floor(path), "line")
+        at_most("times the regex's cost", costs["matchlog"] / costs["regex"], 8)
+
+
+def scale(folder: Path) -> None:
+    sizes = {"short": LONG, "long": 10 * LONG}
+    appends = {
+        name: partial(_filled, Events(folder / f"{name}.db"), events) for name, events in sizes.items()
+    }
+    costs = in_turns(1, appends)
+    heading("Ten times the events", costs, LONG, "event of the short one, to append")
+    at_most("append, times the time", costs["long"] / costs["short"], 11)
+    costs = in_turns(5, {name: partial(kill_table, folder / f"{name}.db") for name in sizes})
+    at_most("replay into the table, times the time", costs["long"] / costs["short"], 11)
+    replay = f"import matchlog; matchlog.open_log({str(folder / 'long.db')!r}).session('s').replay()"
+    at_most("replay into every view, peak MB", in_a_process(replay)[1], 150)
+
+
+def crowd(folder: Path) -> None:
+    """The session's events lie scattered among the others', as on a host with many games at once."""
+    script = [{"type": "join", "player": str(player)} for player in PLAYERS]
+    script += [
+        {"type": "kill", "killer": str(a), "victim": str(b), "at_ms": ms}
+        for ms, a, b, _ in islice(kills(), 984)
+    ]
+    with matchlog.open_log(folder / "alone.db") as alone, matchlog.open_log(folder / "crowded.db") as crowded:
+        alone.session("s").send_batch(script)
+        ours = crowded.session("s")
+        for number in range(9_999):
+            crowded.session(f"other-{number}").send_batch(script[:20])
+            if number % 100 == 0:
+                ours.send_batch(script[number // 10 : number // 10 + 10])
+
+    def opened(name: str) -> object:
+        with matchlog.open_log(folder / f"{name}.db") as log:
+            return log.session("s").send({"type": "show", "view": "scoreboard"}).view
+
+    assert opened("alone") == opened("crowded")
+    costs = in_turns(31, {name: partial(opened, name) for name in ("alone", "crowded")})
+    heading("Open one session of 1,000 events among 10,000", costs, 1, "opening")
+    at_most("times its time alone", costs["crowded"] / costs["alone"], 1.5)
+
+
+PARTS = {part.__name__: part for part in (batches, commits, table, views, imports, scale, crowd)}
+
+if unknown := set(sys.argv[1:]) - set(PARTS):
+    sys.exit(f"There is no part {min(unknown)}; the parts are {', '.join(PARTS)}.")
+for name in sys.argv[1:] or PARTS:
+    with tempfile.TemporaryDirectory() as scratch:
+        PARTS[name](Path(scratch))
