@@ -67,6 +67,19 @@ class Log:
 
         return import_file(self._store, self._registry, source, session, again, progress)
 
+    def simulate(
+        self,
+        session: str,
+        *,
+        seed: int | str = 1,
+        events: int = 2000,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> dict[str, Any]:
+        """Makes up a new session of exactly `events` events. The same seed gives the same `head`."""
+        from matchlog.simulation.evening import simulate
+
+        return simulate(self._store, self._registry, session, str(seed), events, progress)
+
     def verify(self, session: str | None = None, *, head: str | None = None) -> dict[str, Any]:
         """Checks one session or the whole log, and that a `head` published earlier is in it."""
         if session is None:

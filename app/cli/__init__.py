@@ -16,6 +16,7 @@ from matchlog.cli import (
     rotation,
     sending,
     settings,
+    simulating,
     skynet,
     tournament,
 )
@@ -65,6 +66,7 @@ for _command in (
     reading.show,
     reading.replay,
     sending.send,
+    simulating.simulate,
     settings.configure,
     settings.whatif,
     rotation.rotation,

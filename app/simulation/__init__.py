@@ -1,0 +1,1 @@
+"""A seeded evening that uses every system."""
