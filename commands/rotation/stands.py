@@ -50,5 +50,11 @@ def _still_right(order: HoldOrdered, settings: RotationSettings) -> bool:
     return replace(order, at_ms=-1) == _hold(order.player, order.hero, order.seat, settings)
 
 
-# A deadline in the past fires straight after the event that made the orders necessary.
-USHER = Timer(lambda state: 0 if next(_orders(state), None) else None, lambda context: _orders(context.state))
+def _due(state: State) -> int | None:
+    """A deadline in the past fires straight after the event that made the orders necessary."""
+    stands = state[Stands]
+    stands.known_in_order = stands.known_in_order or next(_orders(state), None) is None
+    return None if stands.known_in_order else 0
+
+
+USHER = Timer(_due, lambda context: _orders(context.state))

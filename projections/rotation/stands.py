@@ -2,6 +2,9 @@
 
 from typing import Any
 
+from matchlog.engine.events import heroes, roster, rotation
+from matchlog.engine.events.base import Event
+from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerLeft
 from matchlog.engine.events.rotation import FightSeated, HoldOrdered, ReleaseOrdered
 from matchlog.engine.state import Projection, State, handles, plain_data
@@ -21,6 +24,8 @@ class Stands(Projection):
         self._rotation = state[Rotation]
         self._heroes = state[Heroes]
         self.seats: dict[int, HoldOrdered] = {}
+        self.known_in_order = False
+        """A cache for the usher, who would otherwise go through every seat after every kill."""
 
     def waiting(self) -> list[int]:
         """Everyone who belongs in the stands now."""
@@ -33,6 +38,15 @@ class Stands(Projection):
     def is_seated(self, player: int) -> bool:
         hero = self._heroes.of_player.get(player)
         return hero is not None and hero.seated_by is not None and hero.seated_by is self.seats.get(player)
+
+    @handles(*heroes.EVENTS, *roster.EVENTS, *rotation.EVENTS)
+    def _disturb(self, event: Event) -> None:
+        self.known_in_order = False
+
+    @handles(PlayerKilled)
+    def _lose_bystander(self, event: PlayerKilled) -> None:
+        if event.victim in self._heroes.of_player:
+            self.known_in_order = False
 
     @handles(HoldOrdered)
     def _hold(self, event: HoldOrdered) -> None:
