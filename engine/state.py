@@ -50,7 +50,7 @@ def plain_data(value: object) -> Any:
 
 
 @cache
-def _folds(kind: type) -> list[tuple[type[Event], str]]:
+def _folds(kind: type[Projection]) -> list[tuple[type[Event], str]]:
     return [(event, name) for name in dir(kind) for event in getattr(getattr(kind, name), "handled", ())]
 
 
@@ -73,7 +73,7 @@ class State:
         if self.version:
             raise LookupError(f"{kind.__name__} was not folded: ask for it in the projection's __init__")
         added = self._projections[kind] = kind(self)
-        for event, method in _folds(kind):
+        for event, method in _folds(kind):  # type: ignore[arg-type]
             self.folds.setdefault(event, []).append(getattr(added, method))
         return added
 

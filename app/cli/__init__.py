@@ -17,6 +17,7 @@ from matchlog.cli import (
     sending,
     serving,
     settings,
+    simulating,
     skynet,
     tournament,
 )
@@ -69,6 +70,7 @@ for _command in (
     sending.send,
     serving.serve,
     serving.webhook,
+    simulating.simulate,
     settings.configure,
     settings.whatif,
     rotation.rotation,

@@ -46,7 +46,8 @@ class Floor:
     def __init__(self, path: Path) -> None:
         self.database = sqlite3.connect(path, isolation_level=None)
         self.database.executescript(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; CREATE TABLE events (seq INTEGER PRIMARY KEY,"
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; "
+            "CREATE TABLE events (seq INTEGER PRIMARY KEY,"
             " session TEXT, version INTEGER, type TEXT, body TEXT, UNIQUE (session, version))"
         )
         self.version = 0

@@ -120,16 +120,23 @@ class Sqlite:
 
     def scrub(self, tables: Sequence[str] = ()) -> bool:
         # secure_delete zeroes a deleted row, but not the copies that moving it between pages left behind.
-        if tables:
-            with self.writing():
-                for table in tables:
-                    self._run(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
-                    self._run(f"DELETE FROM {table}")
-                    self._run(f"INSERT INTO {table} SELECT * FROM kept")
-                    self._run("DROP TABLE kept")
-        else:
-            self._run("VACUUM")
+        self._run("PRAGMA temp_store = FILE")
+        try:
+            if tables:
+                self._rewrite(tables)
+            else:
+                self._run("VACUUM")
+        finally:
+            self._run("PRAGMA temp_store = MEMORY")
         return self._empty_wal()
+
+    def _rewrite(self, tables: Sequence[str]) -> None:
+        with self.writing():
+            for table in tables:
+                self._run(f"CREATE TEMP TABLE kept AS SELECT * FROM {table}")
+                self._run(f"DELETE FROM {table}")
+                self._run(f"INSERT INTO {table} SELECT * FROM kept")
+                self._run("DROP TABLE kept")
 
     def _empty_wal(self) -> bool:
         """In short tries, since writers wait for as long as a checkpoint waits for readers."""
@@ -154,6 +161,8 @@ class Sqlite:
             self._connection = sqlite3.connect(target, timeout=BUSY_TIMEOUT_S, isolation_level=None)
             self._connection.execute("PRAGMA synchronous = FULL")
             self._connection.execute("PRAGMA secure_delete = ON")
+            # With a trigger, each insert has a statement journal, which is slow to set up as a file.
+            self._connection.execute("PRAGMA temp_store = MEMORY")
         return self._connection
 
     def _run(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
