@@ -35,7 +35,8 @@ FEED_TYPES = (*(kind for kind in _SENTENCES if kind != "player_died"), "move_ord
 
 def sentence(event: dict[str, Any], state: State) -> str:
     """`event` is as presented, and `state` has the roster and the course."""
-    return plain(event.get("message") or _from_fields(event, state[Roster]), state[Course].game)
+    message = event.get("message", "").partition("; passed over")[0]
+    return plain(message or _from_fields(event, state[Roster]), state[Course].game)
 
 
 def _from_fields(event: dict[str, Any], roster: Roster) -> str:

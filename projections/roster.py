@@ -75,7 +75,10 @@ class Roster(Projection):
 
     def member(self, player: int) -> Member:
         """A stand-in for a number that never joined, because folds never refuse."""
-        return self.members.get(player) or Member(player, left_at_ms=0)
+        try:
+            return self.members[player]
+        except KeyError:
+            return Member(player, left_at_ms=0)
 
     @property
     def next_number(self) -> int:

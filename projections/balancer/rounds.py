@@ -25,7 +25,7 @@ from matchlog.projections.matches.team_score import leader, recount, scoring_of
 from matchlog.projections.roster import Member, Roster
 
 
-class Count(Struct):
+class Count(Struct, gc=False):
     kills: int = 0
     deaths: int = 0
     score: int = 0
@@ -118,14 +118,15 @@ class Rounds(Projection):
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        if not self._course.current.rules.is_death(event.cause):
+        if event.cause and not self._course.current.rules.is_death(event.cause):
             return
         counts = self._playing(event.at_ms).counts
         counts[event.victim].deaths += 1
         if event.killer is not None and event.killer != event.victim:
-            counts[event.killer].kills += 1
+            killer = counts[event.killer]
+            killer.kills += 1
             # A server log reports no running score, so a kill is a point.
-            counts[event.killer].score += event.line is not None and not self._scores_reported
+            killer.score += event.line is not None and not self._scores_reported
 
     @handles(ScoreReported)
     def _score(self, event: ScoreReported) -> None:

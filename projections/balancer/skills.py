@@ -1,6 +1,6 @@
 """How good each player is, from the best source that the log has."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from math import fsum
 
@@ -22,8 +22,8 @@ class Skills(Projection):
         self._rotation = state[Rotation]
         self._skills: dict[int, float] = {}
         self._ranks: dict[int, float] = {}
-        self._kills = Counter[int]()
-        self._deaths = Counter[int]()
+        self._kills = defaultdict[int, int](int)
+        self._deaths = defaultdict[int, int](int)
 
     @handles(SkillReported)
     def _report(self, event: SkillReported) -> None:

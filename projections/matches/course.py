@@ -72,7 +72,8 @@ class Course(Projection):
 
     @handles(GameRecognised)
     def _recognise(self, event: GameRecognised) -> None:
-        self.game = self.current.game = event.game
+        self.game = event.game
+        self.current.play_by(event.game, self.current.mode)
 
     @handles(DateNoted)
     def _note_date(self, event: DateNoted) -> None:
@@ -118,7 +119,8 @@ class Course(Projection):
         map_name = self.current.map
         self._open(event, self._outlasts_a_fight)
         match = self.current
-        match.map, match.mode, match.is_fight = map_name, "fight", True
+        match.map, match.is_fight = map_name, True
+        match.play_by(match.game, "fight")
         for side, fighters in enumerate(event.sides):
             for player in fighters:
                 match.entrants[player] = Entrant(self._roster.member(player).label, str(side), on_side=True)
@@ -144,7 +146,8 @@ class Course(Projection):
 
     def _begin(self, event: MatchStarted | MatchRestarted) -> None:
         match = self.current
-        match.map, match.mode = event.map or match.map, event.mode or match.mode
+        match.map = event.map or match.map
+        match.play_by(match.game, event.mode or match.mode)
         match.attempt.back_up(self.state.version)
         if self._date is not None and event.line is not None:
             since = timedelta(milliseconds=event.at_ms - self._date.at_ms)
@@ -161,8 +164,9 @@ class Course(Projection):
 
     @handles(MatchDescribed)
     def _describe(self, event: MatchDescribed) -> None:
-        if self.live:
-            self.current.map, self.current.mode = event.map, event.mode
+        if match := self.live:
+            match.map = event.map
+            match.play_by(match.game, event.mode)
 
     @handles(TeamNamed)
     def _name_team(self, event: TeamNamed) -> None:

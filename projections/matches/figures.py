@@ -42,9 +42,7 @@ class Figures(Projection):
 
     def _counting(self, *players: int | None) -> Attempt | None:
         match = self._course.current
-        if match.end or match.in_uncounted_break or not match.admits(players):
-            return None
-        return match.attempt
+        return match.attempt if match.is_counting(players) else None
 
     def _friendly(self, player: int | None, victim: int | None) -> bool:
         if player is None or victim is None or player == victim:
@@ -56,12 +54,12 @@ class Figures(Projection):
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        if (attempt := self._counting(event.killer, event.victim)) is None:
+        if not (match := self._course.current).is_counting((event.killer, event.victim)):
             return
-        match, friendly = self._course.current, self._friendly(event.killer, event.victim)
+        attempt, friendly = match.attempt, self._friendly(event.killer, event.victim)
         if match.rules.frag_score:
             count_frag(match, self._roster, event, friendly)
-        if not match.rules.is_death(event.cause):
+        if event.cause and not match.rules.is_death(event.cause):
             return
         victim = attempt.tally(event.victim)
         attempt.played = True

@@ -21,7 +21,7 @@ class Place(NamedTuple):
     line: int | None
 
 
-class Tally(Struct):
+class Tally(Struct, gc=False):
     """Acts against team mates are kept apart, since the mode may turn out to be free-for-all."""
 
     kills: int = 0
@@ -126,9 +126,7 @@ class Attempt(Struct):
     reported_scores: dict[int, int] = {}
 
     def tally(self, player: int) -> Tally:
-        if player not in self.tallies:
-            self.tallies[player] = Tally()
-        return self.tallies[player]
+        return self.tallies.get(player) or self.tallies.setdefault(player, Tally())
 
     def back_up(self, version: int) -> None:
         self.backups.setdefault(len(self.rounds), Backup(version, copied(self.tallies), len(self.team_kills)))
@@ -175,10 +173,14 @@ class Match(Struct):
     claim: dict[str, int] = {}
     claimed_at: Place | None = None
     rulings: list[tuple[Place, MatchRuled]] = []
+    rules: Conventions = Conventions()
+    """Follows from the game and the mode, so change those with `play_by`."""
 
-    @property
-    def rules(self) -> Conventions:
-        return conventions(self.game, self.mode)
+    def __post_init__(self) -> None:
+        self.play_by(self.game, self.mode)
+
+    def play_by(self, game: str | None, mode: str | None) -> None:
+        self.game, self.mode, self.rules = game, mode, conventions(game, mode)
 
     @property
     def has_content(self) -> bool:
@@ -187,6 +189,12 @@ class Match(Struct):
     @property
     def in_uncounted_break(self) -> bool:
         return self.attempt.between_rounds and not self.rules.counts_between_rounds
+
+    def is_counting(self, players: Iterable[int | None]) -> bool:
+        """Whether what these players do now goes into the figures."""
+        if self.end or (self.attempt.between_rounds and self.in_uncounted_break):
+            return False
+        return not self.is_fight or self.admits(players)
 
     def admits(self, players: Iterable[int | None]) -> bool:
         """What happens in the stands is no part of a fight."""

@@ -109,4 +109,4 @@ class Matches(Projection):
 
 
 def _where(place: Place) -> dict[str, Any]:
-    return place._asdict()
+    return {"version": place.version, "at_ms": place.at_ms, "line": place.line}

@@ -69,12 +69,10 @@ class Play(Projection):
 
     def _facts(self, player: int, other: int | None = None) -> Facts:
         """Those to change for what the player took part in just now, or a blank if it does not count."""
-        if self._scores.plays_levels(player):
+        counts = not self._match.warmup and self._match.is_counting((player, other))
+        if (counts and player in self._playing) or self._scores.plays_levels(player):
             return self._scores.changing(player)
-        match = self._match
-        if match.warmup or match.end or match.in_uncounted_break or not match.admits((player, other)):
-            return Facts(0)
-        return self._enter(player)
+        return self._enter(player) if counts else Facts(0)
 
     def _enter(self, player: int) -> Facts:
         if player not in self._playing:
@@ -98,15 +96,16 @@ class Play(Projection):
         if killer is None or killer == victim or not is_death:
             return
         melee = None if event.weapon is None else is_melee(event.weapon)
-        team = self._team(killer)
-        kill = _Kill(self.state.version, killer, melee, team == self._team(victim) and is_side(team))
-        if self._match.admits((killer, victim)):
+        match = self._match
+        admitted = not match.is_fight or match.admits((killer, victim))
+        if match.is_fight and admitted:
+            team, other_team = match.entrants[killer].team, match.entrants[victim].team
+        else:
+            team, other_team = self._roster.member(killer).team, self._roster.member(victim).team
+        kill = _Kill(self.state.version, killer, melee, team == other_team and is_side(team))
+        if admitted:
             self._kills.append(kill)
         self._credit(self._facts(killer, victim), kill)
-
-    def _team(self, player: int) -> str | None:
-        fighter = self._match.entrants.get(player) if self._match.is_fight else None
-        return (fighter or self._roster.member(player)).team
 
     def _credit(self, facts: Facts, kill: _Kill) -> None:
         if not kill.friendly or self._match.rules.free_for_all:

@@ -44,7 +44,8 @@ class Scores(Projection):
         facts = self.facts.get(player)
         if facts is None or facts.ended_at_ms is not None:
             return Facts(0)
-        self._warn(player)
+        for watcher in self.watchers:
+            watcher(player)
         return facts
 
     def begin(self, player: int, facts: Facts) -> None:

@@ -78,8 +78,8 @@ export function race(view) {
     table({
       Place: "place",
       Racer: (racer) => [html("i", { class: `key series${view.racers.indexOf(racer) % 8}` }), racer.name, missed(racer)],
-      Lap: "lap",
-      Progress: (racer) => html("progress", { value: racer.progress }),
+      Lap: (racer) => (view.running ? racer.lap : null),
+      Progress: (racer) => (view.running ? html("progress", { value: racer.progress }) : null),
       Time: (racer) => exact(racer.time_ms),
       "Best lap": (racer) => exact(racer.best_lap_ms),
     }, view.racers),

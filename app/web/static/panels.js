@@ -81,7 +81,7 @@ export class Panels {
   // A panel that has not changed is left alone, with its focus and its scroll position.
   #section(name, view) {
     const [title, draw] = lookUp(PANELS, name) ?? [name, asJson];
-    if (!this.#shown.has(name)) this.#shown.set(name, { node: html("section", { "data-view": name, "aria-label": title }) });
+    if (!this.#shown.has(name)) this.#shown.set(name, { node: html("section", { "data-view": name, "aria-label": title }, html("h2", {}, title), html("div")) });
     const shown = this.#shown.get(name);
     const json = JSON.stringify(view);
     if (json !== shown.json) {
@@ -92,7 +92,7 @@ export class Panels {
         this.#draw();
       };
       shown.json = json;
-      shown.node.replaceChildren(html("h2", {}, title), html("div", {}, draw(view, redraw)));
+      shown.node.lastChild.replaceChildren(html("div", {}, draw(view, redraw)));
       shown.node.querySelectorAll(".scroll").forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
       if (focused) byId(focused)?.focus();
     }

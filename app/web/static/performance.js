@@ -8,8 +8,8 @@ const LINES = 8;
 function chartOf(chart, rows) {
   const lines = rows.map((row) => chart.players[row.account]?.points ?? []);
   const thresholds = [rows[0].threshold_medium, rows[0].threshold_high];
-  const totals = [...thresholds, ...lines.flat().map((point) => point.total)];
-  const [low, high] = [Math.min(...totals), Math.max(...totals)];
+  const totals = [...rows, ...lines.flat()].map((point) => point.total);
+  const [low, high] = [Math.floor(Math.min(...totals) - 1), Math.ceil(Math.max(...totals) + 1)];
   const x = (ms) => LEFT + ((ms - chart.from_ms) / (chart.to_ms - chart.from_ms || 1)) * (WIDTH - LEFT - 6);
   const y = (total) => 8 + ((high - total) / (high - low || 1)) * (HEIGHT - BOTTOM - 16);
   const path = (points) => points.map((point, index) => {
@@ -17,10 +17,10 @@ function chartOf(chart, rows) {
     return `${joined ? "L" : "M"}${x(point.at_ms)} ${y(point.total)}h0`;
   });
   return svg("svg", { viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Each player's total over the last minutes" },
-    thresholds.map((total, index) => [
+    [low, high].map((total) => svg("text", { x: LEFT - 5, y: y(total) + 4, "text-anchor": "end" }, total)),
+    thresholds.map((total, index) => low <= total && total <= high && [
       svg("line", { class: "rule", x1: LEFT, x2: WIDTH, y1: y(total), y2: y(total) }),
-      svg("text", { x: LEFT - 5, y: y(total) + 4, "text-anchor": "end" }, total),
-      svg("text", { x: LEFT + 2, y: y(total) - 4 }, `rating ${index + 2}`),
+      svg("text", { x: WIDTH, y: y(total) + 14, "text-anchor": "end" }, `rating ${index + 2} from ${total}`),
     ]),
     lines.map((points, index) => svg("path", { class: `series series${index}`, d: path(points).join("") }, svg("title", {}, rows[index].name))),
     svg("text", { x: LEFT, y: HEIGHT - 4 }, clock(chart.from_ms)),

@@ -44,7 +44,7 @@ export function teams(view) {
   const { balancer } = view;
   const colours = coloursOf(Object.keys(view.teams));
   const name = (team) => lookUp(view.team_names, team) ?? `Team ${team}`;
-  const columns = { Player: "name", Squad: (row) => row.squad || null, Score: "score", Skill: "skill" };
+  const columns = { Player: "name", Squad: (row) => row.squad || null, Skill: "skill" };
   const status = { done: "green", pending: "gold", deferred: "gold", failed: "red", expired: "red" };
   return [
     note(tag(view.balanced ? "balanced" : "unbalanced", view.balanced ? "green" : "red"),
@@ -69,7 +69,7 @@ export function rotation(view) {
   return [
     note(view.fight ? `Fight ${view.fight_number}` : "No fight is running."),
     view.fight && banner(view.fight.map((side, index) => [["blue", "red"][index], names(side), null])),
-    table({ Line: "place", Player: (row) => [row.name, row.note], Played: "played", ...RECORD }, rows),
+    table({ Line: "place", Player: (row) => [row.name, row.note], Played: "played", Rating: "rating", Streak: "streak" }, rows),
   ];
 }
 
