@@ -8,6 +8,7 @@ from matchlog.engine.digests import personal_digests
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.base import Event, Outcome
+from matchlog.engine.events.session import CaughtUp, FellBehind
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
@@ -42,17 +43,25 @@ def recorded_events(source: Store, head: Head, draft: Draft) -> Iterator[Event]:
 
 def feed_inputs(source: Store, head: Head, draft: Draft) -> Iterator[None]:
     """Pauses after each input, so that the caller can take the events that have gathered in `draft`."""
-    ends_with_outcome = False
+    live, decided_until_ms = False, None
     for event in recorded_events(source, head, draft):
-        if ends_with_outcome := isinstance(event, Outcome):
+        if isinstance(event, Outcome):
+            decided_until_ms = event.at_ms
             continue
-        if event.line is None:
+        if is_mark := isinstance(event, CaughtUp | FellBehind):
+            live = isinstance(event, CaughtUp)
+        # An import records facts and runs no rules. Nor does `watch`, until it has caught up.
+        runs_rules = live or (event.line is None and not is_mark)
+        if runs_rules and not is_mark:
             pass_time(draft, event.at_ms)
+        elif decided_until_ms is not None:
+            pass_time(draft, decided_until_ms)
+        if runs_rules:
             record(draft, event)
         else:
-            # An import records facts and runs no rules.
             draft.add(event)
+        decided_until_ms = None
         yield
-    if ends_with_outcome:
+    if decided_until_ms is not None:
         pass_time(draft, head.at_ms)
     yield

@@ -18,6 +18,7 @@ from matchlog.cli import (
     settings,
     skynet,
     tournament,
+    watching,
 )
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
@@ -65,6 +66,7 @@ for _command in (
     reading.show,
     reading.replay,
     sending.send,
+    watching.watch,
     settings.configure,
     settings.whatif,
     rotation.rotation,

@@ -1,1 +1,5 @@
-"""Readers that turn each family of server logs into the same game-neutral events."""
+"""Game servers' logs and consoles. The names here are public, for adding a game to `watch`."""
+
+from matchlog.games.adapter import Console, Game, Link, MoveRefused, PasswordRefused, Seat
+
+__all__ = ["Console", "Game", "Link", "MoveRefused", "PasswordRefused", "Seat"]

@@ -9,6 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from matchlog.engine.events.session import GameRecognised, LineUnread
+from matchlog.games.adapter import Seat
 from matchlog.games.recorder import Recorder
 
 # No game writes lines this long, and patterns need a bound on their work.
@@ -34,6 +35,7 @@ class Reader(ABC, Generic[_Memory]):
     version: ClassVar[int]
     """Raise it when saved memory no longer fits, or when the same lines give other events."""
     memory_type: type[_Memory]
+    max_chars: ClassVar[int] = MAX_READ_CHARS
 
     def __init__(self, out: Recorder, saved: str | None) -> None:
         self.out = out
@@ -52,9 +54,9 @@ class Reader(ABC, Generic[_Memory]):
 
     def read_lines(self, lines: Iterable[str], first_number: int) -> int:
         """Returns how many were unread."""
-        out, read, unread = self.out, self.read, 0
+        out, read, max_chars, unread = self.out, self.read, self.max_chars, 0
         for out.line, line in enumerate(lines, first_number):
-            if len(line) > MAX_READ_CHARS or not (read(line) or self._read_as_shown(line)):
+            if len(line) > max_chars or not (read(line) or self._read_as_shown(line)):
                 out.emit(LineUnread())
                 unread += 1
         return unread
@@ -63,6 +65,16 @@ class Reader(ABC, Generic[_Memory]):
         """A console capture can keep the terminal's colours around a line."""
         shown = TERMINAL_CODES.sub("", line)
         return not shown.strip(" \t\0") or (shown != line and self.read(shown))
+
+    def seated(self) -> dict[str, int]:
+        """Players' numbers by the id that the server's console knows them under."""
+        return {member.key: number for number, member in self.out.roster.present.items()}
+
+    def admit(self, seat: Seat) -> None:
+        """Takes in someone who is on the server's list, though no line has told of them."""
+        account = seat.account or seat.id
+        known = self.out.roster.find(account)
+        self.out.join(known, seat.name, account=account, team=seat.team, bot=seat.bot, inferred=True)
 
     def saved(self) -> str:
         return msgspec.json.encode(self.memory).decode()

@@ -24,21 +24,23 @@ class Recorder:
     """Stamps each event with the line being read and its time, and keeps the roster up to date."""
 
     def __init__(self, draft: Draft) -> None:
-        self._draft = draft
+        self.draft = draft
         self.roster = draft.state[Roster]
         self.text = draft.state.text
         self.line = 0
         self.at_ms = draft.last_ms
+        self.now_ms = 0
+        """The present as `watch` reckons it, for lines that have no time."""
 
     def emit(self, event: Event, line: int | None = None) -> None:
         """`line` is for an event whose meaning only a later line has told."""
         force_setattr(event, "at_ms", self.at_ms)
         force_setattr(event, "line", line or self.line)
-        self._draft.add(event)
+        self.draft.add(event)
 
     def personal(self, text: str) -> Personal:
-        row = conceal(text, self._draft.store.new_salt())
-        self._draft.keep(row)
+        row = conceal(text, self.draft.store.new_salt())
+        self.draft.keep(row)
         return Personal(row.digest)
 
     def join(

@@ -4,6 +4,7 @@ The log keeps nothing to recognise them by. But it knows the lines on which thei
 has those lines.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from itertools import islice
@@ -24,34 +25,41 @@ from matchlog.projections.roster import Roster
 
 # Unrelated logs of one server can begin alike, but not for this long.
 _EVENTS_THAT_TELL_A_COPY = 20
+_FROM_A_LINE = re.compile(rb'"line":[1-9]')
 
 
 class Withholding:
-    """Does nothing unless a session that was read from the same file has an erasure."""
+    """Does nothing until it has learnt of an erasure."""
 
-    def __init__(
-        self,
-        store: Store,
-        registry: Registry,
-        session: str,
-        kind: type[Reader[Any]],
-        file: InputFile,
-        continues: Mapping[str, Source],
-        longer: list[str],
-    ) -> None:
-        self._store, self._registry, self._kind, self._file = store, registry, kind, file
+    def __init__(self, store: Store, registry: Registry, session: str) -> None:
+        self._store, self._registry, self._session = store, registry, session
         self._places: set[Place | None] = set()
         self._players: set[int] = set()
         self._spellings: set[str] = set()
         self.recalled: dict[str, str] = {}
         """The session's erased texts, which the reader needs in memory to know who is who."""
+
+    def learn_from_file(
+        self, kind: type[Reader[Any]], file: InputFile, continues: Mapping[str, Source], longer: list[str]
+    ) -> None:
+        """Of the erasures in every session that was read from the same file."""
+        store = self._store
         for name in sorted(store.sessions_with_erasures() & {*continues, *longer}):
-            if name in continues or self._is_older_copy_of(name):
-                erased = [text for text in stored_texts(store, registry, name) if text.text is None]
+            if name in continues or self._is_older_copy_of(name, self._readings(kind, file, None)):
+                erased = self._erased(name)
                 self._places.update(text.place for text in erased if text.place)
-                if name == session:
-                    self._players = {event.player for event in erasures(store, name) if event.player}
-                    self._recall(erased, continues[name].lines)
+                if name == self._session:
+                    self._note_players()
+                    self._recall(erased, self._readings(kind, file, continues[name].lines))
+
+    def learn_from_roster(self, roster: Roster) -> None:
+        """For a stream, which cannot be read again. A roster from before the erasure still has the names."""
+        self._note_players()
+        for text in self._erased(self._session):
+            member = roster.member(text.owner or 0)
+            if known := {"account": member.account, "name": member.name}.get(text.role):
+                self.recalled.setdefault(text.digest, known)
+                self._spellings |= spellings_of([known])
 
     def apply(self, draft: Draft, line: int) -> None:
         """Takes their texts out of what was read up to `line`, before any of it is saved."""
@@ -71,9 +79,15 @@ class Withholding:
         for event in erasure_events(owners, draft.last_ms, line):
             draft.add(event)
 
-    def _recall(self, erased: list[Text], lines: int) -> None:
+    def _note_players(self) -> None:
+        self._players |= {event.player for event in erasures(self._store, self._session) if event.player}
+
+    def _erased(self, session: str) -> list[Text]:
+        return [text for text in stored_texts(self._store, self._registry, session) if text.text is None]
+
+    def _recall(self, erased: list[Text], readings: Iterator[Draft]) -> None:
         by_place = {text.place: text for text in erased if text.place and text.role != "chat"}
-        for draft in self._readings(lines):
+        for draft in readings:
             for read in texts_in(draft.unsaved_rows(), draft.session, self._registry, draft.state.text):
                 if read.place and (text := by_place.pop(read.place, None)) and read.text is not None:
                     self.recalled[text.digest] = read.text
@@ -81,12 +95,12 @@ class Withholding:
             if not by_place:
                 return
 
-    def _is_older_copy_of(self, session: str) -> bool:
+    def _is_older_copy_of(self, session: str, readings: Iterator[Draft]) -> bool:
         """Whether the file gives the events that the session begins with, and the texts that it still has."""
         store, count = self._store, 0
         rows = store.rows(session, 1, store.head(session).version)
-        stored = (row for row in rows if row.type != ERASED and b'"line":' in row.body)
-        for draft in self._readings(None):
+        stored = (row for row in rows if row.type != ERASED and _FROM_A_LINE.search(row.body))
+        for draft in readings:
             for read in draft.unsaved_rows():
                 if read.version > 1 and not self._is_alike(session, next(stored, None), read, draft):
                     return False
@@ -102,12 +116,12 @@ class Withholding:
             for kept, new in zip(personal_digests(stored.body), personal_digests(read.body), strict=True)
         )
 
-    def _readings(self, last_line: int | None) -> Iterator[Draft]:
+    def _readings(self, kind: type[Reader[Any]], file: InputFile, last_line: int | None) -> Iterator[Draft]:
         """Reads the file from its start, in memory. The draft holds one batch's events at a time."""
         with closing(Store(None)) as scratch:
             draft = Draft(scratch, self._registry, "scratch", [Roster])
-            reader, count = self._kind(Recorder(draft), None), 0
-            for lines in self._file.batches():
+            reader, count = kind(Recorder(draft), None), 0
+            for lines in file.batches():
                 reader.read_lines(islice(lines, last_line and last_line - count), count + 1)
                 yield draft
                 draft.unsaved.clear()

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.events.session import FellBehind
 from matchlog.engine.records import Source
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
@@ -16,6 +17,7 @@ from matchlog.games.recorder import Recorder
 from matchlog.importing.erased import Withholding
 from matchlog.importing.files import InputFile
 from matchlog.projections.roster import Roster
+from matchlog.projections.watching import Watching
 
 
 class Overtaken(Exception):
@@ -76,10 +78,13 @@ def read_on(
             f"so import {file.name} with --again.",
         )
     head = store.head(session)
-    withholding = Withholding(store, registry, session, kind, file, found.continues, found.longer)
-    draft = Draft(store, registry, session, [Roster], erased_texts=withholding.recalled)
+    withholding = Withholding(store, registry, session)
+    withholding.learn_from_file(kind, file, found.continues, found.longer)
+    draft = Draft(store, registry, session, [Roster, Watching], erased_texts=withholding.recalled)
     if draft.head != head or (source is None and head.version):
         raise Overtaken
+    if draft.state[Watching].live:
+        draft.add(FellBehind(at_ms=draft.last_ms))
     reader = kind(Recorder(draft), source.state if source else None)
     digest, unread = sha256(), source.unread_lines if source else 0
     done = source.lines if source else 0

@@ -1,8 +1,9 @@
 from matchlog.commands.balancer import moves
 from matchlog.commands.balancer.chat import ConfigureBalancer
 from matchlog.commands.balancer.replies import answer
-from matchlog.commands.balancer.timers import TIMERS
+from matchlog.commands.balancer.timers import TIMERS, drop_stale
 from matchlog.engine.events.balancer import EVENTS, ReplyRequested
+from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.system import Reaction, System
 from matchlog.projections.balancer.teams import Teams
 from matchlog.projections.balancer.trial import BalancerTrial
@@ -14,7 +15,7 @@ SYSTEM = System(
     [ConfigureBalancer, *moves.COMMANDS],
     [Teams],
     TIMERS,
-    [*moves.REACTIONS, Reaction(ReplyRequested, answer)],
+    [*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale)],
     BalancerTrial,
     WORDING,
 )

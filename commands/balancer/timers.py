@@ -13,6 +13,7 @@ from matchlog.engine.events.balancer import (
 )
 from matchlog.engine.events.balancer_settings import BalancerSettings
 from matchlog.engine.events.base import Event
+from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.state import State
 from matchlog.engine.system import Timer
 from matchlog.projections.balancer.orders import Order, Orders
@@ -71,6 +72,16 @@ def _after_round(context: Context) -> Iterator[Event]:
 
 def withdrawals(state: State) -> list[Event]:
     return [MoveWithdrawn(order.move.player) for order in state[Orders].with_status("waiting")]
+
+
+def drop_stale(caught_up: CaughtUp, context: Context) -> Iterator[Event]:
+    """The game has moved on from whatever was under way. The next check looks at the teams as they are."""
+    state = context.state
+    yield from map(MoveWithdrawn, state[Orders].open)
+    if state[Vigil].countdown:
+        yield WarningCancelled()
+    if state[Rounds].awaiting_balance:
+        yield from balance(context, "round", "round_end", obstacle="not_live")
 
 
 def _why_not_scramble(settings: BalancerSettings, result: Result | None) -> str | None:

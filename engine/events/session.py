@@ -40,4 +40,28 @@ class PlayerErased(Event, frozen=True, tag="player_erased"):
     digests: tuple[str, ...]
 
 
-EVENTS = (SessionOpened, ClockAnchored, TimePassed, DateNoted, GameRecognised, LineUnread, PlayerErased)
+class CaughtUp(Event, frozen=True, tag="caught_up"):
+    """`watch` has reached the present, so the rules run on the lines that follow.
+
+    No timer fires before it, and systems react by dropping what old lines set going. `advising` says
+    that `watch` holds the balancer's `virtual_mode` on.
+    """
+
+    advising: bool = False
+
+
+class FellBehind(Event, frozen=True, tag="fell_behind"):
+    """The lines that follow were old when they were read, so no rules run on them."""
+
+
+EVENTS = (
+    SessionOpened,
+    ClockAnchored,
+    TimePassed,
+    DateNoted,
+    GameRecognised,
+    LineUnread,
+    PlayerErased,
+    CaughtUp,
+    FellBehind,
+)

@@ -68,6 +68,9 @@ class Players:
         if not (connecting and token.id == "STEAM_ID_PENDING"):
             self._present(token, self._find(token, connecting), None, inferred=False)
 
+    def admit(self, token: Token) -> None:
+        self._present(token, self._find(token, connecting=True), None, inferred=True)
+
     def leave(self, text: str, said: str) -> None:
         token = parse(text)
         member = self._find(token)

@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 from matchlog.engine.events.matches import FiguresClaimed, MatchPaused, MatchResumed
 from matchlog.engine.events.play import ObjectiveReached
 from matchlog.engine.events.session import DateNoted
+from matchlog.games.adapter import Seat
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.actions import Actions
 from matchlog.games.half_life.admin import Admin
@@ -80,6 +81,12 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         else:
             known = self._by_first_word.get(body.partition(" ")[0], self._admin.plugin)(body)
         return known or grammar.IGNORED.match(body) is not None or not body.strip()
+
+    def seated(self) -> dict[str, int]:
+        return {str(userid): number for userid, number in self.memory.userids.items()}
+
+    def admit(self, seat: Seat) -> None:
+        self._players.admit(Token(seat.name, int(seat.id), "BOT" if seat.bot else "", seat.account, None))
 
     def _glued_stamp(self, line: str) -> re.Match[str] | None:
         """A console capture glues log lines to other output. It also echoes chat, which stays chat."""

@@ -23,6 +23,10 @@ class Clients:
             member = self._seat(slot, name or f"Client {slot}", None, None, bot=False, inferred=True)
         return member
 
+    def admit(self, slot: int, name: str, team: str | None, bot: bool) -> None:
+        self.disconnect(slot)
+        self._seat(slot, name, None, team, bot=bot, inferred=True)
+
     def describe(self, slot: int, userinfo: dict[str, str]) -> Member:
         """Joins, renames and team moves all show only as this line, which also repeats unchanged."""
         name = userinfo.get("n", userinfo.get("name", ""))

@@ -16,6 +16,7 @@ from matchlog.engine.events.matches import (
 )
 from matchlog.engine.events.play import KillAssisted, PlayerKilled, ScoreReset, ScoreRestored, ShotHit
 from matchlog.engine.events.session import DateNoted
+from matchlog.games.adapter import Seat
 from matchlog.games.id_tech3 import grammar
 from matchlog.games.id_tech3.clients import Clients
 from matchlog.games.id_tech3.flags import Flags
@@ -78,6 +79,12 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         ):
             self._read_body(stamp, line[stamp.end() :])
         return False
+
+    def seated(self) -> dict[str, int]:
+        return {str(slot): number for slot, number in (self.memory.carried | self.memory.slots).items()}
+
+    def admit(self, seat: Seat) -> None:
+        self._clients.admit(int(seat.id), seat.name, seat.team, seat.bot)
 
     def _read_body(self, stamp: re.Match[str], body: str) -> bool:
         memory, clock_ms = self.memory, (int(stamp[1]) * 60 + int(stamp[2])) * 1000

@@ -1,0 +1,1 @@
+"""Battlefield 3 and Venice Unleashed."""
