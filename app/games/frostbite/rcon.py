@@ -5,7 +5,14 @@ import time
 from itertools import count
 
 from matchlog.games.adapter import Console, Link, MoveRefused, PasswordRefused, Seat
-from matchlog.games.frostbite.packets import RESPONSE, Packet, hashed_password, player_rows, shown, take_packet
+from matchlog.games.frostbite.packets import (
+    RESPONSE,
+    Packet,
+    hashed_password,
+    player_rows,
+    shown,
+    take_packet,
+)
 from matchlog.games.wire import ANSWER_S, BadPacket, Stream, in_ascii, no_answer, team_word
 
 _SEQUENCE = RESPONSE - 1
@@ -47,7 +54,9 @@ class FrostbiteConsole(Console):
         rows = player_rows(self._report("admin.listPlayers", "all"))
         if rows is None:
             return None
-        return [Seat(row["name"], shown(row["name"]), row.get("guid") or None, row.get("teamId")) for row in rows]
+        return [
+            Seat(row["name"], shown(row["name"]), row.get("guid") or None, row.get("teamId")) for row in rows
+        ]
 
     def move(self, seat: Seat, team: str, squad: int | str) -> None:
         move = ("admin.movePlayer", seat.id, team_word(team), team_word(str(squad)))
@@ -61,7 +70,9 @@ class FrostbiteConsole(Console):
 
     def say(self, text: str, seat: Seat | None) -> None:
         # Words travel with their lengths, so no text can become a command.
-        self._request("admin.say", in_ascii(text)[: self.max_chars], *(("player", seat.id) if seat else ("all",)))
+        self._request(
+            "admin.say", in_ascii(text)[: self.max_chars], *(("player", seat.id) if seat else ("all",))
+        )
 
     def _log_in(self) -> None:
         status, *salt = self._request("login.hashed")

@@ -77,8 +77,10 @@ class FrostbiteReader(Reader[FrostbiteMemory]):
                 self._start(level, mode, played, rounds)
             case ["serverInfo", _, _, _, mode, level, played, rounds, *scores]:
                 # Nothing fetches the events that were missed while the line was down.
-                if not memory.level or memory.level[:2] != (level[:200], mode[:200]) or (
-                    not memory.over and memory.level[2] != (number(played) or 0)
+                if (
+                    not memory.level
+                    or memory.level[:2] != (level[:200], mode[:200])
+                    or (not memory.over and memory.level[2] != (number(played) or 0))
                 ):
                     self._start(level, mode, played, rounds)
                 if not memory.over and (found := team_scores(scores)):
@@ -148,7 +150,9 @@ class FrostbiteReader(Reader[FrostbiteMemory]):
                 return member
         return self._present(name, None, inferred=True)
 
-    def _present(self, name: str, guid: str | None, inferred: bool, team: str = "0", squad: str = "0") -> Member:
+    def _present(
+        self, name: str, guid: str | None, inferred: bool, team: str = "0", squad: str = "0"
+    ) -> Member:
         out, name, guid = self.out, name[:200], guid[:200] if guid and not guid.startswith("#") else None
         known, named = out.roster.find(guid) if guid else None, out.present_named(name)
         if named and guid and named is not known and (known or named.account):

@@ -122,7 +122,9 @@ class SourceConsole(Console):
         self._stream.send(Packet(request, COMMAND, command.encode()).encode())
         self._stream.send(Packet(end, OUTPUT).encode())
         output, answered, deadline = bytearray(), False, time.monotonic() + ANSWER_S
-        while packet := self._stream.receive(min(deadline, time.monotonic() + _SILENCE_S) if answered else deadline):
+        while packet := self._stream.receive(
+            min(deadline, time.monotonic() + _SILENCE_S) if answered else deadline
+        ):
             if packet.id == -1:
                 raise ConnectionResetError("it asks for the password again")
             answered = answered or packet.id in (request, end)

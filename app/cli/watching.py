@@ -1,0 +1,96 @@
+"""`matchlog watch`."""
+
+import json
+import os
+import signal
+from pathlib import Path
+from threading import Event
+from typing import Any
+
+import click
+
+from matchlog.cli.options import current_log, db_option
+from matchlog.cli.output import clock, complain, counted, say
+from matchlog.text import read_text
+
+_MAX_SECRET_BYTES = 1024
+_FILE = click.Path(path_type=Path, dir_okay=False)
+_LABELS = {
+    "warning_ordered": "Warning",
+    "balance_planned": "Plan",
+    "move_ordered": "Order",
+    "move_deferred": "Later",
+    "move_advised": "Advice",
+    "reply_ordered": "Reply",
+}
+
+
+@click.command()
+@click.argument("source")
+@click.option("--session", required=True, help="The session to record into, or to go on with.")
+@click.option("--rcon", metavar="HOST[:PORT]", help="The server's rcon. This turns the balancer on.")
+@click.option("--apply", is_flag=True, help="Carry the balancer's orders out. Without it, only advise.")
+@click.option("--password-file", type=_FILE, help="The rcon password. Default: $MATCHLOG_RCON_PASSWORD.")
+@click.option(
+    "--secret-file", type=_FILE, help="The secret of a UDP or HTTP log. Default: $MATCHLOG_LOG_SECRET."
+)
+@click.option(
+    "--move-command",
+    metavar="TEXT",
+    help="Source: a plugin's command, as in 'sm_team #{userid} {team_number}'.",
+)
+@click.option(
+    "--tell-command", metavar="TEXT", help="Source: for private replies, as in 'sm_psay #{userid} {text}'."
+)
+@click.option("--replies", type=_FILE, help="For a mod: the file to put replies and orders in.")
+@click.option("--marker", help="For a mod: the word before each command in its log. Default: @matchlog.")
+@click.option("--game", help="Only needed for a game from another package.")
+@click.option("--json", "as_json", is_flag=True, help="Print decisions as JSON Lines.")
+@db_option
+def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, **options: Any) -> None:
+    """Record a running server, and balance it.
+
+    \b
+    SOURCE is one of:
+      FILE or FOLDER             a log that grows
+      -                          standard input, as from a remote tail
+      udp://HOST:PORT            listens for Source's logaddress_add
+      http://HOST:PORT           listens for CS2's logaddress_add_http
+      frostbite://HOST[:PORT]    connects to Battlefield 3 or Venice Unleashed
+
+    It can be stopped or killed at any time, and goes on where it was.
+    """
+    from matchlog.watching.assembling import Wishes, WrongUsage, assemble
+
+    password = _secret(password_file, "MATCHLOG_RCON_PASSWORD")
+    wishes = Wishes(**options, password=password, secret=_secret(secret_file, "MATCHLOG_LOG_SECRET"))
+    log, stop = current_log(), Event()
+    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        watcher = assemble(log._store, log._registry, wishes, complain, _print_json if as_json else _print)
+        watcher.run(stop)
+    except WrongUsage as error:
+        raise click.UsageError(error.message) from error
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
+    source = watcher.recording.source
+    read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
+    complain(f"Session {wishes.session} holds {read}.")
+
+
+def _secret(file: Path | None, variable: str) -> str | None:
+    text = (read_text(file, _MAX_SECRET_BYTES) if file else os.environ.get(variable, "")).strip()
+    if not text.isprintable():
+        raise click.UsageError(f"{file or variable} must hold one line of text and nothing else.")
+    return text or None
+
+
+def _print_json(event: dict[str, Any]) -> None:
+    click.echo(json.dumps(event))
+
+
+def _print(event: dict[str, Any]) -> None:
+    label = event["status"].capitalize() if event["type"] == "order_closed" else _LABELS.get(event["type"])
+    for line in event.get("message", "").split("\n") if label else ():
+        say(f"{clock(event['at_ms']):>7}  {label:<9} {line}")

@@ -1,0 +1,1 @@
+"""Recording a running server, and acting on it."""

@@ -1,0 +1,168 @@
+"""Mods in a sandbox: commands come in marked lines of a log, and answers go to a file."""
+
+import json
+import re
+import time
+from collections import deque
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, cast
+
+import msgspec
+
+from matchlog.engine.deciding import inputs_of, pass_time, record
+from matchlog.engine.digests import salted
+from matchlog.engine.erasures import masked_id
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.records import Receipt
+from matchlog.engine.registry import view_of
+from matchlog.engine.system import Command, Show
+from matchlog.games.reader import TERMINAL_CODES, Memory, Reader
+from matchlog.games.recorder import Recorder
+from matchlog.watching.live import LiveRecorder
+from matchlog.watching.recording import Recording
+
+MARKER = "@matchlog"
+READER_NAME = "commands"
+MAX_REPLIES, MAX_ORDERS, KEEPS_S = 100, 1000, 60.0
+_ACTIONS = ("move_ordered", "warning_ordered", "reply_ordered")
+# Anyone can type the usual marker into a chat that is logged, so only a time may stand before it.
+_TIME = re.compile(
+    r"[ \0]*(?:L )?(?:\[[\d/:.T -]{4,40}\] ?|\d[\d/.-]{3,12}[ T]{1,2}(?:- )?\d\d:\d\d:[\d.]{2,9}Z?:? )?"
+)
+
+
+class Answer(NamedTuple):
+    """An accepted command's events are those after the first version and up to the second."""
+
+    id: str | int | None
+    line: int
+    result: tuple[int, int] | Refusal | dict[str, Any]
+
+
+class _Identified(msgspec.Struct):
+    id: str | int | None = None
+
+
+class Marked(Reader[Memory]):
+    """Commands are decided as by `send`, old or not: the mod's state depends on every one."""
+
+    name = READER_NAME
+    version = 1
+    memory_type = Memory
+    marker: ClassVar[str] = MARKER
+
+    def __init__(self, out: Recorder, saved: str | None) -> None:
+        super().__init__(out, saved)
+        self.answers: list[Answer] = []
+
+    @classmethod
+    def command_in(cls, line: str) -> str | None:
+        before, marker, text = TERMINAL_CODES.sub("", line).partition(f"{cls.marker} ")
+        return text if marker and (cls.marker != MARKER or _TIME.fullmatch(before)) else None
+
+    @classmethod
+    def recognises(cls, line: str) -> bool:
+        return cls.command_in(line) is not None
+
+    def read_lines(self, lines: Iterable[str], first_number: int) -> int:
+        for self.out.line, line in enumerate(lines, first_number):
+            self.read(line)
+        return 0
+
+    def read(self, line: str) -> bool:
+        if (text := self.command_in(line)) is not None:
+            key: str | int | None = None
+            with suppress(msgspec.DecodeError, RecursionError):
+                key = msgspec.json.decode(text, type=_Identified).id
+            try:
+                result: Any = self._answer(self.out.draft.registry.read_command(text))
+            except Refusal as refusal:
+                result = refusal
+            self.answers.append(Answer(key, self.out.line, result))
+        return True
+
+    def _answer(self, command: Command) -> tuple[int, int] | dict[str, Any]:
+        draft = self.out.draft
+        if isinstance(command, Show):
+            return {"view": view_of(draft.state[draft.registry.view(command.view)], command.options)}
+        if command.id is None:
+            return self._accept(command)
+        key, store = str(command.id), draft.store
+        content = msgspec.json.encode(msgspec.structs.replace(command, id=key), order="sorted").decode()
+        if receipt := store.receipt(draft.session, key) or store.receipt(draft.session, masked_id(key)):
+            if receipt.digest not in ("", salted(receipt.salt, content)):
+                raise Refusal("id_reused", f"The id {quoted(key)} was already used for a different command.")
+            return receipt.first_version - 1, receipt.last_version
+        after, last = self._accept(command)
+        salt = store.new_salt()
+        store.add_receipts(draft.session, [Receipt(key, salt, salted(salt, content), after + 1, last)])
+        return after, last
+
+    def _accept(self, command: Command) -> tuple[int, int]:
+        out = cast(LiveRecorder, self.out)
+        draft, after = out.draft, out.draft.state.version
+        at_ms = max(out.now_ms if command.at_ms is None else command.at_ms, out.at_ms, draft.last_ms)
+        pass_time(draft, at_ms)
+        for event in inputs_of(draft, command, at_ms):
+            record(draft, event)
+        out.at_ms, last = at_ms, draft.state.version
+        out.set_mode()
+        return after, last
+
+
+def reader_for(marker: str) -> type[Marked]:
+    return type("Marked", (Marked,), {"marker": marker})
+
+
+class Replies:
+    """The file holds the last minute's replies and orders, and is never seen half written."""
+
+    def __init__(self, path: Path, recording: Recording) -> None:
+        self._path, self._recording = path, recording
+        self._replies: deque[tuple[float, dict[str, Any]]] = deque(maxlen=MAX_REPLIES)
+        self._orders: deque[tuple[float, dict[str, Any]]] = deque(maxlen=MAX_ORDERS)
+        self._is_written = False
+
+    def take(self, answers: list[Answer], orders: list[dict[str, Any]]) -> None:
+        now = time.monotonic()
+        self._replies += ((now, self._reply(answer)) for answer in answers[-MAX_REPLIES:])
+        self._orders += ((now, order) for order in orders)
+        self._is_written = self._is_written and not (answers or orders)
+        for kept in (self._replies, self._orders):
+            while kept and kept[0][0] < now - KEEPS_S:
+                kept.popleft()
+                self._is_written = False
+        if not self._is_written:
+            self._write()
+
+    def _reply(self, answer: Answer) -> dict[str, Any]:
+        start, result = {"id": answer.id, "line": answer.line}, answer.result
+        if isinstance(result, Refusal):
+            return start | {"ok": False, "code": result.code, "message": result.message}
+        if isinstance(result, dict):
+            return start | {"ok": True} | result
+        # What the game must do stands only in `orders`, where nothing old ever gets.
+        events = [event for event in self._recording.events(*result) if event["type"] not in _ACTIONS]
+        return start | {"ok": True, "version": result[1], "events": events}
+
+    def _write(self) -> None:
+        recording = self._recording
+        content = {
+            "session": recording.session,
+            "version": recording.out.draft.head.version,
+            "replies": [reply for _, reply in self._replies],
+            "orders": [order for _, order in self._orders],
+        }
+        partial = self._path.with_name(f".{self._path.name}.partial")
+        try:
+            partial.write_text(json.dumps(content))
+            # Windows refuses while the mod is reading the file, so that is tried again in a moment.
+            with suppress(PermissionError):
+                partial.replace(self._path)
+                self._is_written = True
+        except OSError as error:
+            raise MatchlogError(
+                "cannot_write", f"{self._path} cannot be written: {error.strerror}."
+            ) from error

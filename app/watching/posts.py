@@ -1,0 +1,122 @@
+"""CS2's log posts. A post is answered once it is stored, and the server sends it again until then."""
+
+import asyncio
+import hmac
+import socket
+from concurrent.futures import Future
+from contextlib import suppress
+from queue import Empty, Queue
+from threading import Thread
+from typing import NamedTuple
+from zlib import crc32
+
+import uvicorn
+from msgspec.structs import replace
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from matchlog.watching.feed import POLL_S, Batch, Feed, Note, whole_lines
+from matchlog.watching.position import Position, Tally
+from matchlog.watching.streams import Backlog, listening
+
+MAX_POST_BYTES = 64 << 20
+_POSTS_REMEMBERED = 64
+_MAX_CONNECTIONS = 64
+_START_HEADERS = ("X-Server-Instance-Token", "X-LogBytes-BeginOffset")
+
+
+class _Post(NamedTuple):
+    start: int
+    body: bytes
+    status: Future[int]
+
+
+class Posts(Feed):
+    def __init__(self, host: str, port: int, name: str, secret: str | None, note: Note) -> None:
+        self.name = name
+        self._socket = listening(socket.SOCK_STREAM, host, port, name)
+        self._secret, self._note = secret, note
+        self._posts: Queue[_Post] = Queue()
+        self._unanswered: _Post | None = None
+        self._tally = Tally()
+        self._has_refused = False
+        application = Starlette(routes=[Route("/{secret:path}", self._receive, methods=["POST"])])
+        # An access log would print the secret.
+        self._server = uvicorn.Server(
+            uvicorn.Config(
+                application,
+                log_config=None,
+                log_level="critical",
+                access_log=False,
+                lifespan="off",
+                limit_concurrency=_MAX_CONNECTIONS,
+                timeout_graceful_shutdown=1,
+            )
+        )
+        self._thread = Thread(target=self._server.run, args=([self._socket],), daemon=True)
+
+    def start(self, known: Position | None) -> None:
+        self._seen = known.posts if known else ()
+        # The server has kept what it could not deliver.
+        self._backlog = Backlog() if known else None
+        self._thread.start()
+
+    def close(self) -> None:
+        self._server.should_exit = True
+        self._answer(503)
+        if self._thread.is_alive():
+            self._thread.join()
+        self._socket.close()
+
+    def read(self) -> Batch:
+        lines: list[str] = []
+        with suppress(Empty):
+            self._unanswered = self._posts.get(timeout=POLL_S)
+            lines = whole_lines(self._unseen(self._unanswered))
+        self._tally.add(lines)
+        caught_up = self._backlog.is_over(len(lines)) if self._backlog else not lines
+        return Batch(lines, replace(self._tally.position(), posts=self._seen) if lines else None, caught_up)
+
+    def stored(self) -> None:
+        self._answer(200)
+
+    def _answer(self, status: int) -> None:
+        post, self._unanswered = self._unanswered, None
+        if post and post.status.set_running_or_notify_cancel():
+            post.status.set_result(status)
+
+    def _unseen(self, post: _Post) -> bytes:
+        """Offsets start again with each map, so only the same bytes at the same offset are a repeat."""
+        repeated = [
+            length
+            for start, length, checksum in self._seen
+            if start == post.start and length <= len(post.body) and checksum == crc32(post.body[:length])
+        ]
+        if new := post.body[max(repeated, default=0) :]:
+            self._seen = (*self._seen, (post.start, len(post.body), crc32(post.body)))[-_POSTS_REMEMBERED:]
+        return new
+
+    async def _receive(self, request: Request) -> Response:
+        given = request.path_params["secret"].rstrip("/")
+        # Browsers, and no game, send an Origin: a web page must not write to a port on this machine.
+        if "origin" in request.headers or (
+            self._secret and not hmac.compare_digest(given.encode(), self._secret.encode())
+        ):
+            if not self._has_refused:
+                self._has_refused = True
+                self._note("Refusing posts whose URL does not end in the secret.")
+            return Response(status_code=403)
+        body = bytearray()
+        try:
+            async for chunk in request.stream():
+                body += chunk
+                if len(body) > MAX_POST_BYTES:
+                    return Response(status_code=413)
+        except ClientDisconnect:
+            return Response(status_code=400)
+        start = " ".join(request.headers.get(name, "") for name in _START_HEADERS)
+        post = _Post(crc32(start.encode()), bytes(body), Future())
+        self._posts.put(post)
+        return Response(status_code=await asyncio.wrap_future(post.status))

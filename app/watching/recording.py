@@ -1,0 +1,222 @@
+"""A watched session: its state and its reader, kept in step with every other writer."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from msgspec.structs import replace
+
+from matchlog.engine.deciding import pass_time
+from matchlog.engine.draft import Draft
+from matchlog.engine.erasures import Erasures
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.events.base import Outcome
+from matchlog.engine.records import EventRow, Source
+from matchlog.engine.registry import Registry
+from matchlog.engine.store import Store
+from matchlog.engine.stores.database import retrying
+from matchlog.games.reader import Reader
+from matchlog.importing.erased import Withholding
+from matchlog.importing.server_logs import Overtaken
+from matchlog.presenting import present
+from matchlog.projections.roster import Roster
+from matchlog.projections.watching import Watching
+from matchlog.watching.live import LiveRecorder
+from matchlog.watching.position import Position, position_of, with_position
+
+# Timers keep this far behind, so that a line still on its way is not made to look late.
+_MARGIN_MS = 250
+
+
+class Recording:
+    """Until a system is on, no rule can run, so the events are exactly those of an import."""
+
+    def __init__(
+        self, store: Store, registry: Registry, session: str, *, advises: bool, turns_on: bool
+    ) -> None:
+        self.store, self.registry, self.session = store, registry, session
+        self._advises, self._turns_on, self._commands = advises, turns_on, False
+        self._switches = [tag for tag in registry.events if tag.endswith("_configured")]
+        self._outcomes = [tag for tag, kind in registry.events.items() if issubclass(kind, Outcome)]
+        self.has_rules = turns_on or any("." in tag for tag in registry.events)
+        self.withholding = Withholding(store, registry, session)
+        self.kind: type[Reader[Any]] | None = None
+        self.source = store.source(session)
+        self._reached = self.source
+        self.position = position_of(self.source)
+        self.live = False
+        self._out: LiveRecorder | None = None
+        self._reader: Reader[Any] | None = None
+        self._told_version = 0
+        self._anchor = (0, time.monotonic())
+
+    @property
+    def out(self) -> LiveRecorder:
+        if self._out is None:
+            self._look_for_rules(0)
+            folded = [Roster, Watching, Erasures, *(self.registry.projections if self.has_rules else ())]
+            draft = Draft(self.store, self.registry, self.session, folded, None, self.withholding.recalled)
+            if draft.state[Erasures].count and not self._commands:
+                self.withholding.learn_from_roster(draft.state[Roster])
+            self._out, self._reader = LiveRecorder(draft, self._advises), None
+        return self._out
+
+    @property
+    def reader(self) -> Reader[Any]:
+        out = self.out
+        if self._reader is None:
+            assert self.kind, "lines are held back until the game is known"
+            self._reader = self.kind(out, self.source.state if self.source else None)
+        return self._reader
+
+    def read_as(self, kind: type[Reader[Any]], commands: bool) -> None:
+        if self.source and (self.source.reader, self.source.reader_version) != (kind.name, kind.version):
+            raise MatchlogError(
+                "reader_changed",
+                f"Session {quoted(self.session)} holds another game, or was read by another version of the "
+                "reader, so watch into a new session.",
+            )
+        self.kind, self._commands, self._out = kind, commands, None
+        self.has_rules = self.has_rules or commands
+
+    def only_advise(self) -> None:
+        self._advises, self._out = True, None
+
+    def add_lines(self, lines: list[str], position: Position, pending: bool) -> None:
+        def read() -> None:
+            reader, before_ms = self.reader, self.out.at_ms
+            done, unread = (self.source.lines, self.source.unread_lines) if self.source else (0, 0)
+            unread += reader.read_lines(lines, done + 1)
+            if self.out.at_ms > before_ms:
+                self._anchor = (self.out.at_ms, time.monotonic())
+            self._reached = Source(
+                *(position.opening, done + len(lines), position.digest, unread, pending),
+                *(reader.name, reader.version, with_position(reader.saved(), position)),
+            )
+
+        self.change(read)
+        self.position = position
+
+    def add_facts(self, find: Callable[[Reader[Any]], None]) -> None:
+        """What the server's console has told, and no line."""
+
+        def add() -> None:
+            assert self.source and self.position
+            reader, self.out.from_lines = self.reader, False
+            find(reader)
+            self._reached = replace(self.source, state=with_position(reader.saved(), self.position))
+
+        self.change(add)
+
+    def catch_up(self) -> None:
+        def mark() -> None:
+            self._told_version = self.out.draft.state.version
+            self.out.catch_up(self._turns_on)
+
+        self.live = False
+        self._follow_others()
+        if self.has_rules:
+            self.change(mark)
+        self.live, self._anchor = True, (self.out.at_ms, time.monotonic())
+
+    def tick(self) -> None:
+        """Takes in what others have written, and fires the timers. It writes nothing unless one is due."""
+        self._follow_others()
+        if self.has_rules:
+            # Logs count whole seconds, so the next line cannot be stamped earlier than this.
+            at_ms = self._anchor[0] + max(self._now_ms() - self._anchor[0] - _MARGIN_MS, 0) // 1000 * 1000
+            is_marked = self.out.draft.state[Watching].live
+            if not is_marked or self.out.is_in_wrong_mode() or self.out.is_due(at_ms):
+                self.change(lambda: pass_time(self.out.draft, max(at_ms, self.out.draft.last_ms)))
+
+    def news(self) -> list[dict[str, Any]]:
+        """The outcomes since the last call, whoever's command they followed from."""
+        if not (self.live and self.has_rules):
+            return []
+        draft = self.out.draft
+        after, self._told_version = self._told_version, draft.head.version
+        pages = self.store.bodies(self.session, after, draft.head.version, self._outcomes)
+        versions = [version for page in pages for version, _ in page]
+        return [event for version in versions for event in self.events(version - 1, version)]
+
+    def events(self, after: int, until: int) -> list[dict[str, Any]]:
+        rows: Iterator[EventRow] = self.store.rows(self.session, after, until)
+        return [present(row, self.session, self.registry, self.out.draft.state) for row in rows]
+
+    def change(self, work: Callable[[], None]) -> None:
+        def attempt() -> None:
+            with self._transaction():
+                work()
+
+        retrying(attempt)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        store, session = self.store, self.session
+        # Any long replay is over before other writers are made to wait.
+        self._follow_others()
+        try:
+            with store.writing(session):
+                self._follow_others()
+                stored = store.source(session)
+                if (stored and (stored.lines, stored.digest)) != (
+                    self.source and (self.source.lines, self.source.digest)
+                ):
+                    raise Overtaken
+                out, self._reached = self._prepared(), self.source
+                yield
+                if self.live and self.has_rules and not out.live:
+                    out.catch_up(self._turns_on)
+                self.withholding.apply(out.draft, self._reached.lines if self._reached else 0)
+                out.draft.save(out.draft.state.version)
+                if self._reached and self._reached != stored:
+                    store.set_source(session, self._reached)
+        except BaseException:
+            self._out = None
+            raise
+        self.source = self._reached
+
+    def _prepared(self) -> LiveRecorder:
+        # A reader knows how far the game's clock got, which can be past the last event.
+        out = self.reader.out if self.kind else self.out
+        assert isinstance(out, LiveRecorder)
+        out.at_ms = max(out.at_ms, out.draft.last_ms)
+        out.now_ms = self._now_ms() if self.live else 0
+        out.from_lines, out.live = True, self.live and self.has_rules
+        if out.live and not out.draft.state[Watching].live:
+            out.catch_up(self._turns_on)
+        elif out.live or self._commands:
+            out.set_mode()
+        return out
+
+    def _now_ms(self) -> int:
+        return self._anchor[0] + int((time.monotonic() - self._anchor[1]) * 1000)
+
+    def _follow_others(self) -> None:
+        draft, head = self.out.draft, self.store.head(self.session)
+        if head == draft.head:
+            return
+        had_rules, erasures = self.has_rules, draft.state[Erasures].count
+        self._look_for_rules(draft.head.version)
+        last = [row.hash for row in self.store.rows(self.session, draft.head.version - 1, draft.head.version)]
+        if draft.unsaved or last != [draft.head.hash]:
+            self._out = None
+        else:
+            draft.catch_up(head)
+            is_erased = draft.state[Erasures].count > erasures
+            if is_erased and not self._commands:
+                self.withholding.learn_from_roster(draft.state[Roster])
+            if is_erased or self.has_rules != had_rules:
+                self._out = None
+        # Others write at the session's last time, so their timers must count from there.
+        self._anchor = (max(self.out.draft.last_ms, self._anchor[0]), time.monotonic())
+
+    def _look_for_rules(self, after: int) -> None:
+        until = self.store.head(self.session).version
+        self.has_rules = self.has_rules or any(self.store.bodies(self.session, after, until, self._switches))
+
+    def start_again(self) -> None:
+        """After another program has read lines into the session."""
+        self.source = self.store.source(self.session)
+        self.position, self.live, self._out = position_of(self.source), False, None

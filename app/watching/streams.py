@@ -1,0 +1,145 @@
+"""Lines that are pushed: through a pipe, in datagrams, or by a console."""
+
+import hmac
+import os
+import socket
+import time
+from contextlib import suppress
+from queue import Empty, Queue
+from threading import Thread
+
+from matchlog.engine.errors import MatchlogError
+from matchlog.watching.feed import BLOCK_BYTES, POLL_S, Batch, Feed, Note, Splitter, whole_lines
+from matchlog.watching.position import Position, Repeats, Tally
+
+_LINES_PER_BATCH = 5000
+_QUIET_S = 0.3
+_SETTLED_S, _FEW_LINES = 2.0, 50
+_HEADER = b"\xff\xff\xff\xff"
+
+
+class Backlog:
+    """A sender starts with what it has had waiting. That is over when it pauses, or slows to a trickle."""
+
+    def __init__(self) -> None:
+        self._first_at: float | None = None
+        self._last_at = 0.0
+
+    def is_over(self, lines: int) -> bool:
+        now = time.monotonic()
+        if lines:
+            self._first_at, self._last_at = self._first_at or now, now
+        if self._first_at is None:
+            return False
+        return now - self._last_at >= _QUIET_S or (
+            0 < lines < _FEW_LINES and now - self._first_at >= _SETTLED_S
+        )
+
+
+def listening(kind: socket.SocketKind, host: str, port: int, name: str) -> socket.socket:
+    try:
+        family, _, _, _, address = socket.getaddrinfo(host, port, type=kind)[0]
+        if kind == socket.SOCK_STREAM:
+            return socket.create_server(address, family=family)
+        listener = socket.socket(family, kind)
+        # Datagrams that come during a slow commit wait here, and any more are lost.
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 4 << 20)
+        listener.bind(address)
+    except OSError as error:
+        why = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
+        raise MatchlogError("cannot_listen", f"Cannot listen at {name}: {why}.") from error
+    return listener
+
+
+class Pipe(Feed):
+    def __init__(self, descriptor: int, name: str) -> None:
+        self.name = name
+        self._descriptor = descriptor
+        self._blocks: Queue[bytes] = Queue(16)
+        self._splitter, self._backlog = Splitter(), Backlog()
+
+    def start(self, known: Position | None) -> None:
+        self._repeats = Repeats(known, self.name, overlaps=True)
+        # Windows cannot wait on a pipe with a timeout.
+        Thread(target=self._pump, daemon=True).start()
+
+    def _pump(self) -> None:
+        with suppress(OSError):
+            while data := os.read(self._descriptor, BLOCK_BYTES):
+                self._blocks.put(data)
+        self._blocks.put(b"")
+
+    def read(self) -> Batch:
+        read: list[str] = []
+        ended = False
+        with suppress(Empty):
+            while not ended and len(read) < _LINES_PER_BATCH:
+                data = self._blocks.get(not read, POLL_S)
+                read += self._splitter.lines(data)
+                ended = not data
+        quiet = self._backlog.is_over(len(read))
+        lines = self._repeats.new(read, quiet or ended)
+        position = self._repeats.tally.position() if lines else None
+        return Batch(lines, position, quiet and not ended, self._splitter.pending, ended)
+
+
+def logged_line(datagram: bytes, secret: bytes | None) -> bytes | None:
+    """None for a datagram that is no log line, or has not got the secret."""
+    if secret is None:
+        starts = [start for start in (_HEADER + b"R", _HEADER + b"log ") if datagram.startswith(start)]
+    else:
+        start = _HEADER + b"S" + secret
+        starts = [start] if hmac.compare_digest(datagram[: len(start) + 2], start + b"L ") else []
+    return datagram[len(starts[0]) :].rstrip(b"\0") if starts else None
+
+
+class Datagrams(Feed):
+    def __init__(self, host: str, port: int, name: str, secret: str | None, note: Note) -> None:
+        self.name = name
+        self._socket = listening(socket.SOCK_DGRAM, host, port, name)
+        self._secret, self._note = secret.encode() if secret else None, note
+        self._tally = Tally()
+        self._has_dropped = False
+
+    def start(self, known: Position | None) -> None:
+        pass
+
+    def close(self) -> None:
+        self._socket.close()
+
+    def read(self) -> Batch:
+        lines: list[str] = []
+        self._socket.settimeout(POLL_S)
+        with suppress(TimeoutError, BlockingIOError):
+            for _ in range(_LINES_PER_BATCH):
+                line = logged_line(self._socket.recv(1 << 16), self._secret)
+                self._socket.setblocking(False)
+                if line is not None:
+                    # One datagram is one line, so a newline in a player's text cannot start another.
+                    lines.append(" ".join(whole_lines(line)))
+                elif not self._has_dropped:
+                    self._has_dropped = True
+                    self._note("Dropping datagrams that are no log lines, or whose sv_logsecret differs.")
+        self._tally.add(lines)
+        return Batch(lines, self._tally.position() if lines else None, not lines)
+
+
+class Heard(Feed):
+    """From a console that carries the game's events."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._lines: Queue[str] = Queue(_LINES_PER_BATCH)
+        self._tally = Tally()
+        self.put = self._lines.put
+
+    def start(self, known: Position | None) -> None:
+        pass
+
+    def read(self) -> Batch:
+        lines: list[str] = []
+        with suppress(Empty):
+            while len(lines) < _LINES_PER_BATCH:
+                lines.append(self._lines.get(not lines, POLL_S))
+        self._tally.add(lines)
+        return Batch(lines, self._tally.position() if lines else None, not lines)

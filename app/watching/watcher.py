@@ -1,0 +1,167 @@
+"""The loop: read lines, store them, fire timers, and hand on what was decided."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from threading import Event
+from typing import Any
+
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.games.reader import Reader
+from matchlog.importing.files import opened
+from matchlog.importing.server_logs import Overtaken, survey
+from matchlog.projections.balancer.orders import Orders
+from matchlog.projections.balancer.setup import Setup
+from matchlog.watching.acting import Acting
+from matchlog.watching.feed import Batch, Feed, Note
+from matchlog.watching.files import Files
+from matchlog.watching.mods import Marked, Replies
+from matchlog.watching.position import Position
+from matchlog.watching.recording import Recording
+
+# No server writes this many lines in a moment, and nothing is news after this long a stall.
+_BACKLOG_LINES, _STALL_S = 1000, 10.0
+_TICK_S = 0.1
+_OVERTAKEN_TIMES, _OVERTAKEN_WITHIN_S = 10, 60.0
+
+
+@dataclass
+class Watcher:
+    recording: Recording
+    feed: Feed
+    recognise: Callable[[list[str], bool], type[Reader[Any]] | None]
+    """Gives None while the lines so far do not tell, unless they are all that will come."""
+    attach: Callable[[type[Reader[Any]]], Acting | None]
+    replies: Replies | None
+    note: Note
+    tell: Callable[[dict[str, Any]], None]
+
+    def __post_init__(self) -> None:
+        self._acting: Acting | None = None
+        self._held: list[str] = []
+        self._held_until: Position | None = None
+        self._awaited: dict[int, dict[str, Any]] = {}
+        self._overtaken_at: list[float] = []
+        self._next_tick = 0.0
+        self._has_greeted = False
+
+    def run(self, stop: Event) -> None:
+        try:
+            self.feed.start(self.recording.position)
+            if kind := self.recognise([], False):
+                self._begin(kind)
+            last_read = time.monotonic()
+            while not stop.is_set():
+                batch = self.feed.read()
+                has_stalled, last_read = time.monotonic() - last_read > _STALL_S, time.monotonic()
+                try:
+                    self._step(batch, has_stalled)
+                except Overtaken:
+                    self._start_again()
+                if batch.ended:
+                    break
+        finally:
+            self.feed.close()
+            if self._acting:
+                self._acting.remote.close()
+
+    def _begin(self, kind: type[Reader[Any]]) -> None:
+        self.recording.read_as(kind, issubclass(kind, Marked))
+        self._learn_erasures(kind)
+        self._acting = self.attach(kind)
+
+    def _learn_erasures(self, kind: type[Reader[Any]]) -> None:
+        recording, path = self.recording, self.feed.path if isinstance(self.feed, Files) else None
+        if path and not issubclass(kind, Marked) and recording.store.sessions_with_erasures():
+            with opened(path) as file:
+                found = survey(recording.store, file)
+                recording.withholding.learn_from_file(kind, file, found.continues, found.longer)
+
+    def _step(self, batch: Batch, has_stalled: bool) -> None:
+        recording = self.recording
+        if has_stalled or len(batch.lines) > _BACKLOG_LINES:
+            recording.live = False
+        has_lines = self._store(batch)
+        self.feed.stored()
+        if batch.caught_up and not recording.live:
+            recording.catch_up()
+            self._greet()
+        if (is_due := time.monotonic() >= self._next_tick) and recording.live:
+            self._next_tick = time.monotonic() + _TICK_S
+            recording.tick()
+        if has_lines or is_due:
+            self._hand_on()
+        if self._acting:
+            self._acting.step()
+
+    def _store(self, batch: Batch) -> bool:
+        recording, lines, position = self.recording, batch.lines, batch.position
+        if recording.kind is None:
+            self._held += lines
+            self._held_until = position or self._held_until
+            if not (lines or batch.ended) or (kind := self.recognise(self._held, batch.ended)) is None:
+                return False
+            self._begin(kind)
+            lines, position, self._held = self._held, self._held_until, []
+        if lines and position:
+            recording.add_lines(lines, position, batch.pending and batch.ended)
+        elif (batch.caught_up or batch.ended) and recording.source and recording.position:
+            if batch.pending != recording.source.pending:
+                recording.add_lines([], recording.position, batch.pending)
+        return bool(lines)
+
+    def _hand_on(self) -> None:
+        recording = self.recording
+        news = recording.news()
+        if self.replies and isinstance(reader := recording.reader, Marked):
+            self.replies.take(reader.answers, news)
+        if recording.kind and isinstance(reader := recording.reader, Marked):
+            for answer in reader.answers:
+                if isinstance(answer.result, MatchlogError):
+                    self.note(f"Line {answer.line}: {answer.result.message}")
+            reader.answers.clear()
+        if self._acting:
+            self._acting.take(news)
+        self._tell_results()
+        for event in news:
+            self.tell(event)
+            if event["type"] == "move_ordered":
+                self._awaited[event["version"]] = event
+
+    def _tell_results(self) -> None:
+        if not self._awaited:
+            return
+        first = min(self._awaited)
+        for order in reversed(self.recording.out.draft.state[Orders].all):
+            if order.version < first:
+                break
+            if order.closed_at_ms is not None and (event := self._awaited.pop(order.version, None)):
+                name = self.recording.out.roster.member(order.move.player).label
+                self.tell(
+                    {"type": "order_closed", "at_ms": order.closed_at_ms, "order": order.version}
+                    | {"player": event["player"], "status": order.status}
+                    | {"message": f"{name} to team {order.move.team}"}
+                )
+
+    def _greet(self) -> None:
+        recording = self.recording
+        if not self._has_greeted:
+            self._has_greeted = True
+            setup = recording.out.draft.state[Setup] if recording.has_rules else None
+            does = "only advises" if setup and setup.settings.virtual_mode else "acts"
+            self.note(
+                f"Watching {self.feed.name} into session {quoted(recording.session)} from line "
+                f"{recording.source.lines + 1 if recording.source else 1}; "
+                f"the balancer {does if setup and setup.on else 'is off'}."
+            )
+
+    def _start_again(self) -> None:
+        """An `audit` of the same file imports its newest lines. A second `watch` would do so for ever."""
+        now = time.monotonic()
+        self._overtaken_at = [*(at for at in self._overtaken_at if at > now - _OVERTAKEN_WITHIN_S), now]
+        if not isinstance(self.feed, Files) or len(self._overtaken_at) > _OVERTAKEN_TIMES:
+            raise MatchlogError(
+                "log_busy", f"Another program is reading a log into session {quoted(self.recording.session)}."
+            )
+        self.recording.start_again()
+        self.feed.start(self.recording.position)
