@@ -79,7 +79,7 @@ class Files(Feed):
 
     @property
     def path(self) -> Path | None:
-        return self._file and self._file.path
+        return self._file.path if self._file else None
 
     def start(self, known: Position | None) -> None:
         self._known = known

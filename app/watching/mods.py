@@ -125,11 +125,14 @@ class Replies:
         self._orders: deque[tuple[float, dict[str, Any]]] = deque(maxlen=MAX_ORDERS)
         self._is_written = False
 
-    def take(self, answers: list[Answer], orders: list[dict[str, Any]]) -> None:
+    def answer(self, answers: list[Answer]) -> None:
+        self._replies += ((time.monotonic(), self._reply(answer)) for answer in answers[-MAX_REPLIES:])
+        self._is_written = self._is_written and not answers
+
+    def publish(self, orders: list[dict[str, Any]]) -> None:
         now = time.monotonic()
-        self._replies += ((now, self._reply(answer)) for answer in answers[-MAX_REPLIES:])
         self._orders += ((now, order) for order in orders)
-        self._is_written = self._is_written and not (answers or orders)
+        self._is_written = self._is_written and not orders
         for kept in (self._replies, self._orders):
             while kept and kept[0][0] < now - KEEPS_S:
                 kept.popleft()

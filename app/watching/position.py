@@ -65,7 +65,7 @@ class Tally:
         self._opening = ""
         self._digest = sha256()
         self._head: list[int] = []
-        self._tail: deque[int] = deque(maxlen=_TAIL_LINES)
+        self.tail: deque[int] = deque(maxlen=_TAIL_LINES)
 
     def add(self, lines: list[str]) -> None:
         if lines and not self.lines:
@@ -73,11 +73,11 @@ class Tally:
         self.lines += len(lines)
         self._digest.update("\n".join([*lines, ""]).encode())
         self._head += map(_checksum, lines[: _HEAD_LINES - len(self._head)])
-        self._tail += map(_checksum, lines[-_TAIL_LINES:])
+        self.tail += map(_checksum, lines[-_TAIL_LINES:])
 
     def position(self) -> Position:
         digest = self._digest.hexdigest()
-        return Position(self._opening, digest, self.lines, tuple(self._head), tuple(self._tail))
+        return Position(self._opening, digest, self.lines, tuple(self._head), tuple(self.tail))
 
     def can_reach(self, known: Position) -> bool:
         """Whether the lines so far may be the start of those that `known` stands after."""
@@ -135,7 +135,10 @@ class Repeats:
         elif self._overlaps and not (quiet or is_full):
             return []
         self._known = self._held = None
-        return held[_overlap(held, known.tail) if self._overlaps else 0 :]
+        if self._overlaps:
+            held = held[_overlap(held, known.tail) :]
+            self.tally.tail = deque([*known.tail, *map(_checksum, held[-_TAIL_LINES:])], _TAIL_LINES)
+        return held
 
 
 def _overlap(lines: list[str], tail: tuple[int, ...]) -> int:

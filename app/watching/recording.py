@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -18,7 +19,8 @@ from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.games.reader import Reader
 from matchlog.importing.erased import Withholding
-from matchlog.importing.server_logs import Overtaken
+from matchlog.importing.files import opened
+from matchlog.importing.server_logs import Overtaken, survey
 from matchlog.presenting import present
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
@@ -40,7 +42,7 @@ class Recording:
         self._switches = [tag for tag in registry.events if tag.endswith("_configured")]
         self._outcomes = [tag for tag, kind in registry.events.items() if issubclass(kind, Outcome)]
         self.has_rules = turns_on or any("." in tag for tag in registry.events)
-        self.withholding = Withholding(store, registry, session)
+        self._withholding = Withholding(store, registry, session)
         self.kind: type[Reader[Any]] | None = None
         self.source = store.source(session)
         self._reached = self.source
@@ -56,9 +58,9 @@ class Recording:
         if self._out is None:
             self._look_for_rules(0)
             folded = [Roster, Watching, Erasures, *(self.registry.projections if self.has_rules else ())]
-            draft = Draft(self.store, self.registry, self.session, folded, None, self.withholding.recalled)
+            draft = Draft(self.store, self.registry, self.session, folded, None, self._withholding.recalled)
             if draft.state[Erasures].count and not self._commands:
-                self.withholding.learn_from_roster(draft.state[Roster])
+                self._withholding.learn_from_roster(draft.state[Roster])
             self._out, self._reader = LiveRecorder(draft, self._advises), None
         return self._out
 
@@ -79,6 +81,14 @@ class Recording:
             )
         self.kind, self._commands, self._out = kind, commands, None
         self.has_rules = self.has_rules or commands
+
+    def learn_erasures(self, path: Path) -> None:
+        """As an import of the file would."""
+        if self.kind and not self._commands and self.store.sessions_with_erasures():
+            with opened(path) as file:
+                found = survey(self.store, file)
+                self._withholding.learn_from_file(self.kind, file, found.continues, found.longer)
+            self._out = None
 
     def only_advise(self) -> None:
         self._advises, self._out = True, None
@@ -116,6 +126,7 @@ class Recording:
 
         self.live = False
         self._follow_others()
+        self._told_version = self.out.draft.head.version
         if self.has_rules:
             self.change(mark)
         self.live, self._anchor = True, (self.out.at_ms, time.monotonic())
@@ -168,7 +179,7 @@ class Recording:
                 yield
                 if self.live and self.has_rules and not out.live:
                     out.catch_up(self._turns_on)
-                self.withholding.apply(out.draft, self._reached.lines if self._reached else 0)
+                self._withholding.apply(out.draft, self._reached.lines if self._reached else 0)
                 out.draft.save(out.draft.state.version)
                 if self._reached and self._reached != stored:
                     store.set_source(session, self._reached)
@@ -206,7 +217,7 @@ class Recording:
             draft.catch_up(head)
             is_erased = draft.state[Erasures].count > erasures
             if is_erased and not self._commands:
-                self.withholding.learn_from_roster(draft.state[Roster])
+                self._withholding.learn_from_roster(draft.state[Roster])
             if is_erased or self.has_rules != had_rules:
                 self._out = None
         # Others write at the session's last time, so their timers must count from there.

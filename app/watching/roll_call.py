@@ -21,7 +21,8 @@ def standing(roster: Roster) -> Standing:
 
 def paired(members: Iterable[Member], seats: list[Seat], seated: Mapping[str, int]) -> dict[int, Seat]:
     """Each player's seat. An id alone proves nothing, since slots are used again within seconds."""
-    free, found = {member.number: member for member in members}, {}
+    free = {member.number: member for member in members}
+    found: dict[int, Seat] = {}
 
     def by_account(member: Member, seat: Seat) -> bool:
         return canonical(seat.account or seat.id) == canonical(member.key)

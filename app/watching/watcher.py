@@ -8,8 +8,7 @@ from typing import Any
 
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.games.reader import Reader
-from matchlog.importing.files import opened
-from matchlog.importing.server_logs import Overtaken, survey
+from matchlog.importing.server_logs import Overtaken
 from matchlog.projections.balancer.orders import Orders
 from matchlog.projections.balancer.setup import Setup
 from matchlog.watching.acting import Acting
@@ -43,7 +42,7 @@ class Watcher:
         self._awaited: dict[int, dict[str, Any]] = {}
         self._overtaken_at: list[float] = []
         self._next_tick = 0.0
-        self._has_greeted = False
+        self._has_greeted = self._has_read = False
 
     def run(self, stop: Event) -> None:
         try:
@@ -67,15 +66,14 @@ class Watcher:
 
     def _begin(self, kind: type[Reader[Any]]) -> None:
         self.recording.read_as(kind, issubclass(kind, Marked))
-        self._learn_erasures(kind)
         self._acting = self.attach(kind)
 
-    def _learn_erasures(self, kind: type[Reader[Any]]) -> None:
-        recording, path = self.recording, self.feed.path if isinstance(self.feed, Files) else None
-        if path and not issubclass(kind, Marked) and recording.store.sessions_with_erasures():
-            with opened(path) as file:
-                found = survey(recording.store, file)
-                recording.withholding.learn_from_file(kind, file, found.continues, found.longer)
+    def _learn_erasures(self) -> None:
+        """Once, from the file in which the first new lines stand."""
+        recording, feed = self.recording, self.feed
+        is_first, self._has_read = not self._has_read, True
+        if is_first and isinstance(feed, Files) and feed.path:
+            recording.learn_erasures(feed.path)
 
     def _step(self, batch: Batch, has_stalled: bool) -> None:
         recording = self.recording
@@ -103,23 +101,28 @@ class Watcher:
                 return False
             self._begin(kind)
             lines, position, self._held = self._held, self._held_until, []
+        at_the_end, source = batch.caught_up or batch.ended, recording.source
         if lines and position:
-            recording.add_lines(lines, position, batch.pending and batch.ended)
-        elif (batch.caught_up or batch.ended) and recording.source and recording.position:
-            if batch.pending != recording.source.pending:
-                recording.add_lines([], recording.position, batch.pending)
+            self._learn_erasures()
+            recording.add_lines(lines, position, batch.pending and at_the_end)
+            self._take_answers()
+        elif at_the_end and source and recording.position and batch.pending != source.pending:
+            recording.add_lines([], recording.position, batch.pending)
         return bool(lines)
 
-    def _hand_on(self) -> None:
-        recording = self.recording
-        news = recording.news()
-        if self.replies and isinstance(reader := recording.reader, Marked):
-            self.replies.take(reader.answers, news)
-        if recording.kind and isinstance(reader := recording.reader, Marked):
+    def _take_answers(self) -> None:
+        if isinstance(reader := self.recording.reader, Marked):
             for answer in reader.answers:
                 if isinstance(answer.result, MatchlogError):
                     self.note(f"Line {answer.line}: {answer.result.message}")
+            if self.replies:
+                self.replies.answer(reader.answers)
             reader.answers.clear()
+
+    def _hand_on(self) -> None:
+        news = self.recording.news()
+        if self.replies:
+            self.replies.publish(news)
         if self._acting:
             self._acting.take(news)
         self._tell_results()

@@ -26,7 +26,7 @@ _MOVE_ERRORS = frozenset(
 
 
 class FrostbiteConsole(Console):
-    """Each event, and each answer about the server's state, becomes a line: JSON of the time and the words."""
+    """Each event, and each answer about the game, becomes a line: JSON of the time and the words."""
 
     port = 47200
     max_chars = 127
