@@ -20,6 +20,7 @@ from matchlog.cli import (
     simulating,
     skynet,
     tournament,
+    watching,
 )
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
@@ -71,6 +72,7 @@ for _command in (
     serving.serve,
     serving.webhook,
     simulating.simulate,
+    watching.watch,
     settings.configure,
     settings.whatif,
     rotation.rotation,

@@ -5,28 +5,30 @@ Usage: python benchmarks/speed [PART...]
 It needs `pip install '.[benchmarks]'`. The public sample logs are read from `../shared`, if it is there.
 """
 
+import os
 import re
 import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
-from itertools import count, islice
+from itertools import count, cycle, islice
 from pathlib import Path
 from random import Random
 
-from contenders import PLAYERS, Commands, Events, Floor, Kill, Peer, kill_table
-from measuring import at_least, at_most, heading, in_a_process, in_turns
-
 import matchlog
+from contenders import PLAYERS, Commands, Events, Floor, Kill, Peer, kill_table
 from matchlog.engine.registry import Registry
 from matchlog.systems import BUILT_IN
+from measuring import at_least, at_most, heading, in_a_process, in_turns
 
 ROOT = Path(__file__).resolve().parents[2]
-SAMPLES = sorted((ROOT.parent / "shared/samples/logs").glob("[ct][sf][2g]*.log"))
+SAMPLES = sorted((ROOT.parent / "shared/samples/logs").glob("*_20*.log"))
+RECORDED = ROOT / "fixtures/recorded/openarena-ctf.log"
 LONG = 200_000
 # Splits off the stamp, the first player if there is one, and the verb.
 LINE = re.compile(r'(?:L )?([\d/]+ - [\d:.]+?(?::| -)| *\d+:\d\d) ?(?:"(.+?>)" )?(?:\[[^]]*\] )?(\S+)')
@@ -111,8 +113,8 @@ def views(folder: Path) -> None:
 
 
 def imports(folder: Path) -> None:
-    """Each import makes its own new log on disk."""
-    names = count()
+    """Each turn reads the file into a new session of one log on disk."""
+    log = matchlog.open_log(folder / "log.db")
 
     def floor(path: Path) -> int:
         with path.open(encoding="utf-8", errors="replace", newline="\n") as lines:
@@ -123,14 +125,32 @@ def imports(folder: Path) -> None:
             )
 
     def store(path: Path) -> int:
-        with matchlog.open_log(folder / f"{next(names)}.db") as log:
-            return log.import_file(path)["lines"]
+        return log.import_file(path, again=True)["lines"]
 
-    for path in SAMPLES or [ROOT / "fixtures/recorded/openarena-ctf.log"]:
+    for path in SAMPLES or [RECORDED]:
         assert floor(path) == store(path)
         costs = in_turns(9, {"regex": partial(floor, path), "matchlog": partial(store, path)})
         heading(f"Import {path.name}", costs, floor(path), "line")
         at_most("times the regex's cost", costs["matchlog"] / costs["regex"], 8)
+
+
+def cores(folder: Path) -> None:
+    """Wall time, of the command line. Each copy begins with a line of its own, so that all are new."""
+    (folder / "logs").mkdir()
+    for number, path in enumerate(islice(cycle(SAMPLES or [RECORDED]), 160)):
+        (folder / f"logs/{number}.log").write_bytes(b"\n" * number + path.read_bytes())
+    every, costs = os.sched_getaffinity(0), {}
+    for name, allowed in (("one core", {min(every)}), (f"{len(every)} cores", every)):
+        command = [sys.executable, "-m", "matchlog", "import", folder / "logs", "--db", folder / f"{name}.db"]
+        started = time.perf_counter()
+        subprocess.run(
+            command,
+            check=True,
+            stdout=subprocess.DEVNULL,
+            preexec_fn=partial(os.sched_setaffinity, 0, allowed),
+        )
+        costs[name] = time.perf_counter() - started
+    heading("Import a folder of 160 logs", costs, 160, "file")
 
 
 def scale(folder: Path) -> None:
@@ -172,7 +192,7 @@ def crowd(folder: Path) -> None:
     at_most("times its time alone", costs["crowded"] / costs["alone"], 1.5)
 
 
-PARTS = {part.__name__: part for part in (batches, commits, table, views, imports, scale, crowd)}
+PARTS = {part.__name__: part for part in (batches, commits, table, views, imports, cores, scale, crowd)}
 
 if unknown := set(sys.argv[1:]) - set(PARTS):
     sys.exit(f"There is no part {min(unknown)}; the parts are {', '.join(PARTS)}.")

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Callable
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from matchlog.engine.events.matches import FiguresClaimed, MatchPaused, MatchResumed
 from matchlog.engine.events.play import ObjectiveReached
 from matchlog.engine.events.session import DateNoted
+from matchlog.games.adapter import Seat
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.actions import Actions
 from matchlog.games.half_life.admin import Admin
@@ -31,6 +33,15 @@ _PAUSES = {
 }
 _FREE_FOR_ALL_SETTINGS = ("mp_teammates_are_enemies", "mp_freeforall")
 _CLAIMED_FIGURES = ("kills", "deaths", "assists")
+
+
+@lru_cache(maxsize=16)
+def _minute_ms(text: str) -> int | None:
+    month, day, year, hour, minute = map(int, re.findall(r"\d+", text))
+    try:
+        return (datetime(year, month, day, hour, minute) - _EPOCH) // _MILLISECOND
+    except ValueError:
+        return None
 
 
 class HalfLifeReader(Reader[HalfLifeMemory]):
@@ -73,13 +84,21 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
             body = line[stamp.end() :]
         else:
             return False
+        if repeat := self._actions.repeats.get(body):
+            return repeat()
         if body.startswith('"'):
             if found := grammar.PLAYER_VERB.match(body):
-                return self._actions.read(found[1], found[2], body[found.end() :])
+                return self._actions.read(body, found[1], found[2], body[found.end() :])
             known = self._round_stats(body) or self._setting(body)
         else:
             known = self._by_first_word.get(body.partition(" ")[0], self._admin.plugin)(body)
         return known or grammar.IGNORED.match(body) is not None or not body.strip()
+
+    def seated(self) -> dict[str, int]:
+        return {str(userid): number for userid, number in self.memory.userids.items()}
+
+    def admit(self, seat: Seat) -> None:
+        self._players.admit(Token(seat.name, int(seat.id), "BOT" if seat.bot else "", seat.account, None))
 
     def _glued_stamp(self, line: str) -> re.Match[str] | None:
         """A console capture glues log lines to other output. It also echoes chat, which stays chat."""
@@ -89,13 +108,11 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         return None if any(f"{name}: " in before or f"{name} : " in before for name in names) else stamp
 
     def _set_time(self, stamp: re.Match[str]) -> bool:
-        month, day, year, hour, minute, second, millisecond = (int(part or 0) for part in stamp.groups())
-        try:
-            moment = datetime(year, month, day, hour, minute, second)
-        except ValueError:
+        second, millisecond = int(stamp[2]), int(stamp[3] or 0)
+        if (minute_ms := _minute_ms(stamp[1])) is None or second > 59:
             return False
-        if self.set_clock((moment - _EPOCH) // _MILLISECOND + millisecond, _LATE_MS):
-            self.out.emit(DateNoted(moment.isoformat()))
+        if self.set_clock(minute_ms + 1000 * second + millisecond, _LATE_MS):
+            self.out.emit(DateNoted((_EPOCH + _MILLISECOND * (minute_ms + 1000 * second)).isoformat()))
         self._stamp = stamp[0] if stamp[0].endswith(" ") else "\n"
         return True
 
