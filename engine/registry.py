@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from inspect import signature
 from math import isfinite
 from types import GenericAlias
@@ -69,15 +69,15 @@ class Registry:
 
     @cached_property
     def decoder(self) -> "msgspec.json.Decoder[Event]":
-        return msgspec.json.Decoder(_any_of(self.tags))
+        return _decoder(tuple(self.tags))
 
     @cached_property
     def page_decoder(self) -> "msgspec.json.Decoder[list[Event]]":
-        return msgspec.json.Decoder(GenericAlias(list, _any_of(self.tags)))
+        return _decoder(tuple(self.tags), as_list=True)
 
     @cached_property
     def _command_decoder(self) -> "msgspec.json.Decoder[Command]":
-        return msgspec.json.Decoder(_any_of(self.commands.values()))
+        return _decoder(tuple(self.commands.values()))
 
     def read_event(self, session: str, version: int, body: bytes) -> Event:
         try:
@@ -138,8 +138,10 @@ class Registry:
         return self.views[name]
 
 
-def _any_of(kinds: Iterable[type]) -> Any:
-    return Union[tuple(kinds)]  # noqa: UP007
+@lru_cache
+def _decoder(kinds: tuple[type, ...], as_list: bool = False) -> "msgspec.json.Decoder[Any]":
+    any_of: Any = Union[kinds]  # noqa: UP007
+    return msgspec.json.Decoder(GenericAlias(list, any_of) if as_list else any_of)
 
 
 def _as_json(sent: object) -> bytes:

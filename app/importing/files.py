@@ -7,6 +7,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -15,6 +16,8 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.text import MAX_LINE_CHARS, blocks
 
 MAX_FILE_CHARS = 16 << 30
+# A file this small is decoded only once, however often it is gone through.
+_KEPT_CHARS = 4 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -25,10 +28,19 @@ class InputFile:
         self.stem = stem
         self.pending = ""
         """After a whole pass, the last line if it has no newline."""
+        self._whole: list[list[str]] | None = None
+
+    @cached_property
+    def first_batch(self) -> list[str]:
+        return next(self.batches(), [])
 
     def batches(self) -> Iterator[list[str]]:
         """The complete lines, from the start. Bytes that are not text stay visible, as `\\xfc`."""
+        return self._read() if self._whole is None else iter(self._whole)
+
+    def _read(self) -> Iterator[list[str]]:
         count = size = 0
+        kept = []
         self.pending = ""
         try:
             self._stream.seek(0)
@@ -39,7 +51,9 @@ class InputFile:
                     self._check_limits([*lines, self.pending], count, size)
                 count += len(lines)
                 if lines:
+                    kept += [lines] if size <= _KEPT_CHARS else []
                     yield lines
+            self._whole = kept if size <= _KEPT_CHARS else None
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise MatchlogError(
                 "damaged_file", f"{self.name} is a damaged or unfinished gzip file."

@@ -55,12 +55,12 @@ def import_file(
 
 
 def reader_of(file: InputFile) -> type[Reader[Any]]:
-    first_line = _first_line(file)
-    return recognise(islice(chain.from_iterable(file.batches()), SAMPLE_LINES), file.name, first_line)
+    batches = chain([file.first_batch], islice(file.batches(), 1, None))
+    return recognise(islice(chain.from_iterable(batches), SAMPLE_LINES), file.name, _first_line(file))
 
 
 def _first_line(file: InputFile) -> str:
-    return next(_numbered(file), (0, ""))[1]
+    return next(filter(str.strip, file.first_batch), "") or next(_numbered(file), (0, ""))[1]
 
 
 def _session_for(store: Store, file: InputFile, found: Survey, named: str | None, again: bool) -> str:

@@ -62,7 +62,7 @@ def _bytes(lines: list[str]) -> bytes:
 
 def survey(store: Store, file: InputFile) -> Survey:
     """One quick pass before anything is written, which also meets any damage or broken limit."""
-    opening = sha256(_bytes(next(file.batches())[:1])).hexdigest()
+    opening = sha256(_bytes(file.first_batch[:1])).hexdigest()
     candidates = store.sources_opening_with(opening)
     stops = sorted({source.lines for source in candidates.values()}, reverse=True)
     digests, digest, count = {}, sha256(), 0
