@@ -5,7 +5,8 @@ import sys
 import click
 
 from matchlog.cli.options import current_log, db_option, json_option
-from matchlog.cli.output import counted, print_json, say
+from matchlog.cli.output import print_json, say
+from matchlog.wording import counted
 
 
 @click.command()
