@@ -1,0 +1,272 @@
+"""Every system at once under injected faults, against a session that had none. `--long` runs 1,000 seeds."""
+
+import io
+import sqlite3
+from collections import Counter
+from contextlib import ExitStack
+from functools import partial
+from itertools import count, product
+
+import pytest
+from hypothesis import HealthCheck, seed, settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
+from improviser import PLAYERS, REGISTRY, Improviser
+
+import matchlog
+from matchlog import MatchlogError, Refusal
+from support import STORES, command
+
+WRITERS = st.sampled_from([0, 1])
+SIZES = st.sampled_from([1, 3, 10, 40])
+MOMENTS = ("INTO sessions", "COMMIT", "after COMMIT")
+
+
+class Crash(BaseException):
+    """The process is gone, so nothing may catch this."""
+
+
+class Faults:
+    """Strikes once: at the first statement that holds the words of `moment`, or just after it."""
+
+    def __init__(self):
+        self.tally = Counter()
+        self.types = set()
+        self.armed = None
+
+    def around(self, sql, run, strikes):
+        kind, moment = self.armed or (None, "")
+        if kind not in strikes or moment.removeprefix("after ") not in str(sql):
+            return run()
+        self.armed = None
+        if moment.startswith("after "):
+            run()
+        self.tally[f"{kind} {'after' if moment.startswith('after ') else 'before'} commit"] += 1
+        return strikes[kind](run)
+
+
+def break_sqlite(monkeypatch, faults):
+    class Connection(sqlite3.Connection):
+        def execute(self, sql, *parameters):
+            return faults.around(sql, partial(super().execute, sql, *parameters), self._strikes())
+
+        def executemany(self, sql, rows):
+            return faults.around(sql, partial(super().executemany, sql, rows), self._strikes())
+
+        def _strikes(self):
+            return {"crash": self._crash, "full": self._fill}
+
+        def _crash(self, run):
+            self.rollback()
+            raise Crash
+
+        def _fill(self, run):
+            """SQLite's own error, from a file that may not grow."""
+            super().execute("PRAGMA max_page_count = 1")
+            try:
+                super().execute("CREATE TABLE ballast AS SELECT zeroblob(10000000)")
+            finally:
+                super().execute("PRAGMA max_page_count = 1000000")
+
+    monkeypatch.setattr(sqlite3, "connect", partial(sqlite3.connect, factory=Connection))
+
+
+def break_postgres(monkeypatch, faults):
+    import psycopg
+
+    def execute(connection, sql, *arguments, real=psycopg.Connection.execute, **options):
+        def cut(run):
+            connection.close()
+            return run()
+
+        def crash(run):
+            connection.close()
+            raise Crash
+
+        def fill(run):
+            real(connection, "DO $$ BEGIN RAISE disk_full USING MESSAGE = 'the disk is full'; END $$")
+
+        run = partial(real, connection, sql, *arguments, **options)
+        return faults.around(sql, run, {"crash": crash, "full": fill, "cut": cut})
+
+    monkeypatch.setattr(psycopg.Connection, "execute", execute)
+
+
+def gist(reply):
+    """What stays the same when a player in it is erased."""
+    if isinstance(reply, Refusal):
+        return reply.code
+    return reply.version, [(event["version"], event["type"], event["at_ms"]) for event in reply.events or ()]
+
+
+def told(session):
+    """Salts are random, so digests differ from log to log."""
+    return [{key: value for key, value in event.items() if key != "digests"} for event in session.events()]
+
+
+class Evening(RuleBasedStateMachine):
+    """The model gets each command once and without its id, so it owes nothing to the code for retries."""
+
+    def __init__(self, db, folder, faults, number):
+        super().__init__()
+        self.db, self.folder, self.faults, self.seed = db, folder, faults, number
+        self.stack = ExitStack()
+        self.model_log = self.stack.enter_context(matchlog.open_log(None))
+        self.model = self.model_log.session("s", seed=number)
+        self.game = Improviser(number, self.model.view)
+        self.logs, self.writers = {}, {}
+        self.ids, self.first_replies, self.batches = count(), {}, []
+        self.restart(0)
+        self.restart(1)
+        self.deliver(0, self.with_ids(self.game.opening()))
+
+    def with_ids(self, commands):
+        self.batches.append([each | {"id": f"c{next(self.ids)}"} for each in commands])
+        return self.batches[-1]
+
+    def new_batch(self, size):
+        return self.with_ids([self.game.command() for _ in range(size)])
+
+    def expect(self, batch):
+        """The replies of a batch that was committed, and whether each is a repeat."""
+        for sent in batch:
+            if sent["id"] in self.first_replies:
+                yield self.first_replies[sent["id"]], True
+                continue
+            [reply] = self.model.send_batch([sent | {"id": None}])
+            if not isinstance(reply, Refusal) and sent["type"] != "show":
+                self.first_replies[sent["id"]] = reply
+            yield reply, False
+
+    def deliver(self, writer, batch):
+        replies = self.writers[writer].send_batch(batch)
+        for reply, (expected, is_repeat) in zip(replies, self.expect(batch), strict=True):
+            assert gist(reply) == gist(expected)
+            assert is_repeat or isinstance(reply, Refusal) or reply == expected
+            self.faults.tally["repeat" if is_repeat else "refusal" if isinstance(reply, Refusal) else "reply"] += 1
+
+    def deliver_under(self, kind, moment, writer, size):
+        """A tick that moves time on makes sure that there is something to commit."""
+        batch = self.new_batch(size)
+        self.game.now_ms = max(self.game.now_ms, self.model_log.sessions()[0]["at_ms"]) + 62_000
+        batch.append(command("tick", at_ms=self.game.now_ms, id=f"c{next(self.ids)}"))
+        self.faults.armed = kind, moment
+        self.deliver(writer, batch)
+        assert not self.faults.armed
+
+    @rule(writer=WRITERS, size=SIZES)
+    def send(self, writer, size):
+        self.deliver(writer, self.new_batch(size))
+
+    @rule(writer=WRITERS, count=SIZES)
+    def take_turns(self, writer, count):
+        for turn in range(count):
+            self.deliver((writer + turn // 2) % 2, self.new_batch(1))
+
+    @rule(writer=WRITERS, age=st.sampled_from([1, 1, 2, 5]))
+    def retry(self, writer, age):
+        self.deliver(writer, self.batches[-age:][0])
+
+    @rule(writer=WRITERS)
+    def restart(self, writer):
+        if writer in self.logs:
+            self.logs[writer].close()
+        self.logs[writer] = self.stack.enter_context(matchlog.open_log(self.db))
+        self.writers[writer] = self.logs[writer].session("s", seed=self.seed)
+
+    @rule(writer=WRITERS, size=SIZES, moment=st.sampled_from(MOMENTS))
+    def crash(self, writer, size, moment):
+        with pytest.raises(Crash):
+            self.deliver_under("crash", moment, writer, size)
+        if moment == "after COMMIT":
+            list(self.expect(self.batches[-1]))
+        self.restart(writer)
+
+    @rule(writer=WRITERS, size=SIZES, moment=st.sampled_from(MOMENTS[:2]))
+    def fill_the_disk(self, writer, size, moment):
+        """The writer lives on, with what it had folded."""
+        with pytest.raises(MatchlogError, match="disk is full"):
+            self.deliver_under("full", moment, writer, size)
+
+    @precondition(lambda self: isinstance(self.db, str))
+    @rule(writer=WRITERS, size=SIZES, moment=st.sampled_from(MOMENTS))
+    def cut_the_connection(self, writer, size, moment):
+        self.deliver_under("cut", moment, writer, size)
+
+    @rule(writer=WRITERS, player=st.sampled_from(PLAYERS))
+    def erase(self, writer, player):
+        if any(event.get("player") == player for event in self.model.events(types="player_joined")):
+            assert self.logs[writer].erase(player)["sessions"] == self.model_log.erase(player)["sessions"]
+            self.faults.tally["erasure"] += 1
+
+    @rule(writer=WRITERS, view=st.sampled_from(list(REGISTRY.views)))
+    def look(self, writer, view):
+        assert self.writers[writer].view(view) == self.model.view(view)
+
+    def teardown(self):
+        self.faults.armed = None
+        with self.stack:
+            self.compare_all()
+
+    def compare_all(self):
+        views, events = self.model.replay()["views"], told(self.model)
+        self.faults.tally["event"] += len(events)
+        self.faults.types.update(event["type"] for event in events)
+        for writer in self.writers.values():
+            live = writer.send_batch(command("show", view=name) for name in views)
+            assert dict(zip(views, (reply.view for reply in live), strict=True)) == views
+        log = self.stack.enter_context(matchlog.open_log(self.db))
+        reopened = log.session("s")
+        assert log.verify()["ok"]
+        assert reopened.check()["difference"] is None
+        assert {name: reopened.view(name) for name in views} == views
+        reopened.export(self.folder / "s.jsonl")
+        other = self.stack.enter_context(matchlog.open_log(None))
+        other.import_file(io.BytesIO((self.folder / "s.jsonl").read_bytes()))
+        imported = other.session("s")
+        for session in (reopened, imported):
+            assert told(session) == events
+            assert session.replay()["views"] == views
+        accepted = [each for batch in self.batches for each in batch if each["id"] in self.first_replies][-100:]
+        assert [*map(gist, imported.send_batch(accepted))] == [gist(self.first_replies[e["id"]]) for e in accepted]
+        assert imported.head == reopened.head
+
+
+@pytest.fixture(params=STORES)
+def store(request):
+    return request.param
+
+
+@pytest.fixture
+def faults(store, new_db, monkeypatch):
+    # It skips the test where there is no PostgreSQL.
+    new_db(store)
+    made = Faults()
+    (break_sqlite if store == "sqlite" else break_postgres)(monkeypatch, made)
+    return made
+
+
+def test_each_fault_at_each_moment_and_then_a_retry(store, faults, new_db, tmp_path):
+    evening = Evening(new_db(store), tmp_path, faults, 0)
+    steps = [*product([evening.crash], MOMENTS), *product([evening.fill_the_disk], MOMENTS[:2])]
+    steps += product([evening.cut_the_connection], MOMENTS if store == "postgres" else ())
+    for number, (fault, moment) in enumerate(steps):
+        fault(writer=0, size=3, moment=moment)
+        evening.retry(writer=number % 2, age=1)
+    evening.teardown()
+    assert faults.tally["repeat"]
+
+
+def test_faults_in_any_order_lose_and_double_nothing(store, faults, new_db, tmp_path, long):
+    # Hypothesis begins with its simplest run, so it takes a second one to get a random one.
+    options = settings(
+        max_examples=2,
+        stateful_step_count=40 if long else 12,
+        derandomize=False,
+        suppress_health_check=list(HealthCheck),
+    )
+    seeds = {"sqlite": (3, 1000), "postgres": (1, 50)}[store][long]
+    for number in range(seeds):
+        machine = seed(number)(lambda number=number: Evening(new_db(store), tmp_path, faults, number))
+        run_state_machine_as_test(machine, settings=options)
+    print(f"{seeds} seeds: {dict(sorted(faults.tally.items()))}; {len(faults.types)} types of event")
