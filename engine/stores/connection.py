@@ -100,7 +100,9 @@ class Connection:
         try:
             yield connection
         except psycopg.Error as error:
-            if connection.closed or error.diag.severity_nonlocalized in ("FATAL", "PANIC"):
+            # A server that dies during executemany can leave the connection open but stuck in its pipeline.
+            is_stuck = isinstance(error, psycopg.OperationalError) and error.sqlstate is None
+            if connection.closed or is_stuck or error.diag.severity_nonlocalized in ("FATAL", "PANIC"):
                 self.close()
                 raise ConnectionLost(self._name) from error
             raise self._failure(error) from error

@@ -224,3 +224,16 @@ def test_without_psycopg_the_install_command_is_named(db, monkeypatch):
     monkeypatch.setitem(sys.modules, "matchlog.engine.stores.connection", None)
     with pytest.raises(matchlog.MatchlogError, match=r"pip install '.\[postgres]'"):
         matchlog.open_log(db)
+
+
+def test_a_connection_that_is_stuck_but_still_open_is_replaced(log, monkeypatch):
+    """psycopg reports this when the server dies in the middle of executemany."""
+    import psycopg
+
+    def fail_once(*arguments):
+        monkeypatch.undo()
+        raise psycopg.OperationalError("sending query failed: cannot exit pipeline mode while busy")
+
+    monkeypatch.setattr(psycopg.Cursor, "executemany", fail_once)
+    assert log.session("s").send(command("join", player="a")).version == 2
+    assert log.verify()["ok"]
