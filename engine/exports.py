@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from matchlog.engine.digests import personal_digests
 from matchlog.engine.erasures import ERASED, erased_digests, masked_id, read_erasure
@@ -16,17 +17,21 @@ from matchlog.engine.store import PAGE, Store
 from matchlog.engine.stores.database import check_format
 from matchlog.engine.verify import BrokenChain, follow, lost_text
 
+# Far above any real count or time, and within a database's integers.
+_LARGEST = 2**62
+_Count = Annotated[int, Meta(ge=0, le=_LARGEST)]
+
 
 class _Record(Struct, tag_field="record", omit_defaults=True):
     pass
 
 
 class Header(_Record, tag="matchlog_export"):
-    format: int
+    format: Annotated[int, Meta(ge=1)]
     session: str
-    version: int
+    version: _Count
     head: str
-    commands: int
+    commands: _Count
     source: Source | None = None
 
 
@@ -46,7 +51,7 @@ class _Event(_Record, tag="event"):
 
 
 class _Command(_Record, tag="command"):
-    id: str
+    id: Annotated[str, Meta(min_length=1)]
     salt: str
     digest: str
     first_version: int
@@ -81,9 +86,12 @@ def read_header(line: str, name: str) -> Header | None:
         return None
     check_format(name, opening.format)
     try:
-        return msgspec.json.decode(line, type=Header)
+        header = msgspec.json.decode(line, type=Header)
+        if source := header.source:
+            msgspec.convert([source.lines, source.unread_lines, source.reader_version], list[_Count])
     except msgspec.DecodeError as error:
         raise _damaged(name, f"its first line is malformed ({error})") from error
+    return header
 
 
 def checked_records(
@@ -108,6 +116,8 @@ def checked_records(
                     text.digest: PersonalRow(text.digest, text.salt, text.text) for text in record.personal
                 }
                 head = follow(header.session, head, row, texts.get, on_missing)
+                if head.at_ms > _LARGEST:
+                    raise _damaged(name, f"the time of the event on line {number} is out of range")
                 if row.type == ERASED:
                     erased.update(read_erasure(row.body).digests)
                 yield row, [texts[each] for each in personal_digests(row.body) if each in texts], head

@@ -169,6 +169,7 @@ def test_exports(cases, tmp_path):
             assert list(log.session(name).events()) == exports[export]
             assert_sound(log, log.session(name))
             log.session(name).export(tmp_path / "s.jsonl")
+            assert log.import_file(tmp_path / "s.jsonl")["added"] == 0
             with suppress(MatchlogError), (LOGS / "ut99-deathmatch.log").open("rb") as source:
                 log.import_file(io.BytesIO(source.read() * 2), session=name)
 

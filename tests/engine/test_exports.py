@@ -68,6 +68,8 @@ def test_another_session_of_the_same_name_is_not_overwritten(session, export, ot
         (lambda lines: lines[:20], "cut short after event 19"),
         (lambda lines: [*lines[:20], lines[20][:30]], "line 21 is malformed"),
         (lambda lines: [lines[0].replace(b'"format":1', b'"format":2')], "format 2"),
+        (lambda lines: [lines[0].replace(b'"lines":', b'"lines":' + b"9" * 17), *lines[1:]], "first line"),
+        (lambda lines: [*lines[:-1], lines[-1].replace(b'"r1"', b'""')], "is malformed"),
     ],
 )
 @pytest.mark.parametrize("log_exists", [True, False])
