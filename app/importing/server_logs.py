@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from matchlog.engine.draft import Draft
@@ -80,7 +81,14 @@ def read_on(
     draft = Draft(store, registry, session, [Roster], erased_texts=withholding.recalled)
     if draft.head != head or (source is None and head.version):
         raise Overtaken
-    reader = kind(Recorder(draft), source.state if source else None)
+    try:
+        reader = kind(Recorder(draft), source.state if source else None)
+    except DecodeError as error:
+        raise MatchlogError(
+            "damaged_source",
+            f"What the reader remembers of session {quoted(session)} is damaged, "
+            f"so import {file.name} with --again.",
+        ) from error
     digest, unread = sha256(), source.unread_lines if source else 0
     done = source.lines if source else 0
     for count, lines in _batches_between(file, done, found.lines):

@@ -79,3 +79,9 @@ def test_a_damaged_export_is_placed_and_changes_nothing(export, other, any_db, c
     with pytest.raises(matchlog.MatchlogError, match=cause):
         imported(other, b"\n".join(change(export.read_bytes().splitlines())))
     assert len(other.sessions()) == bool(stored_bytes(any_db)) == log_exists
+
+
+def test_a_damaged_memory_of_the_reader_is_named_when_the_server_log_grows(export, other):
+    imported(other, export.read_bytes().replace(b'"state":"{', b'"state":"', 1))
+    with pytest.raises(matchlog.MatchlogError, match="--again"):
+        imported(other, SOURCE.read_bytes() * 2)
