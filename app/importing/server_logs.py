@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.records import Source
+from matchlog.engine.events.session import FellBehind
+from matchlog.engine.records import Batch, PersonalRow, Source
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
@@ -17,6 +18,7 @@ from matchlog.games.recorder import Recorder
 from matchlog.importing.erased import Withholding
 from matchlog.importing.files import InputFile
 from matchlog.projections.roster import Roster
+from matchlog.projections.watching import Watching
 
 
 class Overtaken(Exception):
@@ -31,6 +33,28 @@ class Survey(NamedTuple):
     """The sessions whose whole source so far is the start of this file."""
     longer: list[str]
     """The sessions that were read from a longer file with the same first line."""
+
+
+class Reading(NamedTuple):
+    """A whole file, read by another process into events that no session has yet."""
+
+    batches: list[Batch]
+    texts: list[PersonalRow]
+    at_ms: int
+    source: Source
+
+    def store_as(self, store: Store, session: str, found: Survey) -> int:
+        """The number of events, or 0 if the file has changed or what the log holds bears on it."""
+        if found.continues or (found.opening, found.lines) != (self.source.opening, self.source.lines):
+            return 0
+        with store.writing(session):
+            if store.head(session).version or store.sessions_with_erasures().intersection(found.longer):
+                return 0
+            for batch in self.batches:
+                store.append(session, batch, self.at_ms)
+            store.add_personal(session, self.texts)
+            store.set_source(session, self.source)
+        return sum(len(batch.hashes) for batch in self.batches)
 
 
 def _bytes(lines: list[str]) -> bytes:
@@ -77,10 +101,13 @@ def read_on(
             f"so import {file.name} with --again.",
         )
     head = store.head(session)
-    withholding = Withholding(store, registry, session, kind, file, found.continues, found.longer)
-    draft = Draft(store, registry, session, [Roster], erased_texts=withholding.recalled)
+    withholding = Withholding(store, registry, session)
+    withholding.learn_from_file(kind, file, found.continues, found.longer)
+    draft = Draft(store, registry, session, [Roster, Watching], erased_texts=withholding.recalled)
     if draft.head != head or (source is None and head.version):
         raise Overtaken
+    if draft.state[Watching].live:
+        draft.add(FellBehind(at_ms=draft.last_ms))
     try:
         reader = kind(Recorder(draft), source.state if source else None)
     except DecodeError as error:

@@ -45,7 +45,12 @@ class Players:
         """A player in a line of play, who is taken to be present and in the team shown."""
         token = parse(text)
         member = self._out.roster.present.get(self._memory.userids.get(token.userid, 0))
-        if member and (member.name, member.account, member.team) == (token.name, token.account, token.team):
+        if (
+            member
+            and member.name == token.name
+            and member.account == token.account
+            and member.team == token.team
+        ):
             return member
         member = self._find(token)
         left_at_ms = member.left_at_ms if member and token.userid in self._memory.userids else None
@@ -67,6 +72,9 @@ class Players:
         # The account follows in a moment, and says whether this is someone known.
         if not (connecting and token.id == "STEAM_ID_PENDING"):
             self._present(token, self._find(token, connecting), None, inferred=False)
+
+    def admit(self, token: Token) -> None:
+        self._present(token, self._find(token, connecting=True), None, inferred=True)
 
     def leave(self, text: str, said: str) -> None:
         token = parse(text)
