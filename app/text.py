@@ -37,7 +37,7 @@ def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
         raise MatchlogError("unreadable_file", f"{path} is not Unicode text, so save it as UTF-8.") from error
 
 
-def blocks(stream: io.BufferedIOBase, errors: str) -> Iterator[str]:
+def blocks(stream: io.BufferedIOBase, errors: str, max_chars: int = MAX_LINE_CHARS) -> Iterator[str]:
     """Whole lines, as soon as they arrive and without CR; then any last line that has no newline.
 
     Only LF ends a line: chat holds control characters at which other splitters cut. A line past
@@ -54,7 +54,7 @@ def blocks(stream: io.BufferedIOBase, errors: str) -> Iterator[str]:
         lines, newline, rest = (rest + text).rpartition("\n")
         if newline:
             yield lines + newline
-        if len(rest) > MAX_LINE_CHARS:
+        if len(rest) > max_chars:
             yield rest + "\n"
             rest, skipping = "", True
         data = stream.read1(_BLOCK_BYTES)

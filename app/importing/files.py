@@ -15,6 +15,8 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.text import MAX_LINE_CHARS, blocks
 
 MAX_FILE_CHARS = 16 << 30
+# One event can be several times its command, as with the entrants of a large tournament.
+MAX_EXPORT_LINE_CHARS = 32 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -23,6 +25,7 @@ class InputFile:
         self._stream = stream
         self.name = name
         self.stem = stem
+        self.is_export = False
         self.pending = ""
         """After a whole pass, the last line if it has no newline."""
 
@@ -30,13 +33,14 @@ class InputFile:
         """The complete lines, from the start. Bytes that are not text stay visible, as `\\xfc`."""
         count = size = 0
         self.pending = ""
+        max_chars = MAX_EXPORT_LINE_CHARS if self.is_export else MAX_LINE_CHARS
         try:
             self._stream.seek(0)
-            for block in blocks(self._stream, "backslashreplace"):
+            for block in blocks(self._stream, "backslashreplace", max_chars):
                 *lines, self.pending = block.split("\n")
                 size += len(block)
-                if len(block) > MAX_LINE_CHARS or size > MAX_FILE_CHARS:
-                    self._check_limits([*lines, self.pending], count, size)
+                if len(block) > max_chars or size > MAX_FILE_CHARS:
+                    self._check_limits([*lines, self.pending], count, size, max_chars)
                 count += len(lines)
                 if lines:
                     yield lines
@@ -47,16 +51,17 @@ class InputFile:
         except OSError as error:
             raise unreadable(self.name, error) from error
 
-    def _check_limits(self, lines: list[str], before: int, size: int) -> None:
+    def _check_limits(self, lines: list[str], before: int, size: int, max_chars: int) -> None:
         if size > MAX_FILE_CHARS:
             raise MatchlogError(
                 "file_too_large", f"{self.name} is over the limit of {MAX_FILE_CHARS >> 30} GiB."
             )
         for number, line in enumerate(lines, before + 1):
-            if len(line) > MAX_LINE_CHARS:
+            if len(line) > max_chars:
+                kind = "a damaged export" if self.is_export else "no game log"
                 raise MatchlogError(
                     "not_a_game_log" if number == 1 else "line_too_long",
-                    f"{self.name} is no game log: line {number} has over {MAX_LINE_CHARS} characters.",
+                    f"{self.name} is {kind}: line {number} has over {max_chars:,} characters.",
                 )
 
 

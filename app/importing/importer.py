@@ -89,6 +89,7 @@ def _import_export(
     store: Store, registry: Registry, file: InputFile, header: Header, session: str
 ) -> dict[str, Any]:
     check_session_name(session)
+    file.is_export = True
     if not store.exists():
         # A transaction undoes a bad import, but not the making of the file.
         for _ in checked_records(header, islice(_numbered(file), 1, None), file.name):
