@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,8 @@ from matchlog.projections.roster import Roster
 from matchlog.reports.exporting import export
 from matchlog.timeline import timeline
 from matchlog.whatif import whatif
+
+MAX_BATCH = 100_000
 
 Sendable = Command | Mapping[str, Any] | str | bytes
 
@@ -69,7 +72,10 @@ class Session:
 
     def send_batch(self, commands: Iterable[Sendable], *, clock: bool = False) -> list[Reply | Refusal]:
         """Many commands in one commit. A refusal takes its command's place and stops nothing."""
-        parsed = [self._parse(command) for command in commands]
+        sent = list(islice(commands, MAX_BATCH + 1))
+        if len(sent) > MAX_BATCH:
+            raise MatchlogError("too_many_commands", f"A batch may have at most {MAX_BATCH:,} commands.")
+        parsed = [self._parse(command) for command in sent]
         valid = [command for command in parsed if isinstance(command, Command)]
         results = iter(
             self._writer.submit(valid, time.time_ns() // 10**6 if clock else None) if valid else ()
