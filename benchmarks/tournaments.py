@@ -1,9 +1,11 @@
 """Whole events with a solver, beside rstt: `pip install rstt==0.6.7.1` first.
 
 Ours is timed from opening a new log on disk to having every place, and rstt from making the event to
-having its standing. Both use the logistic solver on the same levels. Times are CPU seconds, best of three.
+having its standing. Both use the logistic solver on the same levels. Times are CPU seconds, best of five.
+Garbage is collected before each run, so that neither pays for what the other left behind.
 """
 
+import gc
 import tempfile
 import time
 import warnings
@@ -20,7 +22,7 @@ EVENTS = (
     ("swiss_round", rstt.SwissRound, 256, 10),
     ("round_robin", rstt.RoundRobin, 256, 5),
 )
-REPEATS = 3
+REPEATS = 5
 
 
 def levels_of(size: int) -> dict[str, float]:
@@ -35,6 +37,7 @@ def create(session: matchlog.Session, format: str, size: int) -> None:
 def ours(format: str, size: int) -> tuple[float, float]:
     """CPU and wall seconds: the second includes waiting for the disk."""
     with tempfile.TemporaryDirectory() as folder:
+        gc.collect()
         cpu, wall = time.process_time(), time.perf_counter()
         with matchlog.open_log(Path(folder) / "log.db") as log:
             session = log.session("cup")
@@ -47,6 +50,7 @@ def ours(format: str, size: int) -> tuple[float, float]:
 def theirs(kind: Callable[..., rstt.Competition], size: int) -> float:
     players = [rstt.BasicPlayer(name, level) for name, level in levels_of(size).items()]
     seeding = rstt.BTRanking("seeding", players=players)
+    gc.collect()
     started = time.process_time()
     event = kind("cup", seeding, rstt.LogSolver())
     event.registration(players)

@@ -1,9 +1,11 @@
 """A competition as the data that brackets-viewer renders."""
 
+from itertools import takewhile
 from typing import Any
 
 from matchlog.competition.access import current
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.projections.competition.bracket import Slot
 from matchlog.session import Session
 
 Json = dict[str, Any]
@@ -42,10 +44,20 @@ def brackets_viewer(session: Session, competition: str) -> Json:
         for slot in slots:
             if slot.game in listed or not slot.is_reset:
                 # With no lower bracket, it looks for the finals in the upper one.
-                export.add_match(
-                    "upper" if len(slots) <= 3 and is_double else slot.part, slot.round, listed.get(slot.game)
-                )
+                group = "upper" if len(slots) <= 3 and is_double else slot.part
+                match = export.add_match(group, slot.round, listed.get(slot.game))
+                if _is_turned(slot):
+                    export.turn_round(match)
+                if slot.round > slots[0].round and group not in ("lower", "third_place"):
+                    export.drop_origins(match)
     return export.data
+
+
+def _is_turned(slot: Slot) -> bool:
+    """The viewer finds the reset, and the lower bracket's lines, by whoever came from above being first."""
+    if slot.part == "final":
+        return not slot.is_reset
+    return slot.part == "lower" and [source.kind for source in slot.sources] == ["winner", "loser"]
 
 
 class _Export:
@@ -68,7 +80,7 @@ class _Export:
         self._add("stages", None, tournament_id=0, name=name, type=kind, settings=settings)
         self._last = ()
 
-    def add_match(self, group: str | None, round: int, game: Json | None) -> None:
+    def add_match(self, group: str | None, round: int, game: Json | None) -> Json:
         parents = {"stage_id": len(self.data["stages"]) - 1}
         if self._last[:1] != (group,):
             self._add("groups", "stage_id", **parents)
@@ -96,6 +108,19 @@ class _Export:
                 status=_COMPLETED,
                 **opponents,
             )
+        added: Json = self.data["matches"][match]
+        return added
+
+    def turn_round(self, match: Json) -> None:
+        """For the match that was added last."""
+        legs = takewhile(lambda leg: leg["parent_id"] == match["id"], reversed(self.data["matchGames"]))
+        for row in (match, *legs):
+            row["opponent1"], row["opponent2"] = row["opponent2"], row["opponent1"]
+
+    def drop_origins(self, match: Json) -> None:
+        """The viewer would take them for games of round 1, and hide the others."""
+        for opponent in filter(None, (match["opponent1"], match["opponent2"])):
+            opponent.pop("position", None)
 
     def _standing(self, game: Json) -> Json:
         status = game.get("status")

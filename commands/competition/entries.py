@@ -22,7 +22,6 @@ from matchlog.engine.events.competition import (
     EntrantsRegistered,
     EntrantsSeeded,
     EntrantWithdrew,
-    Entry,
 )
 from matchlog.engine.registry import unknown
 from matchlog.engine.system import Command
@@ -48,9 +47,7 @@ def _registered(context: Context, competition: Competition, names: Sequence[str]
             why = "it is blank" if name.isspace() else "that form is kept for erased names"
             raise Refusal("bad_entrant", f"{quoted(name)} cannot name an entrant: {why}.")
     numbered = enumerate(names, len(competition.names) + 1)
-    return EntrantsRegistered(
-        competition.name, tuple(Entry(number, context.personal(name)) for number, name in numbered)
-    )
+    return EntrantsRegistered(competition.name, {number: context.personal(name) for number, name in numbered})
 
 
 class CreateCompetition(Command, frozen=True, tag="create_competition"):

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from matchlog.commands.settings import changed
-from matchlog.engine.errors import Refusal
+from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.competition import Format, Options
 from matchlog.projections.competition.model import Competition, deal_groups, league_games
 
@@ -43,6 +43,8 @@ def defaults(format: Format, given: Mapping[str, Any]) -> Options:
 
 def with_changes(format: Format, before: Options, changes: Mapping[str, Any]) -> Options:
     """An option that would do nothing is refused, since whoever set it expects something of it."""
+    if isinstance(changes.get("prizes"), Mapping):
+        changes = {**changes, "prizes": _prizes_in_order(changes["prizes"])}
     options, taken = changed(before, changes), (*_TAKEN[format], *_TAKEN_BY_ALL)
     for name in changes:
         if getattr(options, name) == getattr(before, name):
@@ -61,6 +63,16 @@ def with_changes(format: Format, before: Options, changes: Mapping[str, Any]) ->
     return options
 
 
+def _prizes_in_order(by_place: Mapping[Any, Any]) -> list[Any]:
+    """A place that is left out wins nothing."""
+    places = {str(place): place for place in range(1, MAX_ENTRANTS + 1)}
+    for key in by_place:
+        if str(key) not in places:
+            raise Refusal("bad_setting", f"The prizes name {quoted(str(key))}, which is not a place.")
+    amounts = {places[str(key)]: amount for key, amount in by_place.items()}
+    return [amounts.get(place, 0) for place in range(1, max(amounts, default=0) + 1)]
+
+
 def planned_rounds(competition: Competition) -> int | None:
     options, size = competition.options, len(competition.seeds)
     if competition.format == "swiss_round":
@@ -74,10 +86,12 @@ def check_field(competition: Competition) -> None:
     if size < needed:
         raise Refusal("not_enough_entrants", f"At least {needed} entrants are needed, and there are {size}.")
     if competition.format == "swiss_bracket" and size % (step := _swiss_bracket_step(options)):
+        fits = size % _swiss_bracket_step(Options(wins=2, losses=2)) == 0
         raise Refusal(
             "bad_field_size",
             f"A Swiss bracket to {options.wins} wins or {options.losses} losses needs a multiple of {step} "
-            f"entrants, not {size}: change the options wins and losses, or play swiss_round.",
+            f"entrants, not {size}: {'set wins and losses to 2, or ' * fits}play swiss_round, "
+            "which takes any field.",
         )
     leagues = 1 if competition.format == "round_robin" else options.groups
     games = sum(

@@ -55,11 +55,6 @@ class Options(Struct, frozen=True):
     own_pairing: bool = False
 
 
-class Entry(Struct, frozen=True, gc=False):
-    entrant: Entrant
-    name: Personal
-
-
 class MatchReference(Struct, frozen=True):
     """A match in a session of the same log, as that session stood at `version`.
 
@@ -101,7 +96,7 @@ class CompetitionChanged(Event, frozen=True, tag="competition_changed"):
 
 class EntrantsRegistered(Event, frozen=True, tag="entrants_registered"):
     competition: str
-    entries: tuple[Entry, ...]
+    names: dict[Entrant, Personal]
 
 
 class EntrantsSeeded(Event, frozen=True, tag="entrants_seeded"):

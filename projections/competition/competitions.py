@@ -25,8 +25,8 @@ class Competitions(Projection):
     def _change(self, event: Change) -> None:
         competition = self.by_name[event.competition]
         if isinstance(event, EntrantsRegistered):
-            for entry in event.entries:
-                competition.register(entry.entrant, self.state.text(entry.name))
+            for entrant, name in event.names.items():
+                competition.register(entrant, self.state.text(name))
         else:
             competition.fold(event, self.state.version)
 

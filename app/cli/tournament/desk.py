@@ -8,15 +8,22 @@ import click
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.cli.tournament.wording import Json, changes
+from matchlog.cli.tournament.wording import Json, changes, listed
 from matchlog.commands.competition.lookup import unknown_entrant
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
-from matchlog.session import Reply
+from matchlog.log import Log
+from matchlog.session import Reply, Session
 
 
 def loosely(name: str) -> str:
     """What two spellings of one name have in common."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
+
+
+def _unaccented(name: str) -> str:
+    return "".join(
+        each for each in unicodedata.normalize("NFD", loosely(name)) if not unicodedata.combining(each)
+    )
 
 
 def subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
@@ -38,6 +45,42 @@ def why_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
+def _view(session: Session, name: str) -> Json:
+    view: Json = session.send({"type": "show", "view": "competition", "options": {"competition": name}}).view[
+        name
+    ]
+    return view
+
+
+def _holder(log: Log, name: str) -> Session | None:
+    """The one session that has a competition of this name."""
+    sessions = (log.session(each["session"]) for each in log.sessions())
+    holders = [each for each in sessions if each.view("competition", options={"competition": name})]
+    if len(holders) > 1:
+        found = listed([quoted(each.name) for each in holders])
+        raise MatchlogError(
+            "unclear_competition", f"The sessions {found} each have a {quoted(name)}, so give --session."
+        )
+    return holders[0] if holders else None
+
+
+def take_in_rulings(log: Log, session: Session, name: str, view: Json) -> Json:
+    """Gives the view after them. One that cannot be followed must not lock the organiser out."""
+    if not any(each["match"] for game in view["games"] for each in (game, *game["legs"])):
+        return view
+    from matchlog.competition import follow_rulings
+
+    try:
+        follow_rulings(log, session, name, clock=True)
+    except MatchlogError as error:
+        complain(f"A referee's ruling was not followed, so correct that game yourself. {error.message}")
+    after = _view(session, name)
+    if lines := list(changes(view, after)):
+        for line in ("A referee has ruled on a match since its result was taken.", *lines):
+            complain(line)
+    return after
+
+
 class Desk:
     """A competition that exists. Opening it takes in any new ruling on a match that a result rests on."""
 
@@ -45,40 +88,36 @@ class Desk:
         self.log, self.as_json = current_log(), as_json
         self.session = self.log.session(session or name)
         views = self.session.send({"type": "show", "view": "competition"}).view
+        if not (session or name in views) and (holder := _holder(self.log, name)):
+            self.session, views = holder, holder.view("competition")
         if name not in views and (session or len(views) != 1):
             hint = (
                 f"it holds {', '.join(map(quoted, views))}"
                 if views
                 else "`matchlog tournament list` shows them"
             )
+            where = f" in session {quoted(self.session.name)}" if session or views else ""
             raise MatchlogError(
-                "unknown_competition", f"There is no competition {quoted(name)} in that session; {hint}."
+                "unknown_competition", f"There is no competition {quoted(name)}{where}; {hint}."
             )
         self.name: str = name if name in views else next(iter(views))
         self.view: Json = views[self.name]
-        if any(each["match"] for game in self.view["games"] for each in (game, *game["legs"])):
-            self._follow_rulings()
-
-    def _follow_rulings(self) -> None:
-        from matchlog.competition import follow_rulings
-
-        if follow_rulings(self.log, self.session, self.name, clock=True):
-            for line in ("A referee has ruled on a match since its result was taken.", *self.refresh()):
-                complain(line)
+        self.view = take_in_rulings(self.log, self.session, self.name, self.view)
 
     def refresh(self) -> list[str]:
         """Gives what has changed, in words."""
-        show = {"type": "show", "view": "competition", "options": {"competition": self.name}}
-        before, self.view = self.view, self.session.send(show).view[self.name]
+        before, self.view = self.view, _view(self.session, self.name)
         return list(changes(before, self.view))
 
     def entrant(self, typed: str) -> str:
-        """Letter case and spacing do not matter where only one entrant fits."""
+        """Letter case, spacing and accents do not matter where only one entrant fits."""
         names: list[str] = [row["entrant"] for row in self.view["entrants"]]
-        fitting = [typed] if typed in names else [name for name in names if loosely(name) == loosely(typed)]
-        if len(fitting) != 1:
-            raise unknown_entrant(typed, names)
-        return fitting[0]
+        if typed in names:
+            return typed
+        for spelling in (loosely, _unaccented):
+            if len(fitting := [name for name in names if spelling(name) == spelling(typed)]) == 1:
+                return fitting[0]
+        raise unknown_entrant(typed, names)
 
     def command(self, kind: str, **fields: Any) -> Json:
         return {"type": kind, "competition": self.name, **fields}

@@ -70,7 +70,7 @@ class _Drawing:
         fed = {self._origin(source).get("winner_of") for game in games for source in game["from"]}
         for game in games:
             if game["game"] not in fed:
-                winner = self._fitted(game.get("winner") or "").rstrip()
+                winner = _fitted(game.get("winner") or "", self._name).rstrip()
                 self._rows[self._draw(game)].append(
                     ((self._columns[game["game"]] + 1) * self._pitch, winner, _WON)
                 )
@@ -118,14 +118,17 @@ class _Drawing:
             self._rows[row].append((right, number if row == middle else "│", style))
         return middle
 
-    def _fitted(self, text: str) -> str:
-        text = safe(text)
-        return set_cell_size(text, self._name - 1).rstrip() + "…" if cell_len(text) > self._name else text
-
     def _line(self, label: str, mark: str) -> str:
-        name, tail = self._fitted(label) + " " * bool(label), f" {mark} " if mark else ""
-        room = self._name + self._score - cell_len(name) - len(tail)
+        tail = f" {mark} " if mark else ""
+        width = self._name + self._score - len(tail)
+        name = _fitted(label, width - (not mark)) + " " * bool(label)
+        room = width - cell_len(name)
         return name + "─" * room + tail if room >= 0 else name[:-1] + tail
+
+
+def _fitted(text: str, width: int) -> str:
+    text = safe(text)
+    return set_cell_size(text, width - 1).rstrip() + "…" if cell_len(text) > width else text
 
 
 def _style(game: Json, name: str | None) -> Json:

@@ -1,5 +1,6 @@
 """Making a competition and filling its field."""
 
+import shlex
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,16 @@ from matchlog.log import Log, open_log
 from matchlog.wording import counted
 
 _LIST_OPTIONS = ("prizes", "tie_breaks")
+_FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".xls", ".ods")
+
+
+class _Formats(click.Choice[str]):
+    def normalize_choice(self, choice: object, ctx: click.Context | None) -> str:
+        return _as_identifier(str(choice))
+
+
+def _as_identifier(typed: str) -> str:
+    return "_".join(typed.lower().replace("-", " ").split())
 
 
 def _field_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -37,11 +48,13 @@ _options_option = set_option("An option, such as best_of=3, third_place=true or 
 
 def _options(pairs: Json) -> Json:
     """A list can be typed with commas alone."""
+    pairs = {_as_identifier(name): value for name, value in pairs.items()}
     for name in _LIST_OPTIONS & pairs.keys():
-        if not isinstance(pairs[name], list):
+        if not isinstance(pairs[name], list | dict):
             parts = [part.strip() for part in str(pairs[name]).split(",") if part.strip()]
             if name == "prizes" and any(len(part) == 3 and part.startswith("0") for part in parts):
                 raise click.BadParameter("write prizes with no thousands separator, as in prizes=1000,500.")
+            parts = parts if name == "prizes" else list(map(_as_identifier, parts))
             pairs[name] = [float(part) if part.replace(".", "", 1).isdecimal() else part for part in parts]
     return pairs
 
@@ -54,7 +67,7 @@ def _field(
 
     if file and entrants:
         raise click.UsageError("Give names or --file, not both.")
-    if len(entrants) == 1 and Path(entrants[0]).suffix.lower() in (".csv", ".tsv", ".txt"):
+    if len(entrants) == 1 and Path(entrants[0]).suffix.lower() in _FILE_SUFFIXES:
         file = Path(entrants[0])
     if file is None:
         return [name.strip() for name in entrants], {}
@@ -85,7 +98,7 @@ def _top_of(earlier: str, count: int | None) -> list[str]:
 @_field_options
 @click.option(
     "--format",
-    type=click.Choice(FORMATS, case_sensitive=False),
+    type=_Formats(FORMATS),
     default=FORMATS[0],
     show_default=True,
     metavar="FORMAT",
@@ -97,12 +110,26 @@ def _top_of(earlier: str, count: int | None) -> list[str]:
 @click.option("--top", type=click.IntRange(1), help="How many of its standings to take.")
 @click.option("--start", is_flag=True, help="Start at once.")
 def create(name: str, session: str | None, format: str, pairs: Json, as_json: bool, **given: Any) -> None:
-    """Make a competition. ENTRANTS are names, best seed first."""
+    """Make a competition. ENTRANTS are names, best seed first.
+
+    \b
+    Options for --set:
+      all formats    best_of, prizes, compat
+      knockouts      final_best_of, groups, advance, third_place (single),
+                     bracket_reset and crossed_drops (double)
+      tables         win_points, draw_points, tie_breaks
+      round_robin    meetings
+      random_round   rounds, amount
+      swiss_round    rounds, bye_points, first_round
+      swiss_bracket  wins, losses, first_round, decider_best_of
+    """
     if given["top"] and not given["earlier"]:
         raise click.UsageError("--top goes with --from.")
     log = current_log()
     names, ratings = _field(given["entrants"], given["file"], given["column"])
     names += _top_of(given["earlier"], given["top"]) if given["earlier"] else []
+    spelt: dict[str, str] = {}
+    names = [spelt.setdefault(loosely(each), each) for each in names]
     commands: list[Json] = [
         {"type": "create_competition", "format": format, "entrants": names, "options": _options(pairs)}
     ]
@@ -127,10 +154,10 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
         return
     say(f"Created {name}: {format.replace('_', ' ')}, {counted(len(names), 'entrant')}.")
     print_entrants(desk.view)
-    for line in changes(desk.view | {"games": []}, desk.view):
+    for line in changes(desk.view | {"games": [], "to_pair": None}, desk.view):
         say(line)
     if not given["start"]:
-        say("When the field is right, `matchlog tournament start` begins play.")
+        say(f"When the field is right, `matchlog tournament start {shlex.quote(name)}` begins play.")
 
 
 @subcommand("register")
@@ -153,7 +180,10 @@ def register(name: str, session: str | None, as_json: bool, **field: Any) -> Non
 @_field_options
 @_ratings_option
 def seed(name: str, session: str | None, ratings_from: str | None, as_json: bool, **field: Any) -> None:
-    """Put ENTRANTS first, in that order. The rest follow by rating, or as they stood."""
+    """Set the seeds, from a list or from ratings.
+
+    ENTRANTS come first, in that order. The rest follow by rating, or as they stood.
+    """
     desk, (names, ratings) = Desk(name, session, as_json), _field(**field)
     ratings = {desk.entrant(each): rating for each, rating in ratings.items()}
     if ratings_from:
@@ -190,7 +220,10 @@ def _leaving(verb: str, description: str) -> click.Command:
 @subcommand("reinstate")
 @click.argument("entrant")
 def reinstate(name: str, session: str | None, entrant: str, as_json: bool) -> None:
-    """Take back a withdrawal or a disqualification, and its walkovers."""
+    """Take back a withdrawal or a disqualification.
+
+    The games that it made walkovers are open again.
+    """
     desk = Desk(name, session, as_json)
     desk.send(desk.command("reinstate", entrant=desk.entrant(entrant)))
 

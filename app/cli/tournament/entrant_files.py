@@ -3,6 +3,8 @@
 import csv
 import io
 import re
+from collections.abc import Container, Iterable
+from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
@@ -20,10 +22,14 @@ _HEADINGS = {
     "seed": re.compile(r"seed(s|ing)?( no| number)?"),
     "rating": re.compile(r"(elo |fide )?ratings?|elo|mmr"),
 }
+# Beside a column of names, these only say where each entrant is from.
+_LESSER_NAMES = re.compile(r"(club|clan|squad|school|country|gamer ?tag|handle)s?( ?names?)?")
+_MARKER = re.compile(r"(?:[-*\u2022] |#?(\d{1,4})[.):] )\s*(?=\S)", re.ASCII)
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average")
 _NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d+)?(e[-+]?0?\d)?", re.ASCII)
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
+_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
 
 _Rows = list[tuple[int, list[str]]]
 
@@ -42,6 +48,8 @@ def read_entrants(path: Path, column: str | None) -> list[Listed]:
         listed = _listed(text, column, path.suffix.lower() in (".csv", ".tsv"))
         if not listed:
             raise ValueError("there are no entrants in it")
+        if _is_marked(listed):
+            listed = [each._replace(name=_MARKER.sub("", each.name, count=1)) for each in listed]
         _refuse_repeats([(loosely(each.name), each.line, f"the name {quoted(each.name)}") for each in listed])
         _refuse_repeats(
             [(each.seed, each.line, f"the seed {each.seed:g}") for each in listed if each.seed is not None]
@@ -73,7 +81,10 @@ def _heading(cell: str) -> str:
 def _columns(cells: list[str], kind: str, column: str | None = None) -> list[int]:
     if column:
         return [index for index, cell in enumerate(cells) if cell and _heading(cell) == _heading(column)]
-    return [index for index, cell in enumerate(cells) if _HEADINGS[kind].fullmatch(_heading(cell))]
+    for pattern in (_HEADINGS[kind], *[_LESSER_NAMES] * (kind == "name")):
+        if found := [index for index, cell in enumerate(cells) if pattern.fullmatch(_heading(cell))]:
+            return found
+    return []
 
 
 def _listed(text: str, column: str | None, is_table: bool) -> list[Listed]:
@@ -83,7 +94,7 @@ def _listed(text: str, column: str | None, is_table: bool) -> list[Listed]:
         tables, key=lambda rows: (sum(len(row) > 1 for _, row in rows), sum(len(row) for _, row in rows))
     )
     if column and column.isdecimal() and int(column):
-        return _read(rows, {"name": int(column) - 1}, None)
+        return _by_position(rows, int(column) - 1)
     for table in sorted(tables, key=lambda table: table is not rows):
         headers = [
             index
@@ -99,11 +110,44 @@ def _listed(text: str, column: str | None, is_table: bool) -> list[Listed]:
     used = {index for _, row in rows for index, cell in enumerate(row) if cell}
     if len(used) > 1 and (is_table or all(len(row) > 1 for _, row in rows)):
         raise ValueError(
-            "no column is headed Name, Team or Player, so give --column with a heading or a number"
+            "no column is headed Name, Team or Player, so give --column with the heading of the names, "
+            "or with their column's number if the file has no headings"
         )
     if len(used) == 1 and is_table:
-        return _read(rows, {"name": used.pop()}, None)
-    return [Listed(line, name.strip()) for line, name in enumerate(text.split("\n"), 1) if name.strip()]
+        return _untitled(_read(rows, {"name": used.pop()}, None))
+    return _untitled([Listed(n, name.strip()) for n, name in enumerate(text.split("\n"), 1) if name.strip()])
+
+
+def _by_position(rows: _Rows, position: int) -> list[Listed]:
+    """Several headings in a row are still headings. One alone may be the entrant that the user means."""
+    for index, (_, row) in enumerate(rows[:_HEADER_WITHIN_ROWS]):
+        is_header = sum(map(bool, row)) > 1 and any(_columns(row, kind) for kind in _HEADINGS)
+        if is_header and any(row[position:][:1]):
+            return _under_header(rows, index, row[position])
+    return _read(rows, {"name": position}, None)
+
+
+def _untitled(listed: list[Listed]) -> list[Listed]:
+    """For names with no heading: a first line that is set apart may be no entrant."""
+    if len(listed) < 3:
+        return listed
+    first, second, last = listed[0], listed[1], listed[-1]
+    if _columns([first.name], "seed") or _columns([first.name], "rating"):
+        raise ValueError(f"it has the column {quoted(first.name)}, but none of names")
+    if first.name.endswith(":") or (_is_marked(listed[1:]) and not _MARKER.match(first.name)):
+        return listed[1:]
+    if second.line > first.line + 1 and last.line - second.line == len(listed) - 2:
+        raise ValueError(
+            f"{quoted(first.name)} on line {first.line} could be a title or an entrant, "
+            "so remove it or the empty line after it"
+        )
+    return listed
+
+
+def _is_marked(listed: list[Listed]) -> bool:
+    """Whether all have bullets, or numbers that count from 1. "1. FC Ulm" alone is a name."""
+    marks = [_MARKER.match(each.name) for each in listed]
+    return len(marks) > 1 and all(mark and int(mark[1] or n) == n for n, mark in enumerate(marks, 1))
 
 
 def _under_header(rows: _Rows, index: int, column: str | None) -> list[Listed]:
@@ -132,6 +176,9 @@ def _under_header(rows: _Rows, index: int, column: str | None) -> list[Listed]:
 
 def _read(rows: _Rows, where: dict[str, int], width: int | None) -> list[Listed]:
     listed = []
+    decimal_marks = _decimal_marks(
+        row[where["rating"]] for _, row in rows if where.get("rating", inf) < len(row)
+    )
     for line, row in rows:
         if width and any(row[width:]):
             raise ValueError(
@@ -144,19 +191,34 @@ def _read(rows: _Rows, where: dict[str, int], width: int | None) -> list[Listed]
             raise ValueError(
                 f"the name that ends on line {line} has a line break, or a quote that is not closed"
             )
-        listed.append(Listed(line, name, _number(seed, "seed", line), _number(rating, "rating", line)))
+        listed.append(
+            Listed(line, name, _number(seed, "seed", line), _number(rating, "rating", line, decimal_marks))
+        )
     return listed
 
 
-def _number(cell: str, kind: str, line: int) -> float | None:
-    text = loosely(cell).replace(" ", "")
+def _decimal_marks(cells: Iterable[str]) -> set[str]:
+    """The marks that a column uses where they cannot be for thousands, as in 25.5 or 0,987."""
+    return {
+        mark
+        for cell in cells
+        if not _COULD_BE_THOUSANDS.fullmatch(cell)
+        for mark in re.findall(r"^[-+]?\d+([.,])\d+$", cell)
+    }
+
+
+def _number(cell: str, kind: str, line: int, decimal_marks: Container[str] = ()) -> float | None:
+    text = loosely(cell).replace(" ", "").removeprefix("#")
     if text in ("", "-", "n/a", "na", "nan", "unrated", "unseeded"):
         return None
-    if _COULD_BE_THOUSANDS.fullmatch(text):
+    unclear = _COULD_BE_THOUSANDS.fullmatch(text)
+    if unclear and unclear[1] not in decimal_marks:
         raise ValueError(
             f"the {kind} {quoted(cell)} on line {line} could be in thousands or have decimals, "
             "so write it with no separator or fewer decimals"
         )
+    if not unclear and (grouped := _GROUPED.fullmatch(text)):
+        text = text.replace(grouped[1], "")
     if not _NUMBER.fullmatch(text := text.replace(",", ".")):
         raise ValueError(f"the {kind} {quoted(cell)} on line {line} is not a plain number")
     return float(text)

@@ -62,7 +62,11 @@ def _game(desk: Desk, entrants: Sequence[str], number: int | None) -> Json:
         return unplayed[0]
     if not desk.view["started"]:
         raise MatchlogError("not_started", f"The competition {quoted(desk.name)} has not started yet.")
-    hint = f"; give --game {unplayed[0]['game']} to play out of turn" if unplayed else ""
+    hint = ""
+    if unplayed:
+        hint = f"; give --game {unplayed[0]['game']} to play out of turn"
+    elif played := [game["game"] for game in games if game["status"] == "played"]:
+        hint = f"; to change their last result, use `correct` on game {played[-1]}"
     raise MatchlogError(
         "no_open_game", f"There is no open game of {listed(list(map(quoted, entrants)))}{hint}."
     )
@@ -80,7 +84,10 @@ def _report(desk: Desk, game: Json, winner: str | None, leg: bool, **fields: Any
 @_game_option
 @_leg_option
 def win(name: str, session: str | None, winner: str, game: int | None, as_json: bool, **fields: Any) -> None:
-    """Report that WINNER won their open game, as in: win cup Otters 2-1"""
+    """Report a win, as in: win cup Otters 2-1
+
+    It settles WINNER's open game. SCORE may be in either order.
+    """
     desk = Desk(name, session, as_json)
     winner = desk.entrant(winner)
     _report(desk, _game(desk, [winner], game), winner, **fields)
@@ -127,7 +134,10 @@ def forfeit(
 def correct(
     name: str, session: str | None, winner: str | None, draw: bool, as_json: bool, **fields: Any
 ) -> None:
-    """Change a result. Later games whose entrants change are voided, and the rest stand."""
+    """Change a result, as in: correct cup 3 Otters 2-1
+
+    Later games whose entrants change are voided, and the rest stand.
+    """
     if draw and winner and _SCORE.fullmatch(winner):
         winner, fields["score"] = None, _parse_score(click.get_current_context(), correct.params[0], winner)
     if bool(winner or fields["forfeit"]) + draw + fields["void"] != 1:
@@ -181,12 +191,14 @@ def pair(name: str, session: str | None, entrants: Sequence[str], as_json: bool)
 
 @subcommand("simulate")
 @solver_options
-@click.confirmation_option(prompt="This writes made-up results for every game that is left. Go on?")
-def simulate(name: str, session: str | None, solver: str | None, seed: str, as_json: bool) -> None:
+@click.option("--yes", is_flag=True, help="Do not ask first.")
+def simulate(name: str, session: str | None, solver: str | None, seed: str, yes: bool, as_json: bool) -> None:
     """Let a solver play all that is left, into the log. To write nothing, see odds."""
     from matchlog.competition import play
 
     desk = Desk(name, session, as_json)
+    if not yes:
+        click.confirm("This writes made-up results for every game that is left. Go on?", abort=True, err=True)
     play(desk.session, desk.name, solver_called(solver), seed=seed)
     desk.refresh()
     if as_json:

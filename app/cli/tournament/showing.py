@@ -13,9 +13,9 @@ from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament import views
-from matchlog.cli.tournament.desk import Desk, loosely, subcommand
+from matchlog.cli.tournament.desk import Desk, loosely, subcommand, take_in_rulings
 from matchlog.cli.tournament.reporting import solver_called, solver_options
-from matchlog.cli.tournament.wording import Json, figure
+from matchlog.cli.tournament.wording import Json
 from matchlog.engine.errors import MatchlogError
 
 _COLUMNS = (
@@ -97,8 +97,8 @@ def odds(name: str, session: str | None, runs: int, solver: str | None, seed: st
         (
             row["entrant"],
             *(None if row[key] is None else f"{row[key]:6.1%}" for key in ("win", "qualify")),
-            f"{row['mean_place']:.1f}",
-            figure(row["prize"]) if desk.view["options"]["prizes"] else None,
+            row["mean_place"],
+            row["prize"] if desk.view["options"]["prizes"] else None,
         )
         for row in rows
     ]
@@ -114,7 +114,10 @@ def _as_text(cell: object) -> object:
 @subcommand("export")
 @click.argument("out", type=click.Path(path_type=Path))
 def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
-    """Write OUT: a .json for brackets-viewer, or a .csv of the standings."""
+    """Write the bracket or the standings to a file.
+
+    OUT is a .json for brackets-viewer, or a .csv of the standings.
+    """
     from matchlog.competition import brackets_viewer
 
     if out.suffix.lower() not in (".json", ".csv"):
@@ -138,9 +141,11 @@ def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
 
 def _in_every_session(view: str) -> Iterator[tuple[str, str, Json]]:
     log = current_log()
-    for session in (each["session"] for each in log.sessions()):
-        for name, part in log.session(session).view(view).items():
-            yield session, name, part
+    for session in (log.session(each["session"]) for each in log.sessions()):
+        for name, competition in session.view("competition").items():
+            take_in_rulings(log, session, name, competition)
+        for name, part in session.view(view).items():
+            yield session.name, name, part
 
 
 @click.command("list")

@@ -55,6 +55,21 @@ def print_standings(page: Page, title: str, view: Json, rows: list[Json]) -> Non
     page.table(title, ("Place", "Entrant", *shown, ""), cells)
 
 
+def _resting(view: Json) -> list[str]:
+    """Those without a game in the earliest open round of a league or a Swiss."""
+    round = next((game["round"] for game in view["games"] if game["status"] == "open"), None)
+    games = [game for game in view["games"] if game["round"] == round]
+    if not games or games[0]["bracket"] or games[0]["group"] or view["format"] == "swiss_bracket":
+        return []
+    busy = {
+        side
+        for game in view["games"]
+        if game["status"] == "open" or (game["round"] == round and not wording.is_bye(game))
+        for side in game["sides"]
+    }
+    return [row["entrant"] for row in view["entrants"] if not (row["withdrawn"] or row["entrant"] in busy)]
+
+
 def print_next(page: Page, view: Json) -> None:
     names = round_names(view)
     rows = [
@@ -63,6 +78,8 @@ def print_next(page: Page, view: Json) -> None:
         if game["status"] == "open"
     ]
     page.table("To play", ("Game", "Sides", "Round"), rows)
+    if resting := _resting(view):
+        page.line(f"Sitting out: {wording.listed(resting)}.")
     if view["to_pair"]:
         waiting = [entrant or "a bye" for entrant in view["to_pair"]["entrants"]]
         page.line(f"Waiting for `matchlog tournament pair`: {wording.listed(waiting)}.")
@@ -75,11 +92,11 @@ def print_next(page: Page, view: Json) -> None:
 def print_games(view: Json) -> None:
     page, names = Page(), round_names(view)
 
-    def row(game: Json) -> tuple[int, str, str | None]:
+    def row(game: Json) -> tuple[int | None, str, str | None]:
         notes = [word for word in ("corrected", "simulated") if game[word] and game["status"] != "voided"]
         matches = [each["match"] for each in (game, *game["legs"]) if each["match"]]
         notes += [f"match {match['match']} of {match['session']}" for match in matches]
-        return game["game"], describe(game), ", ".join(notes) or None
+        return None if wording.is_bye(game) else game["game"], describe(game), ", ".join(notes) or None
 
     in_order = sorted(view["games"], key=lambda game: (game["round"], game["bracket"] != "third_place"))
     for title, games in groupby(in_order, lambda game: stage(game | {"group": None}, names)):
@@ -93,13 +110,10 @@ def _print_trail(page: Page, view: Json) -> None:
     notes = [
         wording.departure(row["entrant"], row["withdrawn"]) for row in view["entrants"] if row["withdrawn"]
     ]
+    byes = {(game["cause"], game["game"]) for game in view["voided"] if wording.is_bye(game)}
     for each in view["corrections"]:
-        voided = (
-            f" Voided: {wording.listed([f'game {game}' for game in each['voided']])}."
-            if each["voided"]
-            else ""
-        )
-        notes.append(wording.correction(each) + voided)
+        voided = [f"game {game}" for game in each["voided"] if (each["version"], game) not in byes]
+        notes.append(wording.correction(each) + (f" Voided: {wording.listed(voided)}." if voided else ""))
     for line in ["", *notes] if notes else ():
         page.line(line)
 
@@ -108,9 +122,8 @@ def print_competition(name: str, view: Json) -> None:
     from matchlog.cli.tournament.drawing import draw_bracket
 
     page = Page()
-    page.line(
-        f"{name}: {view['format'].replace('_', ' ')}, {counted(len(view['entrants']), 'entrant')}", "bold"
-    )
+    field = counted(len(view["entrants"]), "entrant")
+    page.line(f"{name}: {view['format'].replace('_', ' ')}, {field}{wording.progress(view)}", "bold")
     if not view["started"]:
         print_entrants(view)
     for group in view["groups"]:
@@ -155,6 +168,5 @@ def print_trophies(view: Json) -> None:
 
 PRINTERS = {
     "competition": print_competitions,
-    # The standings of each competition say the same.
     "trophies": print_trophies,
 }

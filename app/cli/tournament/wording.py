@@ -1,5 +1,6 @@
 """Games, and what a command changed, in words."""
 
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -32,6 +33,11 @@ def outcome(sides: Sequence[str], result: Json) -> str:
     return f"{winner} beat {sides[1]}{points}{how}"
 
 
+def is_bye(game: Json) -> bool:
+    """Its number is left unsaid: no bracket shows it, and no command takes it."""
+    return game["sides"][1] is None
+
+
 def has_result(game: Json) -> bool:
     return game["status"] in ("played", "walkover", "bye") or bool(game["winner"] or game["forfeit"])
 
@@ -59,6 +65,15 @@ def stage(game: Json, names: dict[int, str]) -> str:
         else names.get(game["round"], f"Round {game['round']}")
     )
     return f"{name}, group {game['group']}" if game.get("group") else name
+
+
+def progress(view: Json) -> str:
+    """How far a league or a Swiss has come."""
+    unplayed = [game for game in view["games"] if game["status"] in ("open", "scheduled")]
+    if not unplayed or view["upcoming"] or unplayed[0]["bracket"]:
+        return ""
+    total = "" if view["format"] == "swiss_bracket" else f" of {len(view['rounds'])}"
+    return f", round {unplayed[0]['round']}{total}"
 
 
 def why(decision: Json) -> str:
@@ -109,20 +124,25 @@ def _entrant_changes(before: Json, after: Json) -> Iterator[str]:
 def changes(before: Json, after: Json) -> Iterator[str]:
     """What happened between two views of a competition."""
     yield from _entrant_changes(before, after)
+    for name, value in after["options"].items():
+        if value != before["options"][name]:
+            yield f"The option {name} is now {json.dumps(value)}."
     corrections = after["corrections"][len(before["corrections"]) :]
     yield from map(correction, corrections)
     voided = after["voided"][len(before["voided"]) :]
     was = {game["game"]: game for game in before["games"]}
     for game in voided:
-        yield f"Voided game {game['game']}: {describe(was.pop(game['game'], game))}."
+        told = describe(was.pop(game["game"], game))
+        yield f"Voided: {told}." if is_bye(game) else f"Voided game {game['game']}: {told}."
     corrected, names = {each["game"] for each in corrections}, round_names(after)
+    gone = {row["entrant"] for row in after["entrants"] if row["withdrawn"]}
     results, opened = [], []
     for game in after["games"]:
         earlier = was.get(game["game"])
         is_new = earlier is None or describe(earlier) != describe(game)
         if game["status"] == "open" and (is_new or (earlier and earlier["status"] != "open")):
             opened.append(f"  {game['game']:>3}  {describe(game)}  [{stage(game, names)}]")
-        elif is_new and has_result(game) and game["game"] not in corrected:
+        elif is_new and has_result(game) and game["game"] not in corrected and game["winner"] not in gone:
             told = describe(game)
             results.append(
                 f"{stage(game, names)}: {told}."

@@ -11,9 +11,7 @@ def test_registering_twice_is_harmless_and_late_is_refused():
     cup = Cup("snake", ["alder"], start=False)
     cup.when("start_competition").then_refused("not_enough_entrants")
     cup.when("report_result", game=1, winner="alder").then_refused("not_started")
-    cup.when("register", entrant="birch").then(
-        {"type": "entrants_registered", "entries": [{"entrant": 2, "name": "birch"}]}
-    )
+    cup.when("register", entrant="birch").then({"type": "entrants_registered", "names": {"2": "birch"}})
     cup.when("register", entrant="birch").then()
     cup.when("start_competition").then("competition_started", "round_paired")
     cup.when("register", entrant="cedar").then_refused("already_started")
