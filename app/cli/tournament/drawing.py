@@ -39,7 +39,7 @@ class _Drawing:
     def __init__(self, view: Json, games: dict[int, Json], width: int) -> None:
         self._games, self._round_names, self._width = games, round_names(view), width
         self._seeds = {row["entrant"]: row["seed"] for row in view["entrants"]}
-        self._joint = len(f"├[{max(games)}] ")
+        self._joint = len(f"├[{max(games)}] ") + any(game.get("corrected") for game in games.values())
         self._score = 2 + max(len(_mark(game, side)) for game in games.values() for side in (0, 1))
         self._narrowest = max(_NARROWEST_NAME, len(f"winner of {max(games)}"))
         self._longest = max(cell_len(safe(f"{seed} {name}")) for name, seed in self._seeds.items())

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _SCORE = re.compile(r"(-?\d{1,12}(?:\.\d+)?) *[-:\u2013] *(-?\d{1,12}(?:\.\d+)?)", re.ASCII)
 _SOLVERS = ("better_wins", "bradley_terry", "coin_flip", "logistic")
+_OPTION_FOR = {"unknown_match": "--match", "unclear_sides": "--side SIDE=ENTRANT"}
 
 
 def _parse_score(context: click.Context, parameter: click.Parameter, value: str | None) -> list[float] | None:
@@ -86,7 +87,7 @@ def _report(desk: Desk, game: Json, winner: str | None, leg: bool, **fields: Any
 def win(name: str, session: str | None, winner: str, game: int | None, as_json: bool, **fields: Any) -> None:
     """Report a win, as in: win cup Otters 2-1
 
-    It settles WINNER's open game. SCORE may be in either order.
+    It settles WINNER's open game. SCORE has the winner's points first.
     """
     desk = Desk(name, session, as_json)
     winner = desk.entrant(winner)
@@ -167,9 +168,15 @@ def import_(
     who = {side: desk.entrant(entrant) for side, _, entrant in (each.partition("=") for each in sides)}
     if Path(source).is_file():
         source = desk.log.import_file(source)["session"]
-    desk.tell(
-        [report_match(desk.session, desk.name, desk.log.session(source), sides=who, clock=True, **which)]
-    )
+    try:
+        reply = report_match(
+            desk.session, desk.name, desk.log.session(source), sides=who, clock=True, **which
+        )
+    except MatchlogError as error:
+        if option := _OPTION_FOR.get(error.code):
+            raise MatchlogError(error.code, f"{error.message.removesuffix('.')} (use {option}).") from error
+        raise
+    desk.tell([reply])
 
 
 @subcommand("pair")
