@@ -37,10 +37,16 @@ def server(tmp_path):
     (tmp_path / "baseoa/test.cfg").write_text(CONFIG)
     port = free_port(socket.SOCK_DGRAM)
     settings = {
-        "dedicated": 1, "net_enabled": 1, "net_ip": "127.0.0.1", "net_port": port,
+        "dedicated": 1,
+        "net_enabled": 1,
+        "net_ip": "127.0.0.1",
+        "net_port": port,
         **{f"sv_master{number}": "" for number in range(1, 6)},
-        "com_basegame": "baseoa", "com_protocol": 71, "com_legacyprotocol": 71,
-        "fs_basepath": GAME, "fs_homepath": tmp_path,
+        "com_basegame": "baseoa",
+        "com_protocol": 71,
+        "com_legacyprotocol": 71,
+        "fs_basepath": GAME,
+        "fs_homepath": tmp_path,
     }
     arguments = [str(word) for name, value in settings.items() for word in ("+set", name, value)]
     with subprocess.Popen(
@@ -78,7 +84,8 @@ def test_watch_evens_the_teams_of_a_real_server(server, db, log):
         until(lambda: "TeamScore" in games.read_text(), 60)
         console.write(b"fraglimit 1\n")
         until(lambda: games.read_text().count(" score: ") == 6, 60)
-        until(lambda count=games.read_text().count("\n"): lines_read(db) >= count)
+        written = games.read_text().count("\n")
+        until(lambda: lines_read(db) >= written)
         watch.terminate()
         printed, notes = watch.communicate()
     assert watch.returncode == 0, notes
