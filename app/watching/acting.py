@@ -7,9 +7,9 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, NamedTuple
 
-from matchlog.engine.events.balancer import MoveFailed
+from matchlog.engine.events.balancer import Move, MoveFailed
 from matchlog.games.adapter import Console, MoveRefused, Seat
-from matchlog.projections.balancer.orders import Order, Orders
+from matchlog.projections.balancer.orders import Orders
 from matchlog.watching.feed import Note
 from matchlog.watching.recording import Recording
 from matchlog.watching.remote import Remote
@@ -19,14 +19,30 @@ ROLL_CALL_S = 15.0
 # A list can overtake the log, which gets this long to tell the same itself.
 GRACE_S = 2.0
 MAX_WAITING_LINES = 200
-_LIST_KEEPS_S = 1.0
+_LIST_KEEPS_S = 2.0
 _REPLY_KEEPS_S = 120.0
+# Where a reply is public, the console puts the player's name in front.
+_NAME_CHARS = 34
+
+
+class _Order(NamedTuple):
+    version: int
+    player: int
+    since: float
 
 
 class _Line(NamedTuple):
     text: str
     player: int | None
+    since: float
     until: float
+
+
+class _List(NamedTuple):
+    seats: list[Seat] | None
+    asked_at: float
+    got_at: float
+    before: Standing
 
 
 class Acting:
@@ -35,19 +51,20 @@ class Acting:
     def __init__(self, recording: Recording, remote: Remote, acts: bool, whispers: bool, note: Note) -> None:
         self._recording, self.remote, self._note = recording, remote, note
         self._acts, self._whispers = acts, whispers
-        self._moves: deque[tuple[int, str]] = deque()
+        self._orders: deque[_Order] = deque()
         self._warnings: deque[_Line] = deque()
         self._replies: deque[_Line] = deque()
         self._running: tuple[Future[Any], Callable[[Any], None], Callable[[], None]] | None = None
-        self._listed: tuple[float, list[Seat] | None] = (0.0, None)
-        self._roll_call: tuple[float, list[Seat], Standing] | None = None
-        self._next_roll_call: tuple[int | None, float] = (None, 0.0)
+        self._list = _List(None, 0.0, 0.0, {})
+        self._unchecked: _List | None = None
+        self._listed_connection: int | None = None
+        self._next_list_at = 0.0
 
     def take(self, events: list[dict[str, Any]]) -> None:
         for event in events if self._acts else ():
             match event["type"]:
-                case "move_ordered":
-                    self._moves.append((event["version"], event["player"]))
+                case "move_ordered" if member := self._recording.out.roster.find(event["player"]):
+                    self._orders.append(_Order(event["version"], member.number, time.monotonic()))
                 case "warning_ordered":
                     self._warnings.clear()
                     for player in event.get("players", [None]):
@@ -63,45 +80,47 @@ class Acting:
             raise self.remote.failure
         if self._running and self._running[0].done():
             (future, then, otherwise), self._running = self._running, None
-            otherwise() if future.exception() else then(future.result())
+            if future.exception():
+                otherwise()
+            else:
+                then(future.result())
         if not self._recording.live:
             return
-        if self._roll_call and time.monotonic() >= self._roll_call[0]:
-            (_, seats, before), self._roll_call = self._roll_call, None
-            self._check_roster(seats, before)
+        if self._unchecked and time.monotonic() >= self._unchecked.got_at + GRACE_S:
+            listed, self._unchecked = self._unchecked, None
+            self._check_roster(listed.seats or [], listed.before)
         if self._running is None and self.remote.connection:
             self._send_next()
 
     def _queue(self, lines: deque[_Line], message: str, account: str | None, keeps_s: float) -> None:
-        member = self._recording.out.roster.find(account) if account else None
-        # Without whispers, the console puts the player's name in front.
-        width = self.remote.kind.max_chars - (0 if self._whispers or not member else 34)
+        member, now = self._recording.out.roster.find(account) if account else None, time.monotonic()
+        width = self.remote.kind.max_chars - (_NAME_CHARS if member and not self._whispers else 0)
         for line in message.split("\n") if member or not account else ():
             for part in textwrap.wrap(line, width):
                 if len(lines) < MAX_WAITING_LINES:
-                    lines.append(_Line(part, member.number if member else None, time.monotonic() + keeps_s))
+                    lines.append(_Line(part, member.number if member else None, now, now + keeps_s))
 
     def _send_next(self) -> None:
         now = time.monotonic()
-        while self._moves and self._open_order(*self._moves[0]) is None:
-            self._moves.popleft()
+        while self._orders and self._pending(self._orders[0]) is None:
+            self._orders.popleft()
         lines = self._warnings or self._replies
         while lines and lines[0].until < now:
             lines.popleft()
-        order = self._open_order(*self._moves[0]) if self._moves else None
-        connection, due = self._next_roll_call
-        is_due = connection != self.remote.connection or (now >= due and not self._warnings)
-        list_age_s = now - self._listed[0]
-        if is_due or (order and list_age_s > _LIST_KEEPS_S):
+        first = self._orders[0] if self._orders else lines[0] if lines else None
+        seat = self._seat(first.player) if first and first.player else None
+        is_due = self._listed_connection != self.remote.connection or now >= self._next_list_at
+        is_stale = now - self._list.got_at > _LIST_KEEPS_S
+        if is_due or (
+            first and first.player and (is_stale or (not seat and self._list.asked_at < first.since))
+        ):
             self._ask_for_list()
-        elif order:
-            self._move(order)
-        elif lines and lines[0].player and list_age_s > _LIST_KEEPS_S and not self._seat(lines[0].player):
-            self._ask_for_list()
-        elif lines:
-            line = lines.popleft()
-            if (seat := self._seat(line.player) if line.player else None) or not line.player:
-                self._send(lambda console: console.say(line.text, seat))
+        elif isinstance(first, _Order):
+            self._move(self._orders.popleft(), seat)
+        elif first:
+            text = lines.popleft().text
+            if seat or not first.player:
+                self._send(lambda console: console.say(text, seat))
 
     def _send(
         self,
@@ -111,29 +130,25 @@ class Acting:
     ) -> None:
         self._running = (self.remote.submit(job), then, otherwise)
 
-    def _open_order(self, version: int, account: str) -> Order | None:
-        out = self._recording.out
-        member = out.roster.find(account)
-        orders = out.draft.state[Orders].open.get(member.number, ()) if member else ()
-        return next((each for each in orders if each.version == version and each.status == "pending"), None)
+    def _pending(self, order: _Order) -> Move | None:
+        orders = self._recording.out.draft.state[Orders].open.get(order.player, ())
+        return next((each.move for each in orders if each.version == order.version), None)
 
     def _seat(self, player: int) -> Seat | None:
-        recording, seats = self._recording, self._listed[1]
-        if recording.source is None or seats is None:
+        recording, seats = self._recording, self._list.seats
+        if recording.source is None or (member := recording.out.roster.present.get(player)) is None:
             return None
-        return paired(recording.out.roster.present.values(), seats, recording.reader.seated()).get(player)
-
-    def _move(self, order: Order) -> None:
-        move, waiting = order.move, self._moves.popleft()
-        seat = self._seat(move.player)
-        if seat is None and self._listed[1] is None and self._recording.source:
+        seated = recording.reader.seated()
+        if seats is None:
             # With no list that we can read, the log's word must do.
-            member, seated = self._recording.out.roster.member(move.player), self._recording.reader.seated()
-            ids = [each for each, player in seated.items() if player == move.player]
-            seat = Seat(ids[0], member.label, member.account) if ids else None
+            seats = [Seat(each, member.label, member.account) for each in seated if seated[each] == player]
+        return paired(recording.out.roster.present.values(), seats, seated).get(player)
+
+    def _move(self, order: _Order, seat: Seat | None) -> None:
+        move = self._pending(order)
 
         def send(console: Console) -> str | None:
-            assert seat
+            assert seat and move
             try:
                 console.move(seat, move.team, move.squad)
             except MoveRefused as refusal:
@@ -142,35 +157,34 @@ class Acting:
 
         def answered(error: str | None) -> None:
             # The log can be faster than the answer.
-            if error and self._open_order(*waiting):
-                self._recording.add_facts(lambda reader: reader.out.emit(MoveFailed(move.player, error)))
+            if error and self._pending(order):
+                self._recording.add_facts(lambda out: out.emit(MoveFailed(order.player, error)))
             # The list shows a move whose event never comes.
-            self._next_roll_call = (
-                self._next_roll_call[0],
-                min(self._next_roll_call[1], time.monotonic() + GRACE_S),
-            )
+            self._next_list_at = min(self._next_list_at, time.monotonic() + GRACE_S)
 
         if seat is None:
             answered("not_on_server")
         elif self.remote.kind.repeatable:
-            self._send(send, answered, lambda: self._moves.appendleft(waiting))
+            self._send(send, answered, lambda: self._orders.appendleft(order))
         else:
             self._send(send, answered)
 
     def _ask_for_list(self) -> None:
-        before = standing(self._recording.out.roster)
-        self._next_roll_call = (self.remote.connection, time.monotonic() + ROLL_CALL_S)
+        asked_at, before = time.monotonic(), standing(self._recording.out.roster)
+        self._listed_connection, self._next_list_at = self.remote.connection, asked_at + ROLL_CALL_S
 
         def listed(seats: list[Seat] | None) -> None:
-            self._listed = (time.monotonic(), seats)
-            if seats is not None and not self.remote.kind.carries_events and self._roll_call is None:
-                self._roll_call = (time.monotonic() + GRACE_S, seats, before)
+            self._list = _List(seats, asked_at, time.monotonic(), before)
+            if seats is not None and not self.remote.kind.carries_events:
+                self._unchecked = self._unchecked or self._list
 
         self._send(lambda console: console.players(), listed)
 
     def _check_roster(self, seats: list[Seat], before: Standing) -> None:
         recording = self._recording
         if recording.source and (found := differences(recording.reader, seats, before)):
-            recording.add_facts(lambda reader: correct(reader, differences(reader, seats, before)))
+            recording.add_facts(
+                lambda out: correct(recording.reader, differences(recording.reader, seats, before))
+            )
             count = f"{len(found)} player{'' if len(found) == 1 else 's'}"
             self._note(f"The server's list differs from its log for {count}, so the roster follows the list.")

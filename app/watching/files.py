@@ -30,6 +30,7 @@ class _Open:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.splitter = Splitter()
+        self.is_short = False
         self._handle = path.open("rb", buffering=0)
         self._offset, self._last_bytes = 0, b""
         self.close = self._handle.close
@@ -112,6 +113,7 @@ class Files(Feed):
             if lines := self._repeats.new(read or [], quiet=read is None):
                 self._known = self._placed(self._repeats.tally.position(), file)
             elif read is None:
+                self._note_if_short(file)
                 time.sleep(POLL_S)
             return Batch(lines, self._known, read is None and not lines, file.splitter.pending)
         if following is None:
@@ -122,6 +124,11 @@ class Files(Feed):
             # A file that took another's place, as rsync does it, can be a longer copy.
             self._open(following, may_repeat=file is None or not file.stat().st_nlink)
         return Batch([])
+
+    def _note_if_short(self, file: _Open) -> None:
+        if self._repeats.awaited and not file.is_short:
+            file.is_short = True
+            self._note(f"{file.path} is a shorter copy of what was read, so only lines past that will count.")
 
     def _find_place(self) -> None:
         self.close()

@@ -100,6 +100,11 @@ class Repeats:
         self._from_the_top = True
         self._held: list[str] | None = []
 
+    @property
+    def awaited(self) -> int:
+        """How many lines the session has that have not come again yet."""
+        return self._known.lines - self.tally.lines if self._known and self._held is None else 0
+
     def new(self, lines: list[str], quiet: bool) -> list[str]:
         """`quiet` says that nothing more is waiting to be read."""
         known, tally = self._known, self.tally

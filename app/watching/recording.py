@@ -18,6 +18,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.games.reader import Reader
+from matchlog.games.recorder import Recorder
 from matchlog.importing.erased import Withholding
 from matchlog.importing.files import opened
 from matchlog.importing.server_logs import Overtaken, survey
@@ -108,14 +109,14 @@ class Recording:
         self.change(read)
         self.position = position
 
-    def add_facts(self, find: Callable[[Reader[Any]], None]) -> None:
+    def add_facts(self, find: Callable[[Recorder], None]) -> None:
         """What the server's console has told, and no line."""
 
         def add() -> None:
-            assert self.source and self.position
-            reader, self.out.from_lines = self.reader, False
-            find(reader)
-            self._reached = replace(self.source, state=with_position(reader.saved(), self.position))
+            self.out.from_lines = False
+            find(self.out)
+            if self.source and self.position:
+                self._reached = replace(self.source, state=with_position(self.reader.saved(), self.position))
 
         self.change(add)
 

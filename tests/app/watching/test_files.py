@@ -116,7 +116,9 @@ def test_a_file_that_is_fetched_again_repeats_nothing(db, log, games):
         watch.reaches(100)
         games.write_bytes(b"".join(LINES[:30]))
         watch.notes_that("no longer")
-        append(games, *LINES[30:200])
+        append(games, *LINES[30:70])
+        watch.notes_that("shorter copy")
+        append(games, *LINES[70:200])
         watch.reaches(200)
         games.with_name("new").write_bytes(b"".join(LINES))
         games.with_name("new").replace(games)
@@ -130,7 +132,7 @@ def test_a_file_that_was_edited_is_refused(db, games):
         watch.reaches(200)
     games.write_bytes(b"".join(LINES[:150] + LINES[151:]))
     with pytest.raises(MatchlogError, match="and then differs"), Watch(db, games) as watch:
-        watch.live()
+        watch.until(lambda: False)
     assert lines_read(db) == 200
 
 

@@ -84,7 +84,7 @@ def test_a_dropped_line_loses_no_order_and_the_list_makes_up_for_events(db, log,
         server.players["Heron"] = ("0", "0", 0)
         server.hang_up()
         watch.until(lambda: len(events(db, "player_joined", "player_left")) == 6)
-    assert len(log.session("s").audit()["matches"]) == 1
+    assert len(events(db, "match_started")) == 1
     teams = {each["name"]: each["team"] for each in log.session("s").view("roster")["players"]}
     assert teams == {"Alder": "2", "Birch": "1", "Dogwood": "2", "Heron": None}
 
