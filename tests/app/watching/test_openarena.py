@@ -84,7 +84,8 @@ def test_watch_evens_the_teams_of_a_real_server(server, db, log):
         until(lambda: "TeamScore" in games.read_text(), 60)
         console.write(b"fraglimit 1\n")
         until(lambda: games.read_text().count(" score: ") == 6, 60)
-        until(lambda count=games.read_text().count("\n"): lines_read(db) >= count)
+        written = games.read_text().count("\n")
+        until(lambda: lines_read(db) >= written)
         watch.terminate()
         printed, notes = watch.communicate()
     assert watch.returncode == 0, notes
