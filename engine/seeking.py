@@ -68,22 +68,13 @@ class Seeker:
 
 
 def _snapshot(replay: Replay) -> list[_Snapshot]:
-    """None where a mod's projection cannot be pickled, which only makes seeking slow."""
-    histories = {id(each): each for each in replay.state.histories()}
-    shared: list[Any] = []
-    places: dict[int, int] = {}
+    """Empty where a mod's projection cannot be pickled, which only makes seeking slow."""
+    shared = replay.state._settled()
+    places = {id(each): place for place, each in enumerate([*shared, replay])}
 
     class Pickler(pickle.Pickler):
-        def persistent_id(self, value: object) -> Any:
-            if value is replay:
-                return "replay"
-            if id(value) not in histories:
-                return None
-            history = histories[id(value)]
-            if id(value) not in places:
-                places[id(value)] = len(shared)
-                shared.append(history[:-1])
-            return places[id(value)], history[-1:]
+        def persistent_id(self, value: object) -> int | None:
+            return places.get(id(value))
 
     file = io.BytesIO()
     try:
@@ -94,13 +85,8 @@ def _snapshot(replay: Replay) -> list[_Snapshot]:
 
 
 def _restored(snapshot: _Snapshot, replay: Replay) -> State:
-    lists: dict[int, list[Any]] = {}
-
     class Unpickler(pickle.Unpickler):
-        def persistent_load(self, key: Any) -> Any:
-            if key == "replay":
-                return replay
-            return lists.setdefault(key[0], snapshot.shared[key[0]] + key[1])
+        persistent_load = [*snapshot.shared, replay].__getitem__
 
     state: State = Unpickler(io.BytesIO(snapshot.pickled)).load()
     return state

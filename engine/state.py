@@ -39,9 +39,9 @@ class Projection:
         """Whether the view is worth showing unasked, in the viewer and by `replay`."""
         return True
 
-    def _histories(self) -> list[list[Any]]:
-        """Lists in which only the last item is ever changed in place, so snapshots can share the rest."""
-        return []
+    def _settled(self) -> Iterable[object]:
+        """Parts that will never be changed in place again, so that snapshots can share them."""
+        return ()
 
 
 def plain_data(value: object) -> Any:
@@ -77,8 +77,8 @@ class State:
             self.folds.setdefault(event, []).append(getattr(added, method))
         return added
 
-    def histories(self) -> list[list[Any]]:
-        return [each for projection in self._projections.values() for each in projection._histories()]
+    def _settled(self) -> list[object]:
+        return [each for projection in self._projections.values() for each in projection._settled()]
 
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""

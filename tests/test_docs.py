@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 import matchlog
+import reference
 from matchlog import rotation, testing
 from matchlog.cli import main
 from matchlog.engine.events.balancer_settings import BalancerSettings
@@ -60,11 +61,28 @@ def test_examples(page, tmp_path, new_db):
             assert re.fullmatch(pattern, printed, re.DOTALL), printed
 
 
+@pytest.mark.parametrize("page", reference.PAGES, ids=lambda page: page.name)
+def test_generated_pages_are_current(page):
+    assert text_of(page) == reference.PAGES[page](), "run python tests/reference.py"
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, _, anchor in (
+        link.partition("#") for link in re.findall(r"\]\((?!http)([^) ]+)\)", text_of(page))
+    ):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.+)", text_of(target), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).lower().replace(" ", "-") for each in headings]
+
+
 @pytest.mark.parametrize(
     ("pages", "names"),
     [
         (["README.md"], main.commands),
-        (PAGES, Registry(BUILT_IN).commands),
+        ([page for page in PAGES if page not in reference.PAGES], Registry(BUILT_IN).commands),
         (["docs/python.md"], matchlog.__all__),
         (["docs/rotation.md"], [*rotation.__all__, *RotationSettings.__struct_fields__]),
         (["docs/balancer.md"], BalancerSettings.__struct_fields__),

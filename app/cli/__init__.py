@@ -1,5 +1,6 @@
 """The command line. Heavy libraries are imported inside the commands that need them."""
 
+import gc
 import io
 import os
 import sys
@@ -29,6 +30,8 @@ from matchlog.engine.errors import MatchlogError
 
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # At the default, collections take a tenth of a long replay and stall a server's answers.
+        gc.set_threshold(50_000)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")

@@ -33,7 +33,7 @@ _PANEL_OPTIONS: dict[str, Json] = {
     "roster": {"left": False},
 }
 _LATEST_COMPETITIONS = 3
-_CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 10_000, 5000
+_CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000
 
 
 def head_of(opened: Opened) -> Head:

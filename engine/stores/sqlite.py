@@ -20,6 +20,7 @@ from matchlog.engine.stores.database import (
     damaged,
 )
 
+_QUICK_POLL_S = 0.005
 # Few sizes, so that each statement is compiled only once.
 _ROWS_PER_INSERT = (50, 10, 1)
 
@@ -107,7 +108,11 @@ class Sqlite:
 
     @contextmanager
     def listening(self, sessions: Collection[str]) -> Iterator[Callable[[float], None]]:
-        yield lambda seconds: time.sleep(min(seconds, POLL_S))
+        """SQLite wakes nobody. News tends to follow news, so it is looked for most often just after some."""
+        since = time.monotonic()
+        yield lambda seconds: time.sleep(
+            min(seconds, _QUICK_POLL_S + (time.monotonic() - since) / 10, POLL_S)
+        )
 
     @contextmanager
     def unguarded(self) -> Iterator[None]:

@@ -167,6 +167,9 @@ class Orders(Projection):
         for player in list(self.open):
             self._close(player, "cancelled")
 
+    def _settled(self) -> list[object]:
+        return [order for order in self.all if order.status not in ("pending", "waiting")]
+
     def _close(self, player: int, status: str, orders: Iterable[Order] | None = None) -> None:
         before = self.open.get(player, [])
         for order in before if orders is None else orders:

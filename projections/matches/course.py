@@ -4,7 +4,6 @@ from collections import Counter
 from contextlib import suppress
 from copy import copy
 from datetime import datetime, timedelta
-from typing import Any
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
@@ -272,5 +271,5 @@ class Course(Projection):
             self.matches[number - 1] = copy(self.matches[number - 1])
         return self.matches[number - 1] if 1 <= number <= len(self.matches) else None
 
-    def _histories(self) -> list[list[Any]]:
-        return [self.matches]
+    def _settled(self) -> list[Match]:
+        return self.matches[:-1]

@@ -50,6 +50,12 @@ def test_a_later_ruling_or_correction_does_not_reach_back(log, db, monkeypatch):
     session.send(command("rule", match=1, by="ref", reason="lag", void=True))
     session.send(command("correct_fight", fight=2, winner=1))
     session.send(command("seat_fight"))
+    cup = {"competition": "cup"}
+    session.send(command("create_competition", format="single_elimination", entrants=["x", "y"], **cup))
+    session.send(command("start_competition", **cup))
+    session.send(command("report_result", game=1, winner="x", **cup))
+    session.send_batch([command("tick", at_ms=ms) for ms in range(1, 5)])
+    session.send(command("correct_result", game=1, winner="y", **cup))
     versions = list(range(session.version + 1))
     assert assert_seeks_equal_replays(db, [*versions, *reversed(versions)])
     assert not assert_seeks_equal_replays(db, versions[::-1], [System("mod", projections=[Unpicklable])])
