@@ -17,6 +17,8 @@ from matchlog.engine.events.roster import (
 from matchlog.engine.system import Command, System
 from matchlog.projections.roster import Member, Roster
 
+MAX_PRESENT = 20_000
+
 
 def known_player(context: Context, account: str) -> Member:
     """Someone who has left is still known: a game can report a last kill after the leave."""
@@ -45,6 +47,8 @@ class Join(Command, frozen=True, tag="join"):
         name = context.personal(self.name) if self.name and self.name != known.name else None
         clan = context.personal(self.clan) if self.clan not in (None, known.clan) else None
         if member is None or not member.present:
+            if len(roster.present) >= MAX_PRESENT:
+                raise Refusal("session_full", f"A session holds at most {MAX_PRESENT:,} players at once.")
             account = None if member else context.personal(self.player)
             yield PlayerJoined(known.number, account, name, self.team, self.squad, clan, self.bot)
             return
