@@ -28,8 +28,38 @@ FIELD = [
     {"position": place, "links": [(index + 1) % 4, (index - 1) % 4], "bOffensiveNode": True}
     for index, place in enumerate(PLACES)
 ]
-ODD_TEXTS = ("", " ", "\0", "#1", "#99", "#²", "é" * 200, "\x1b[2J", "a\nb", "^1", "[U:1:1]", "STEAM_0:1:0", "0")
-ODD_VALUES = (*ODD_TEXTS, None, True, -1, 0, 2**63, -(2**63), 2**64 - 1, 1e308, -1e308, 5e-324, 0.5, [], {}, [[]])
+ODD_TEXTS = (
+    "",
+    " ",
+    "\0",
+    "#1",
+    "#99",
+    "#²",
+    "é" * 200,
+    "\x1b[2J",
+    "a\nb",
+    "^1",
+    "[U:1:1]",
+    "STEAM_0:1:0",
+    "0",
+)
+ODD_VALUES = (
+    *ODD_TEXTS,
+    None,
+    True,
+    -1,
+    0,
+    2**63,
+    -(2**63),
+    2**64 - 1,
+    1e308,
+    -1e308,
+    5e-324,
+    0.5,
+    [],
+    {},
+    [[]],
+)
 
 # Gaps on, just before and just after a whole second are where timers go wrong.
 _GAPS_MS = (0, 0, 0, 1, 250, 999, 1000, 1001, 3000, 15_000, 61_000, -500)
@@ -54,7 +84,9 @@ _SETTINGS = {
     if field.name == "settings"
 }
 _OPTIONS = next(
-    field.type for field in inspect.type_info(REGISTRY.events["competition_created"]).fields if field.name == "options"
+    field.type
+    for field in inspect.type_info(REGISTRY.events["competition_created"]).fields
+    if field.name == "options"
 )
 _SHAPES = {tag: inspect.type_info(kind) for tag, kind in REGISTRY.commands.items()}
 
@@ -78,7 +110,8 @@ class Improviser:
         chance = self.chance
         settings = {"balancer": {"teams": TEAMS, "admin_list": ["alder"]}, "rotation": {"extra": {"word": 0}}}
         commands = [
-            {"type": "configure", "system": system, "settings": settings.get(system, {})} for system in _SETTINGS
+            {"type": "configure", "system": system, "settings": settings.get(system, {})}
+            for system in _SETTINGS
         ]
         commands += [{"type": "join", "player": each, "team": chance.choice(TEAMS)} for each in PLAYERS[:6]]
         return [*commands, self._make("load_net"), self._make("create_competition")]
@@ -109,7 +142,11 @@ class Improviser:
                 return chance.choice(ODD_TEXTS if is_odd else _WORDS.get(name, ("word", "other")))
             case inspect.IntType() | inspect.FloatType():
                 if is_odd:
-                    far = (2**63 - 1, -(2**63)) if isinstance(shape, inspect.IntType) else (1e308, -1e308, 5e-324)
+                    far = (
+                        (2**63 - 1, -(2**63))
+                        if isinstance(shape, inspect.IntType)
+                        else (1e308, -1e308, 5e-324)
+                    )
                     return chance.choice([each for each in (shape.ge, shape.le) if each is not None] or far)
                 return min(max(chance.randrange(6), int(shape.ge or 0)), int(shape.le or 6))
             case inspect.TupleType():
@@ -122,7 +159,9 @@ class Improviser:
         return chance.choice(ODD_VALUES) if is_odd else None
 
     def _some(self, shape, count):
-        return {each.name: self.value(each.type, each.name) for each in self.chance.sample(shape.fields, count)}
+        return {
+            each.name: self.value(each.type, each.name) for each in self.chance.sample(shape.fields, count)
+        }
 
     def _make(self, tag):
         command = self.value(_SHAPES[tag], tag) | {"type": tag}
@@ -132,7 +171,10 @@ class Improviser:
             command |= self._for_competition(command)
         elif tag == "configure":
             system = self.chance.choice(list(_SETTINGS))
-            command |= {"system": system, "settings": self._some(_SETTINGS[system], self.chance.randint(1, 2))}
+            command |= {
+                "system": system,
+                "settings": self._some(_SETTINGS[system], self.chance.randint(1, 2)),
+            }
         elif tag == "load_net" and self.chance.random() > self._odd:
             goals = [{"name": "word", "node": 2}]
             net = self.chance.choice([{"nodes": COURSE, "laps": 1}, {"nodes": FIELD, "goals": goals}])
@@ -171,4 +213,6 @@ class Improviser:
             return fields
         game = chance.choice(games)
         result = {"game": game["game"], "winner": chance.choice([*game["sides"], *game["sides"], None])}
-        return fields | (result if "game" in command else {"results": [result]} if "results" in command else {})
+        return fields | (
+            result if "game" in command else {"results": [result]} if "results" in command else {}
+        )

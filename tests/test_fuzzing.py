@@ -9,8 +9,8 @@ from itertools import count
 from random import Random
 
 import pytest
-from improviser import ODD_VALUES, PLAYERS, REGISTRY, SAID, Improviser
 
+from improviser import ODD_VALUES, PLAYERS, REGISTRY, SAID, Improviser
 from matchlog import MatchlogError, Refusal
 from matchlog.cli.tournament.entrant_files import read_entrants
 from matchlog.commands.balancer.settings import NAMES
@@ -21,10 +21,14 @@ from support import FIXTURES, LOGS, RECORDED, command, configure
 LONG_S = 120
 NUMBERS = (b"0", b"-1", b"1", b"2", b"1022", b"99999999999", b"9" * 19, b"9" * 30, b"9" * 5000, b"1e999", b"")
 NUMBERS += (b"nan", b"inf", b"1e-320", b"0.5", b"1_0", "٣".encode(), "²".encode())
-SCRAPS = (*(bytes([each]) for each in b"\0\t\n\r \"'(),:;<=>[\\]^{|}\x1b\xff"), b"\xef\xbb\xbf", b"\xed\xa0\x80")
+SCRAPS = (
+    *(bytes([each]) for each in b"\0\t\n\r \"'(),:;<=>[\\]^{|}\x1b\xff"),
+    b"\xef\xbb\xbf",
+    b"\xed\xa0\x80",
+)
 SCRAPS += (b"\\ud800", b"\\u0000", b"null", b"[" * 2000, b"x" * 300, "İß".encode())
 ENTRANTS = (
-    b"Name,Seed,Rating\nAlder,2,1500\n\"Birch, B\",1,1620.5\nCedar,,\n",
+    b'Name,Seed,Rating\nAlder,2,1500\n"Birch, B",1,1620.5\nCedar,,\n',
     b"Spring cup\n\nTeam;Elo\r\nAlder;1500,5\r\nBirch;1400\r\n",
     b"| Player | Seed |\n| Alder | 1 |\n| Birch | 2 |\n",
     b"Alder\nBirch\nCedar\n",
@@ -55,7 +59,9 @@ def damaged(chance, data, most=6):
             case 0:
                 data = b"".join(lines[:first] + lines[first + chance.choice([1, 1, 5]) :])
             case 1:
-                data = b"".join(lines[:first] + lines[second : second + chance.choice([1, 1, 5])] + lines[first:])
+                data = b"".join(
+                    lines[:first] + lines[second : second + chance.choice([1, 1, 5])] + lines[first:]
+                )
             case 2:
                 data = data[:at] + chance.choice(SCRAPS) + data[at + chance.randrange(2) :]
             case 3:
@@ -120,8 +126,12 @@ def test_chat(cases):
             game = Improviser(chance.random(), session.view)
             session.send_batch(game.opening())
             for _ in range(40):
-                value = chance.choice([*NUMBERS, *SCRAPS, b"red,blue", b'{"a": 1}', b"true", b"kdr_asc_round"])
-                text = chance.choice([f"!set {chance.choice(NAMES)} ".encode() + value, chance.choice(SAID).encode()])
+                value = chance.choice(
+                    [*NUMBERS, *SCRAPS, b"red,blue", b'{"a": 1}', b"true", b"kdr_asc_round"]
+                )
+                text = chance.choice(
+                    [f"!set {chance.choice(NAMES)} ".encode() + value, chance.choice(SAID).encode()]
+                )
                 text = (damaged(chance, text, 2) if chance.random() < 0.5 else text).decode(errors="replace")
                 said = command("chat", player=chance.choice(PLAYERS[:2]), text=text[:4000])
                 reply, _ = session.send_batch([said, game.command() if chance.random() < 0.3 else "{"])

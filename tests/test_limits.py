@@ -87,8 +87,14 @@ def test_the_table_states_the_figures_that_the_code_has():
 @pytest.mark.parametrize(
     ("limit", "make"),
     [
-        *((200, lambda n, f=f: command("join", **{"player": "b", f: "é" * n})) for f in ("id", "player", "name")),
-        *((200, lambda n, f=f: command("join", player="b", **{f: "é" * n})) for f in ("clan", "team", "squad")),
+        *(
+            (200, lambda n, f=f: command("join", **{"player": "b", f: "é" * n}))
+            for f in ("id", "player", "name")
+        ),
+        *(
+            (200, lambda n, f=f: command("join", player="b", **{f: "é" * n}))
+            for f in ("clan", "team", "squad")
+        ),
         (200, lambda n: command("start_match", map="m" * n)),
         (200, lambda n: command("kill", killer=None, victim="a", weapon="w" * n)),
         (200, lambda n: command("report_hero", hero="h" * n, owner=None)),
@@ -99,13 +105,25 @@ def test_the_table_states_the_figures_that_the_code_has():
         (1000, lambda n: command("start_race", players=["a"] * n, laps=1)),
         (1000, lambda n: command("load_net", nodes=gates(2), laps=n)),
         (10**7, lambda n: command("load_net", nodes=[*gates(2), {"position": (0, n, 0), "weights": [1]}])),
-        (5000, lambda n: command("load_net", nodes=gates(2) + [{"position": (0, 9, 0), "weights": [1]}] * (n - 2))),
-        (64, lambda n: command("load_net", nodes=[{"position": (0, 0, 0)}], goals=[{"name": "g", "node": 0}] * n)),
+        (
+            5000,
+            lambda n: command(
+                "load_net", nodes=gates(2) + [{"position": (0, 9, 0), "weights": [1]}] * (n - 2)
+            ),
+        ),
+        (
+            64,
+            lambda n: command(
+                "load_net", nodes=[{"position": (0, 0, 0)}], goals=[{"name": "g", "node": 0}] * n
+            ),
+        ),
     ],
 )
 def test_a_field_may_reach_its_limit_but_not_pass_it(memory_log, limit, make):
     session = memory_log.session("s")
-    session.send_batch([*joins("a"), command("start_match"), configure("skynet"), command("load_net", nodes=gates(2))])
+    session.send_batch(
+        [*joins("a"), command("start_match"), configure("skynet"), command("load_net", nodes=gates(2))]
+    )
     assert codes(session, [make(limit + 1), make(limit)]) == ["malformed_command", None]
 
 
@@ -121,7 +139,15 @@ def test_a_batch_past_the_limit_is_refused_whole_even_if_it_never_ends(log, monk
 def test_a_full_session_takes_a_player_only_when_another_has_left(memory_log, monkeypatch):
     monkeypatch.setattr("matchlog.commands.roster.MAX_PRESENT", 2)
     sent = [*joins("abcb"), command("leave", player="a"), *joins("ca")]
-    assert codes(memory_log.session("s"), sent) == [None, None, "session_full", None, None, None, "session_full"]
+    assert codes(memory_log.session("s"), sent) == [
+        None,
+        None,
+        "session_full",
+        None,
+        None,
+        None,
+        "session_full",
+    ]
 
 
 def test_names_of_sessions_and_lengths_of_simulations(log):
@@ -148,7 +174,9 @@ def test_the_sizes_of_a_server_log(memory_log, monkeypatch):
 def test_in_a_server_log_the_longest_standing_player_makes_room(memory_log, monkeypatch):
     monkeypatch.setattr("matchlog.games.recorder.MAX_PRESENT", 2)
     lines = (f'L 01/01/2024 - 20:00:0{n}: "p{n}<{n}><BOT><>" entered the game\n' for n in (1, 2, 3))
-    events = list(imported(memory_log, "".join(lines).encode()).events(types=["player_joined", "player_left"]))
+    events = list(
+        imported(memory_log, "".join(lines).encode()).events(types=["player_joined", "player_left"])
+    )
     assert [event["type"][7:] for event in events] == ["joined", "joined", "left", "joined"]
     assert events[2]["player"] == events[0]["player"]
 
@@ -182,8 +210,10 @@ def test_the_gates_of_a_race_and_the_nodes_of_a_map(memory_log, monkeypatch):
 def test_the_size_of_a_settings_file_and_a_file_that_runs_itself(cli, tmp_path):
     (tmp_path / "big.toml").write_bytes(b"#" * (2**20 + 1))
     (tmp_path / "loop.cfg").write_text("exec loop\n")
-    assert "1,048,576 bytes" in cli("configure", "s", "performance", "--file", "big.toml", status=1).stderr
-    assert "100 files" in cli("configure", "s", "performance", "--file", "loop.cfg", status=1).stderr
+    assert (
+        "1,048,576 bytes" in cli("configure", "s", "performance", "--settings", "big.toml", status=1).stderr
+    )
+    assert "100 files" in cli("configure", "s", "performance", "--settings", "loop.cfg", status=1).stderr
 
 
 @pytest.mark.parametrize(("limit", "other"), [("MAX_SUBSCRIBERS", "a"), ("MAX_FOLLOWED_SESSIONS", "b")])

@@ -11,9 +11,9 @@ import pytest
 from hypothesis import HealthCheck, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
-from improviser import PLAYERS, REGISTRY, Improviser
 
 import matchlog
+from improviser import PLAYERS, REGISTRY, Improviser
 from matchlog import MatchlogError, Refusal
 from support import STORES, command
 
@@ -143,7 +143,9 @@ class Evening(RuleBasedStateMachine):
         for reply, (expected, is_repeat) in zip(replies, self.expect(batch), strict=True):
             assert gist(reply) == gist(expected)
             assert is_repeat or isinstance(reply, Refusal) or reply == expected
-            self.faults.tally["repeat" if is_repeat else "refusal" if isinstance(reply, Refusal) else "reply"] += 1
+            self.faults.tally[
+                "repeat" if is_repeat else "refusal" if isinstance(reply, Refusal) else "reply"
+            ] += 1
 
     def deliver_under(self, kind, moment, writer, size):
         """A tick that moves time on makes sure that there is something to commit."""
@@ -227,8 +229,12 @@ class Evening(RuleBasedStateMachine):
         for session in (reopened, imported):
             assert told(session) == events
             assert session.replay()["views"] == views
-        accepted = [each for batch in self.batches for each in batch if each["id"] in self.first_replies][-100:]
-        assert [*map(gist, imported.send_batch(accepted))] == [gist(self.first_replies[e["id"]]) for e in accepted]
+        accepted = [each for batch in self.batches for each in batch if each["id"] in self.first_replies][
+            -100:
+        ]
+        assert [*map(gist, imported.send_batch(accepted))] == [
+            gist(self.first_replies[e["id"]]) for e in accepted
+        ]
         assert imported.head == reopened.head
 
 
