@@ -92,7 +92,7 @@ _SHAPES = {tag: inspect.type_info(kind) for tag, kind in REGISTRY.commands.items
 
 
 class Improviser:
-    """`view(name)` shows the session, so that enough of the commands fit it. `odd` is the share of odd values."""
+    """`view(name)` shows the session, so that enough commands fit it. `odd` is the share of odd values."""
 
     def __init__(self, seed, view, odd=0.0):
         self.chance, self._view, self._odd = Random(seed), view, odd

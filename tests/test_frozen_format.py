@@ -1,4 +1,4 @@
-"""What format 1 stored must read the same in every later version. fixtures/README.md says how to add to it."""
+"""What format 1 stored must read the same in every later version. See fixtures/README.md."""
 
 import gzip
 from typing import Annotated, Literal
