@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Container, Iterable
 from math import inf
 from pathlib import Path
@@ -44,7 +45,7 @@ class Listed(NamedTuple):
 def read_entrants(path: Path, column: str | None) -> list[Listed]:
     """Best seed first: by the seed column, else by the ratings, else as they stand."""
     try:
-        text = _FENCE.sub("", read_text(path, MAX_BYTES))
+        text = _FENCE.sub("", unicodedata.normalize("NFC", read_text(path, MAX_BYTES)).replace("\0", ""))
         listed = _listed(text, column, path.suffix.lower() in (".csv", ".tsv"))
         if not listed:
             raise ValueError("there are no entrants in it")
@@ -203,7 +204,7 @@ def _decimal_marks(cells: Iterable[str]) -> set[str]:
         mark
         for cell in cells
         if not _COULD_BE_THOUSANDS.fullmatch(cell)
-        for mark in re.findall(r"^[-+]?\d+([.,])\d+$", cell)
+        for mark in re.findall(r"^[-+]?\d{1,3}([.,])\d+$", cell)
     }
 
 

@@ -21,6 +21,7 @@ def read(tmp_path):
     [
         "Otters\nÉperviers\nRed Kites",
         "\ufeffOtters \r\n\r\n Éperviers\r\n\r\nRed Kites\r\n",
+        "Otters\0\nE\u0301perviers\nRed Kites\n",
         "Otters\rÉperviers\rRed Kites\r",
         "Signed up:\nOtters\nÉperviers\nRed Kites\n",
         "Spring Cup\n1. Otters\n2) Éperviers\n3.  Red Kites\n",
@@ -73,6 +74,7 @@ def test_a_column_is_chosen_by_heading_or_number(read, text, column):
         ("1. Otters\n2. Otters\n", "'Otters' is on both line 1 and line 2"),
         ("Team,Seed\nOtters,1\nWrens,1\n", "the seed 1 is on both"),
         ("Team;Rating\nOtters;1,820\nWrens;950\n", "could be in thousands"),
+        ("Team;Rating\nOtters;1,820\nWrens;1500,5\n", "could be in thousands"),
         ("Team,Rating\nOtters,high\n", "'high' on line 2 is not a plain number"),
         ("Team,Rating\nOtters,1,820\n", "line 2 has more cells"),
         ("Team,Rating\n,1820\n", "line 2 has no name"),
