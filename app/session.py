@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +19,13 @@ from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 from matchlog.engine.writer import Accepted, Result, Shown, Writer
-from matchlog.presenting import present
+from matchlog.presenting import present, present_event
 from matchlog.projections.roster import Roster
 from matchlog.reports.exporting import export
 from matchlog.timeline import timeline
 from matchlog.whatif import whatif
+
+MAX_BATCH = 100_000
 
 Sendable = Command | Mapping[str, Any] | str | bytes
 
@@ -69,7 +72,10 @@ class Session:
 
     def send_batch(self, commands: Iterable[Sendable], *, clock: bool = False) -> list[Reply | Refusal]:
         """Many commands in one commit. A refusal takes its command's place and stops nothing."""
-        parsed = [self._parse(command) for command in commands]
+        sent = list(islice(commands, MAX_BATCH + 1))
+        if len(sent) > MAX_BATCH:
+            raise MatchlogError("too_many_commands", f"A batch may have at most {MAX_BATCH:,} commands.")
+        parsed = [self._parse(command) for command in sent]
         valid = [command for command in parsed if isinstance(command, Command)]
         results = iter(
             self._writer.submit(valid, time.time_ns() // 10**6 if clock else None) if valid else ()
@@ -185,15 +191,20 @@ class Session:
             return refusal
 
     def _reply(self, result: Result) -> Reply | Refusal:
-        match result:
-            case Shown(version, view):
-                return Reply(version, view=view)
-            case Accepted(first, last):
-                rows = self._store.rows(self.name, first - 1, last)
-                return Reply(
-                    last, [present(row, self.name, self._registry, self._writer.state) for row in rows]
-                )
-        return result
+        if not isinstance(result, Accepted):
+            return Reply(result.version, view=result.view) if isinstance(result, Shown) else result
+        (first, last), written, registry, state = (
+            result,
+            self._writer.written,
+            self._registry,
+            self._writer.state,
+        )
+        if first in written:
+            return Reply(
+                last, [present_event(n, *written[n], registry, state) for n in range(first, last + 1)]
+            )
+        rows = self._store.rows(self.name, first - 1, last)
+        return Reply(last, [present(row, self.name, registry, state) for row in rows])
 
 
 def on_the_wire(reply: Reply | Refusal) -> dict[str, Any]:

@@ -17,8 +17,10 @@ from matchlog.cli import (
     sending,
     serving,
     settings,
+    simulating,
     skynet,
     tournament,
+    watching,
 )
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
@@ -69,6 +71,8 @@ for _command in (
     sending.send,
     serving.serve,
     serving.webhook,
+    simulating.simulate,
+    watching.watch,
     settings.configure,
     settings.whatif,
     rotation.rotation,

@@ -5,14 +5,17 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from matchlog.cli.options import current_log, db_option, json_option
+from matchlog.cli.options import current_log, db_location, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError
 from matchlog.log import Log
+
+if TYPE_CHECKING:
+    from matchlog.importing.server_logs import Reading
 from matchlog.wording import counted, safe
 
 
@@ -28,6 +31,8 @@ def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: b
     FILE is a server log, a folder of them, a .gz file, an export, or - for standard input.
     A file that was read before adds only what is new in it.
     """
+    from matchlog.importing.folders import read_ahead
+
     found = [(file, file != name) for name in files for file in _files_in(name)]
     if session is not None and len(found) > 1:
         raise click.UsageError(f"--session names one session, but there are {len(found)} files.")
@@ -35,9 +40,11 @@ def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: b
     results = []
     skipped: list[dict[str, str]] = []
     failed: list[dict[str, str]] = []
-    for file, in_folder in found:
+    readings = read_ahead([file for file, _ in found], db_location())
+    click.get_current_context().call_on_close(readings.close)
+    for (file, in_folder), ahead in zip(found, readings, strict=True):
         try:
-            result = import_with_progress(log, file, session, again)
+            result = import_with_progress(log, file, session, again, ahead)
         except MatchlogError as error:
             # A server's log folder also holds error logs and other files.
             is_bystander = in_folder and error.code == "not_a_game_log"
@@ -56,11 +63,13 @@ def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: b
 
 
 def import_with_progress(
-    log: Log, file: str, session: str | None = None, again: bool = False
+    log: Log, file: str, session: str | None = None, again: bool = False, ahead: "Reading | None" = None
 ) -> dict[str, Any]:
+    from matchlog.importing.importer import import_file
+
     with _progress_bar(file) as progress:
         source = sys.stdin.buffer if file == "-" else file
-        return log.import_file(source, session=session, again=again, progress=progress)
+        return import_file(log._store, log._registry, source, session, again, progress, ahead)
 
 
 def _files_in(name: str) -> list[str]:

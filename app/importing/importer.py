@@ -11,9 +11,10 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import ConnectionLost, retrying
 from matchlog.erasing import Eraser, not_scrubbed, scrub
+from matchlog.games.reader import Reader
 from matchlog.games.recognising import SAMPLE_LINES, recognise
 from matchlog.importing.files import InputFile, opened
-from matchlog.importing.server_logs import Overtaken, Survey, read_on, survey
+from matchlog.importing.server_logs import Overtaken, Reading, Survey, read_on, survey
 
 _ATTEMPTS = 20
 
@@ -25,20 +26,21 @@ def import_file(
     session: str | None,
     again: bool,
     progress: Callable[[int, int], None] | None,
+    ahead: Reading | None = None,
 ) -> dict[str, Any]:
     if session is not None:
         check_session_name(session)
     with opened(source) as file:
-        first_line = next(_numbered(file), (0, ""))[1]
-        if header := read_header(first_line, file.name):
+        if header := read_header(_first_line(file), file.name):
             name = session or (store.unused_name(header.session) if again else header.session)
             return _import_export(store, registry, file, header, name)
-        reader = recognise(islice(chain.from_iterable(file.batches()), SAMPLE_LINES), file.name, first_line)
-        added = 0
+        reader, added = reader_of(file), 0
         for _ in range(_ATTEMPTS):
             found = survey(store, file)
             name = _session_for(store, file, found, session, again)
             try:
+                if ahead and (events := ahead.store_as(store, name, found)):
+                    return _summary(store, name, events)
                 for events, lines in read_on(store, registry, file, found, name, reader):
                     added += events
                     session, again = name, False
@@ -50,6 +52,15 @@ def import_file(
     raise MatchlogError(
         "log_busy", f"Another program keeps writing to session {quoted(name)}, so try again later."
     )
+
+
+def reader_of(file: InputFile) -> type[Reader[Any]]:
+    batches = chain([file.first_batch], islice(file.batches(), 1, None))
+    return recognise(islice(chain.from_iterable(batches), SAMPLE_LINES), file.name, _first_line(file))
+
+
+def _first_line(file: InputFile) -> str:
+    return next(filter(str.strip, file.first_batch), "") or next(_numbered(file), (0, ""))[1]
 
 
 def _session_for(store: Store, file: InputFile, found: Survey, named: str | None, again: bool) -> str:
@@ -78,6 +89,7 @@ def _import_export(
     store: Store, registry: Registry, file: InputFile, header: Header, session: str
 ) -> dict[str, Any]:
     check_session_name(session)
+    file.is_export = True
     if not store.exists():
         # A transaction undoes a bad import, but not the making of the file.
         for _ in checked_records(header, islice(_numbered(file), 1, None), file.name):

@@ -1,6 +1,7 @@
 """Lines that start with a player."""
 
 from collections.abc import Callable
+from functools import partial
 
 from matchlog.engine.events.matches import MatchPaused, MatchResumed
 from matchlog.engine.events.play import (
@@ -19,6 +20,8 @@ from matchlog.games.recorder import Recorder
 
 _FULL_HEALTH = 100
 _ASSIST_DAMAGE = 25
+_MOST_REPEATS = 4096
+_SHOTS: dict[str, type[ShotFired | ShotHit]] = {"shot_fired": ShotFired, "shot_hit": ShotHit}
 
 
 class Actions:
@@ -31,8 +34,9 @@ class Actions:
         self._memory = memory
         self._players = players
         self._narrow_game = narrow_game
+        self.repeats: dict[str, Callable[[], bool]] = {}
+        """What to do for a line that was seen before. Most shots, hits and ignored lines were."""
         self._handlers: dict[str, Callable[[str, str], bool]] = {
-            "triggered": self._triggered,
             "attacked": self._attacked,
             "killed": self._killed,
             "committed": self._suicide,
@@ -49,10 +53,19 @@ class Actions:
             "changed": self._changed,
         }
 
-    def read(self, who: str, verb: str, rest: str) -> bool:
-        if handler := self._handlers.get(verb):
+    def read(self, body: str, who: str, verb: str, rest: str) -> bool:
+        if verb == "triggered":
+            action = self._triggered(who, rest)
+        elif handler := self._handlers.get(verb):
             return handler(who, rest)
-        return verb in grammar.IGNORED_VERBS or verb.startswith("sv_throw_")
+        elif verb in grammar.IGNORED_VERBS or verb.startswith("sv_throw_"):
+            action = _ignore
+        else:
+            return False
+        if len(self.repeats) >= _MOST_REPEATS:
+            self.repeats.clear()
+        self.repeats[body] = action
+        return action()
 
     def _number(self, who: str) -> int:
         return self._players.acting(who).number
@@ -119,21 +132,32 @@ class Actions:
             self._out.emit(KillAssisted(self._number(who), self._number(found[1]), flash))
         return found is not None
 
-    def _triggered(self, who: str, rest: str) -> bool:
+    def _triggered(self, who: str, rest: str) -> Callable[[], bool]:
         if (found := grammar.TRIGGER.match(rest)) is None:
-            return False
-        out, name, against = self._out, found[1], found[2]
+            return lambda: False
+        name, against = found.groups()
         if name in grammar.IGNORED_PLAYER_TRIGGERS:
-            return True
-        if name == "shot_fired":
-            out.emit(ShotFired(self._number(who), _weapon(rest)))
-        elif name == "shot_hit":
-            out.emit(ShotHit(self._number(who), _weapon(rest)))
-        elif name == "damage" and (amounts := grammar.TF2_DAMAGE.match(rest, found.end())):
+            return _ignore
+        if name in _SHOTS:
+            return partial(self._shot, _SHOTS[name], who, _weapon(rest))
+        if name == "damage" and (amounts := grammar.TF2_DAMAGE.match(rest, found.end())):
             logged, lost = int(amounts[1]), int(amounts[2] or amounts[1])
-            attacker, victim = self._number(who), self._number(against) if against else None
-            out.emit(PlayerDamaged(attacker, victim, lost, _weapon(rest), max(logged - lost, 0)))
-        elif name == "kill assist" and against:
+            return partial(self._damaged, who, against, lost, _weapon(rest), max(logged - lost, 0))
+        return partial(self._other_trigger, who, name, against, rest)
+
+    def _shot(self, kind: type[ShotFired | ShotHit], who: str, weapon: str | None) -> bool:
+        self._out.emit(kind(self._players.acting(who).number, weapon))
+        return True
+
+    def _damaged(self, who: str, against: str | None, lost: int, weapon: str | None, overkill: int) -> bool:
+        acting = self._players.acting
+        attacker, victim = acting(who).number, acting(against).number if against else None
+        self._out.emit(PlayerDamaged(attacker, victim, lost, weapon, overkill))
+        return True
+
+    def _other_trigger(self, who: str, name: str, against: str | None, rest: str) -> bool:
+        out = self._out
+        if name == "kill assist" and against:
             player, victim = self._number(who), self._number(against)
             if victim != self._memory.feigned:
                 out.emit(KillAssisted(player, victim))
@@ -191,6 +215,10 @@ class Actions:
         else:
             return False
         return True
+
+
+def _ignore() -> bool:
+    return True
 
 
 def _weapon(rest: str) -> str | None:
