@@ -79,6 +79,9 @@ class Tally:
         digest = self._digest.hexdigest()
         return Position(self._opening, digest, self.lines, tuple(self._head), tuple(self.tail))
 
+    def begins_like(self, known: Position) -> bool:
+        return len(self._head) == _HEAD_LINES and tuple(self._head) == known.head
+
     def can_reach(self, known: Position) -> bool:
         """Whether the lines so far may be the start of those that `known` stands after."""
         if self.lines >= known.lines:
@@ -118,6 +121,8 @@ class Repeats:
         if self._from_the_top and tally.lines >= known.lines:
             self._known = self._held = None
             return lines[cut:]
+        if tally.begins_like(known):
+            self._held = None
         if self._held is None:
             if not self._from_the_top:
                 raise MatchlogError(
@@ -132,7 +137,7 @@ class Repeats:
     def _release(self, known: Position, held: list[str], quiet: bool) -> list[str]:
         is_full = len(held) >= MAX_HELD_LINES
         if self._from_the_top:
-            if is_full or len(held) >= len(known.head) == _HEAD_LINES:
+            if is_full:
                 self._held = None
             # After an import only the first line can be compared, which proves little.
             if self._held is None or known.head or not (quiet and held):
