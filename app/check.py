@@ -12,14 +12,13 @@ from matchlog.engine.redeciding import blank_draft, feed_inputs
 from matchlog.engine.registry import Registry, encode
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
-from matchlog.presenting import present
-from matchlog.projections.roster import Roster
+from matchlog.presenting import PRESENTED_WITH, present
 
 
 def check(store: Store, registry: Registry, session: str, head: Head) -> dict[str, Any]:
     """`difference` is None, or the first version that differs, as `recorded` and as `decided` now."""
     result = {"session": session, "ok": True, "version": head.version, "outcomes": 0, "difference": None}
-    replay, outcomes = Replay(store, registry, session, [Roster]), 0
+    replay, outcomes = Replay(store, registry, session, PRESENTED_WITH), 0
     replay.advance(head.version)
     with closing(Store(None)) as scratch:
         draft = blank_draft(store, scratch, registry, session)

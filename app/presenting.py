@@ -12,10 +12,14 @@ from matchlog.engine.events.session import PlayerErased, SessionOpened
 from matchlog.engine.records import EventRow
 from matchlog.engine.registry import Registry, holds, unreadable
 from matchlog.engine.state import State
+from matchlog.projections.competition.wording import EntrantNames
 from matchlog.projections.roster import Roster
 
 Json = dict[str, Any]
 _Account = Callable[[int], str]
+
+PRESENTED_WITH = (Roster, EntrantNames)
+"""What a state must have folded for any event to be presented."""
 
 _read_fields = msgspec.json.Decoder(Json).decode
 

@@ -8,7 +8,7 @@ from matchlog.projections.matches.course import Course
 from matchlog.projections.roster import Roster
 from matchlog.wording import plain
 
-_PLAYER_FIELDS = ("player", "killer", "victim", "attacker", "winning_player")
+PLAYER_FIELDS = ("player", "killer", "victim", "attacker", "winning_player")
 _FRAME = ("version", "type", "at_ms", "line", "draw")
 # Each part is left out unless the event has all the fields in it.
 _SENTENCES = {
@@ -28,9 +28,16 @@ _SENTENCES = {
     "round_ended": ("The round ended", ", won by {winner}", ", won by {winning_player}", ": {score}"),
     "rounds_rolled_back": ("A round backup was loaded", " at {score}"),
     "fight_seated": ("Fight {fight}: {sides}",),
+    "gate_missed": ("{player} missed a gate in lap {lap}",),
+    "racer_finished": ("{player} finished the race",),
     "fight_settled": ("Fight {fight} is over", ", won by side {winner}", ", for {change} points"),
 }
-FEED_TYPES = (*(kind for kind in _SENTENCES if kind != "player_died"), "move_ordered")
+FEED_TYPES = (
+    *(kind for kind in _SENTENCES if kind != "player_died"),
+    "move_ordered",
+    "results_reported",
+    "result_corrected",
+)
 
 
 def sentence(event: dict[str, Any], state: State) -> str:
@@ -47,7 +54,7 @@ def _from_fields(event: dict[str, Any], roster: Roster) -> str:
     fields = {key: value for key, value in event.items() if key not in _FRAME and value not in (None, [], {})}
     if kind == "player_killed" and event["killer"] in (None, event["victim"]):
         kind = "player_died"
-    fields |= {key: name(fields[key]) for key in _PLAYER_FIELDS if isinstance(fields.get(key), str)}
+    fields |= {key: name(fields[key]) for key in PLAYER_FIELDS if isinstance(fields.get(key), str)}
     if kind not in _SENTENCES:
         told = ", ".join(
             f"{key} {value}" for key, value in fields.items() if not isinstance(value, list | dict)

@@ -8,7 +8,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
-from matchlog.presenting import players_in, present
+from matchlog.presenting import PRESENTED_WITH, players_in, present
 from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.model import Match
@@ -31,7 +31,7 @@ def timeline(
 ) -> Iterator[dict[str, Any]]:
     """Filtered by player or match, each event of play also says which match it is `counted_in`."""
     as_evidence = player is not None or match is not None
-    projections = [Roster, Figures] if as_evidence else [Roster]
+    projections = [*PRESENTED_WITH, *([Figures] if as_evidence else [])]
     replay = Replay(store, registry, session, projections)
     state, head = replay.state, store.head(session).version
     registry.check_event_types(types)

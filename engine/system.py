@@ -91,7 +91,7 @@ class System:
     reactions: Sequence[Reaction] = ()
     trial: type[Trial] | None = None
     wording: Mapping[type[Event], Callable[[Any, State], str | None]] = field(default_factory=dict)
-    """Gives an event the `message` that it is shown with, from the roster and personal text alone."""
+    """Gives an event the `message` that it is shown with, from names alone, which no later event changes."""
 
     @property
     def configure(self) -> type[Configure] | None:

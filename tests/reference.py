@@ -65,9 +65,9 @@ def reference():
         "# Commands, events and views",
         "",
         f"{NOTICE} A field with `?` may be left out, and an event leaves it",
-        "out when it has its default. Every [command](commands.md) also takes `at_ms` and `id`. Every event also has",
-        "`version`, `at_ms`, `line` if it was read from a log, and `draw` if dice decided it. A player is shown as",
-        "their account, and personal text as text, or as null once it is erased.",
+        "out when it has its default. Every [command](commands.md) also takes `at_ms` and `id`.",
+        "Every event also has `version`, `at_ms`, `line` if it came from a log, and `draw` if dice fell.",
+        "A player is shown as their account, and personal text as text, or as null once it is erased.",
         "",
     ]
     objects = []

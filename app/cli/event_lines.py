@@ -3,11 +3,11 @@
 import json
 from typing import Any
 
+from matchlog.sentences import PLAYER_FIELDS
 from matchlog.session import Session
 from matchlog.wording import clock, plain
 
-_PLAYER_FIELDS = ("player", "killer", "victim", "attacker", "winning_player")
-_FRAME = ("version", "type", "at_ms", "line", "counted_in")
+_FRAME = ("version", "type", "at_ms", "line", "counted_in", "draw")
 _LONGEST_VALUE = 200
 _SENTENCES = {
     "player_killed": "{killer} killed {victim}",
@@ -34,7 +34,7 @@ class EventLines:
         fields = {key: value for key, value in event.items() if key not in _FRAME}
         renamed = event["type"] == "player_renamed"
         self._learn(event["version"] - renamed)
-        for key in _PLAYER_FIELDS:
+        for key in PLAYER_FIELDS:
             if isinstance(fields.get(key), str):
                 fields[key] = self._names.get(fields[key], fields[key])
         if isinstance(fields.get("players"), list):

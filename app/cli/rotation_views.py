@@ -75,7 +75,7 @@ def print_stands(view: Json) -> None:
     rows = [
         (
             seat["seat"],
-            seat["player"],
+            seat["name"],
             seat["hero"],
             seat["position"],
             seat["camera_target"],

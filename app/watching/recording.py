@@ -22,7 +22,7 @@ from matchlog.games.recorder import Recorder
 from matchlog.importing.erased import Withholding
 from matchlog.importing.files import opened
 from matchlog.importing.server_logs import Overtaken, survey
-from matchlog.presenting import present
+from matchlog.presenting import PRESENTED_WITH, present
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
 from matchlog.watching.live import LiveRecorder
@@ -58,7 +58,12 @@ class Recording:
     def out(self) -> LiveRecorder:
         if self._out is None:
             self._look_for_rules(0)
-            folded = [Roster, Watching, Erasures, *(self.registry.projections if self.has_rules else ())]
+            folded = [
+                *PRESENTED_WITH,
+                Watching,
+                Erasures,
+                *(self.registry.projections if self.has_rules else ()),
+            ]
             draft = Draft(self.store, self.registry, self.session, folded, None, self._withholding.recalled)
             if draft.state[Erasures].count and not self._commands:
                 self._withholding.learn_from_roster(draft.state[Roster])

@@ -4,11 +4,13 @@ from matchlog.commands.competition.progress import REACTIONS
 from matchlog.engine.events.competition import EVENTS
 from matchlog.engine.system import System
 from matchlog.projections.competition.competitions import Competitions, Trophies
+from matchlog.projections.competition.wording import WORDING, EntrantNames
 
 SYSTEM = System(
     "competition",
     EVENTS,
     (*entries.COMMANDS, *results.COMMANDS, PairRound),
-    [Competitions, Trophies],
+    [Competitions, Trophies, EntrantNames],
     reactions=REACTIONS,
+    wording=WORDING,
 )

@@ -71,6 +71,7 @@ class Stands(Projection):
         return {
             "seats": [
                 {"seat": order.seat, "player": self._roster.key(order.player)}
+                | {"name": self._roster.member(order.player).label}
                 | {field: plain_data(getattr(order, field)) for field in fields}
                 for order in orders
             ],

@@ -95,6 +95,15 @@ def test_names_stay_text_in_discord(hook, log, receiver):
     ]
 
 
+def test_a_result_names_its_winner(hook, log, receiver):
+    cup = {"competition": "cup"}
+    log.session("s").send(command("create_competition", format="snake", entrants=["Oaks", "Elms"], **cup))
+    log.session("s").send(command("start_competition", **cup))
+    log.session("s").send(command("report_result", game=1, winner="Elms", **cup))
+    hook("--type", "results_reported", "--after", 0, "--discord")
+    assert [body["content"] for body in receiver.accepted] == ["In cup, game 1 goes to Elms."]
+
+
 def test_a_bad_address_or_type_is_refused(cli, hook):
     assert "http://" in cli("webhook", "s", "not a url", "--type", "chat_sent", status=1).stderr
     assert "did you mean 'chat_sent'" in hook("--type", "chat_send", status=1).stderr

@@ -61,7 +61,7 @@ function one(name, view) {
     [...parts].map(([part, games]) => [parts.size > 1 ? html("h3", { class: "soft" }, spaced(part ?? "groups")) : null, rounds(view, games, part != null)]),
     view.corrections.slice(-5).map((each) => html("p", { class: "warning" },
       `Game ${each.game} was corrected`, each.by && ` by ${each.by}`, 
-      each.voided.length > 0 && `, which voided game ${each.voided.join(", ")}`, each.reason ? `: ${each.reason}` : ".")),
+      each.voided.length > 0 && `, which voided ${each.voided.length > 1 ? "games" : "game"} ${each.voided.join(", ")}`, each.reason ? `: ${each.reason}` : ".")),
     view.groups.map((group) => [html("h4", {}, `Group ${group.group}`), standings(group.standings)]),
     view.started ? standings(view.standings) : table({ Seed: "seed", Entrant: "entrant" }, view.entrants.slice(0, MOST_ROWS)),
   ];

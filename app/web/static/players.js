@@ -77,8 +77,8 @@ export const leaderboard = (view) => table({ Rank: "rank", Player: "name", ...RE
 
 export function stands(view) {
   return [
-    table({ Seat: "seat", Player: "player", Hero: "hero" }, view.seats) ?? note("Nobody is seated."),
-    view.waiting_for_hero.length ? note(`Waiting for a living hero: ${view.waiting_for_hero.join(", ")}`) : null,
+    table({ Seat: "seat", Player: "name", Hero: "hero" }, view.seats) ?? note("Nobody is seated."),
+    view.waiting_for_hero.length ? note(`Waiting for a living hero: ${view.waiting_for_hero.length}`) : null,
   ];
 }
 
