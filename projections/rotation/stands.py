@@ -62,7 +62,7 @@ class Stands(Projection):
             self.seats.pop(player, None)
 
     def in_use(self) -> bool:
-        return bool(self.waiting())
+        return bool(self.seats)
 
     def view(self) -> dict[str, Any]:
         waiting = self.waiting()

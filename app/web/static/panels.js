@@ -20,8 +20,8 @@ const feed = ({ session, items }) => (items.length ? entries(session, items.toRe
 const PANELS = {
   scoreboard: ["Scoreboard", scoreboard],
   feed: ["Feed", feed],
-  marks: ["Rounds and findings", ({ session, items }) => entries(session, items)],
   teams: ["Teams", teams],
+  marks: ["Rounds and findings", ({ session, items }) => entries(session, items)],
   rotation: ["Rotation", rotation],
   leaderboard: ["Leaderboard", leaderboard],
   stands: ["Stands", stands],
