@@ -1,4 +1,4 @@
-"""Whole events with a solver, beside rstt: `pip install rstt==0.6.7.1` first.
+"""Whole events with a solver, beside rstt. It needs `pip install '.[benchmarks]'`.
 
 Ours is timed from opening a new log on disk to having every place, and rstt from making the event to
 having its standing. Both use the logistic solver on the same levels. Times are CPU seconds, best of five.

@@ -91,3 +91,5 @@ class Draft(Replay):
             digests = personal_digests(bodies)
             texts = [self._unsaved_texts.pop(digest) for digest in digests if digest in self._unsaved_texts]
             self.store.add_personal(self.session, texts)
+            # The reply asks for them at once, which would take a query for each.
+            self._last_saved_texts = {row.digest: row for row in texts}

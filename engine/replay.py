@@ -25,6 +25,7 @@ class Replay:
         self.registry = registry
         self.session = session
         self._unsaved_texts: dict[str, PersonalRow] = {}
+        self._last_saved_texts: dict[str, PersonalRow] = {}
         self._erased_texts: dict[str, str] = {}
         self.state = State([Bookkeeping, *projections], self._look_up)
 
@@ -55,7 +56,8 @@ class Replay:
             fold(event)
 
     def _look_up(self, digest: str) -> str | None:
-        row = self._unsaved_texts.get(digest) or self.store.personal(self.session, digest)
+        row = self._unsaved_texts.get(digest) or self._last_saved_texts.get(digest)
+        row = row or self.store.personal(self.session, digest)
         return row.text if row else self._erased_texts.get(digest)
 
 

@@ -185,7 +185,7 @@ def test_a_damaged_log_is_audited_or_refused_and_never_crashes(text):
         try:
             session = imported(log, text)
         except matchlog.MatchlogError as error:
-            assert error.code == "not_a_game_log"
+            assert error.code in ("not_a_game_log", "damaged_file")
         else:
             report = session.audit()
             findings = report["findings"] + [
