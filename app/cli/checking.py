@@ -15,7 +15,8 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.stores.locations import no_log
 from matchlog.log import Log, open_log
 from matchlog.reports.exporting import EXTENSIONS
-from matchlog.reports.page import write_page
+from matchlog.reports.files import write_file
+from matchlog.reports.page import report_page
 from matchlog.systems import installed_systems
 from matchlog.wording import counted
 
@@ -57,7 +58,7 @@ def audit(target: str, number: int | None, html: Path | None, strict: bool, as_j
             )
         report["matches"] = report["matches"][number - 1 : number]
     if html:
-        write_page(report, html)
+        write_file(html, report_page(report).encode())
     if as_json:
         print_json(report)
     elif html:

@@ -1,8 +1,8 @@
 """A session as a file: whole, as a SQLite database of its views, or as one table in CSV."""
 
-import csv
 import sqlite3
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -11,9 +11,8 @@ from matchlog.engine.exports import export_lines
 from matchlog.engine.registry import Registry, unknown
 from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
-from matchlog.reports.files import refuse_a_database, replacing
+from matchlog.reports.files import as_csv, refuse_a_database, replacing
 from matchlog.reports.tables import Json, Tables, tables_of
-from matchlog.wording import as_cell
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 EXTENSIONS = (".jsonl", ".csv", *_DATABASES)
@@ -38,7 +37,7 @@ def export(store: Store, registry: Registry, session: str, target: Path, table: 
         summary = {key: tables["sessions"][0][key] for key in ("session", "version", "head")}
         if kind == ".csv":
             tables = _chosen(tables, table, session)
-            _write_csv(*tables.values(), path=partial)
+            partial.write_bytes(_as_csv(*tables.values()))
         else:
             _write_database(tables, session, target, partial)
     return summary | {"tables": {name: len(rows) for name, rows in tables.items() if rows}}
@@ -56,16 +55,9 @@ def _chosen(tables: Tables, name: str | None, session: str) -> Tables:
     return {name: tables[name]}
 
 
-def _write_csv(rows: list[Json], *, path: Path) -> None:
-    def cell(value: object) -> object:
-        return as_cell(value) if isinstance(value, str) else int(value) if isinstance(value, bool) else value
-
+def _as_csv(rows: list[Json]) -> bytes:
     columns = list(dict.fromkeys(name for row in rows for name in row))
-    # Without the byte order mark, Excel takes UTF-8 for the local code page.
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
-        writer.writerow(map(cell, columns))
-        writer.writerows([cell(row.get(name)) for name in columns] for row in rows)
+    return as_csv(chain([columns], (map(row.get, columns) for row in rows)))
 
 
 def _write_database(tables: Tables, session: str, target: Path, partial: Path) -> None:

@@ -1,11 +1,14 @@
 """Writing a file so that a failure leaves any earlier one as it was."""
 
+import csv
+import io
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from matchlog.engine.errors import MatchlogError
+from matchlog.wording import as_cell
 
 _SQLITE_HEADER = b"SQLite format 3\0"
 
@@ -24,6 +27,21 @@ def replacing(target: Path) -> Iterator[Path]:
     finally:
         with suppress(OSError):
             partial.unlink()
+
+
+def write_file(target: Path, data: bytes) -> None:
+    refuse_a_database(target)
+    with replacing(target) as partial:
+        partial.write_bytes(data)
+
+
+def as_csv(rows: Iterable[Iterable[object]]) -> bytes:
+    def cell(value: object) -> object:
+        return as_cell(value) if isinstance(value, str) else int(value) if isinstance(value, bool) else value
+
+    csv.writer(text := io.StringIO()).writerows(map(cell, row) for row in rows)
+    # Without the byte order mark, Excel takes UTF-8 for the local code page.
+    return text.getvalue().encode("utf-8-sig")
 
 
 def refuse_a_database(target: Path) -> None:

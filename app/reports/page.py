@@ -3,11 +3,9 @@
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
-from pathlib import Path
 from typing import Any
 
 from matchlog.reports import words
-from matchlog.reports.files import refuse_a_database, replacing
 from matchlog.wording import clock, counted, plain, safe
 
 Json = dict[str, Any]
@@ -25,12 +23,6 @@ def _hash(text: str) -> str:
 
 
 POLICY = f"default-src 'none'; base-uri 'none'; style-src {_hash(_STYLE)}; script-src {_hash(_SCRIPT)}"
-
-
-def write_page(report: Json, target: Path) -> None:
-    refuse_a_database(target)
-    with replacing(target) as partial:
-        partial.write_bytes(report_page(report).encode())
 
 
 def report_page(report: Json) -> str:

@@ -11,6 +11,7 @@ from matchlog.cli.output import print_json, say
 from matchlog.cli.skynet.views import print_findings, print_net
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import open_log
+from matchlog.reports.files import write_file
 from matchlog.session import Session
 
 Json = dict[str, Any]
@@ -164,11 +165,7 @@ def draw(source: str, out: Path, towards: int, as_json: bool, **options: Any) ->
 
     if out.suffix.lower() != ".svg":
         raise click.UsageError("The drawing's name must end in .svg.")
-    drawing = draw_net(_map_or_session(source, options), towards)
-    try:
-        out.write_text(drawing, encoding="utf-8")
-    except OSError as error:
-        raise MatchlogError("cannot_write", f"{out} cannot be written: {error.strerror}.") from error
+    write_file(out, draw_net(_map_or_session(source, options), towards).encode())
     if as_json:
         print_json({"file": str(out)})
     else:

@@ -1,7 +1,5 @@
 """Looking at competitions, and taking them elsewhere."""
 
-import csv
-import io
 import json
 from collections.abc import Iterator
 from math import fsum
@@ -16,7 +14,7 @@ from matchlog.cli.tournament import views
 from matchlog.cli.tournament.desk import Desk, loosely, subcommand, take_in_rulings
 from matchlog.cli.tournament.reporting import solver_called, solver_options
 from matchlog.cli.tournament.wording import Json
-from matchlog.engine.errors import MatchlogError
+from matchlog.reports.files import as_csv, write_file
 
 _COLUMNS = (
     "place entrant seed played wins draws losses byes points score_for score_against status prize".split()
@@ -106,11 +104,6 @@ def odds(name: str, session: str | None, runs: int, solver: str | None, seed: st
     Page().table(title, ("Entrant", "First", "Qualifies", "Mean place", "Mean prize"), cells)
 
 
-def _as_text(cell: object) -> object:
-    """A spreadsheet runs a cell that starts like a formula."""
-    return f"'{cell}" if isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@")) else cell
-
-
 @subcommand("export")
 @click.argument("out", type=click.Path(path_type=Path))
 def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
@@ -126,13 +119,8 @@ def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
     if out.suffix.lower() == ".json":
         data = json.dumps(brackets_viewer(desk.session, desk.name), indent=1).encode()
     else:
-        rows = [[_as_text(row[column]) for column in _COLUMNS] for row in desk.view["standings"]]
-        csv.writer(text := io.StringIO()).writerows([_COLUMNS, *rows])
-        data = text.getvalue().encode("utf-8-sig")
-    try:
-        out.write_bytes(data)
-    except OSError as error:
-        raise MatchlogError("cannot_write", f"{out} cannot be written: {error.strerror}.") from error
+        data = as_csv([_COLUMNS, *(map(row.get, _COLUMNS) for row in desk.view["standings"])])
+    write_file(out, data)
     if as_json:
         print_json({"competition": desk.name, "path": str(out)})
     else:
