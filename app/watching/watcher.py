@@ -7,7 +7,8 @@ from threading import Event
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.games.reader import Reader
+from matchlog.games.reader import MAX_READ_CHARS, Reader
+from matchlog.games.recognising import READERS
 from matchlog.importing.server_logs import Overtaken
 from matchlog.projections.balancer.orders import Orders
 from matchlog.projections.balancer.setup import Setup
@@ -21,6 +22,7 @@ from matchlog.watching.recording import Recording
 # No server writes this many lines in a moment, and nothing is news after this long a stall.
 _BACKLOG_LINES, _STALL_S = 1000, 10.0
 _TICK_S = 0.1
+_TELLING_LINES = 1000
 _OVERTAKEN_TIMES, _OVERTAKEN_WITHIN_S = 10, 60.0
 
 
@@ -68,6 +70,17 @@ class Watcher:
         self.recording.read_as(kind, issubclass(kind, Marked))
         self._acting = self.attach(kind)
 
+    def _refuse_another_game(self, first_lines: list[str]) -> None:
+        """Every line would be stored as unread, and could not be taken back."""
+        kind, lines = self.recording.kind, [line[:MAX_READ_CHARS] for line in first_lines[:_TELLING_LINES]]
+        told = [reader for reader in READERS if any(map(reader.recognises, lines))]
+        if told and kind in READERS and kind not in told:
+            raise MatchlogError(
+                "reader_changed",
+                f"{self.feed.name} is the log of another game than session "
+                f"{quoted(self.recording.session)} or the options are for.",
+            )
+
     def _learn_erasures(self) -> None:
         """Once, from the file in which the first new lines stand."""
         recording, feed = self.recording, self.feed
@@ -103,6 +116,8 @@ class Watcher:
             lines, position, self._held = self._held, self._held_until, []
         at_the_end, source = batch.caught_up or batch.ended, recording.source
         if lines and position:
+            if position.lines == len(lines):
+                self._refuse_another_game(lines)
             self._learn_erasures()
             recording.add_lines(lines, position, batch.pending and at_the_end)
             self._take_answers()

@@ -4,9 +4,10 @@ from typing import ClassVar
 
 import pytest
 
+from matchlog import MatchlogError
 from matchlog.games import Console, Game, Seat, catalogue
 from support import LOGS, RECORDED, configure
-from watchers import Watch, append, events
+from watchers import Watch, append, events, lines_read
 
 
 @pytest.mark.parametrize(
@@ -41,9 +42,14 @@ def test_a_port_that_is_taken(cli):
         assert "Cannot listen" in cli("watch", source, "--session", "s", status=1).output
 
 
-def test_a_session_keeps_to_its_game(cli):
-    cli("import", LOGS / "tf2-time-limit.log", "--session", "s")
-    assert "another game" in cli("watch", RECORDED / "openarena-tdm.log", "--session", "s", status=1).output
+def test_a_session_keeps_to_its_game(db, log):
+    lines = log.import_file(LOGS / "tf2-time-limit.log", session="s")["lines"]
+    with (
+        pytest.raises(MatchlogError, match="another game"),
+        Watch(db, RECORDED / "openarena-tdm.log") as watch,
+    ):
+        watch.live()
+    assert lines_read(db) == lines
 
 
 class Chalkboard(Console):
