@@ -12,6 +12,7 @@ from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import System
 from matchlog.engine.verify import BrokenChain, verify
 from matchlog.erasing import Eraser
+from matchlog.reports.careers import careers
 from matchlog.session import Session, no_such_session
 from matchlog.systems import BUILT_IN
 
@@ -46,6 +47,10 @@ class Log:
             for name, head in self._store.heads().items()
         ]
 
+    def players(self) -> list[dict[str, Any]]:
+        """Career totals by account across all sessions, most kills first."""
+        return careers(self._store, self._registry)
+
     def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
         """Blocks until a session is past the version `seen`, and gives the versions of those that are.
 
@@ -66,6 +71,19 @@ class Log:
         from matchlog.importing.importer import import_file
 
         return import_file(self._store, self._registry, source, session, again, progress)
+
+    def simulate(
+        self,
+        session: str,
+        *,
+        seed: int | str = 1,
+        events: int = 2000,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> dict[str, Any]:
+        """Makes up a new session of exactly `events` events. The same seed gives the same `head`."""
+        from matchlog.simulation.evening import simulate
+
+        return simulate(self._store, self._registry, session, str(seed), events, progress)
 
     def verify(self, session: str | None = None, *, head: str | None = None) -> dict[str, Any]:
         """Checks one session or the whole log, and that a `head` published earlier is in it."""

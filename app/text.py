@@ -5,6 +5,9 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from matchlog.engine.errors import MatchlogError
 
@@ -12,21 +15,29 @@ MAX_LINE_CHARS = 1 << 20
 _BLOCK_BYTES = 1 << 18
 
 
-def read_text(path: Path, max_bytes: int) -> str:
+def typed_value(text: str) -> Any:
+    """A value that someone typed is JSON if it reads as JSON, and otherwise text."""
+    try:
+        return msgspec.json.decode(text.lower() if text.lower() in ("true", "false") else text)
+    except (msgspec.DecodeError, RecursionError, UnicodeError):
+        return text
+
+
+def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:
     """A small file that a person saved, in UTF-8, 16 or 32."""
     try:
         with path.open("rb") as file:
             data = file.read(max_bytes + 1)
         if len(data) > max_bytes:
             raise MatchlogError("file_too_large", f"{path} is larger than the limit of {max_bytes:,} bytes.")
-        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data)).read()
+        return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors).read()
     except OSError as error:
         raise MatchlogError("unreadable_file", f"{path} cannot be read: {error.strerror}.") from error
     except UnicodeError as error:
         raise MatchlogError("unreadable_file", f"{path} is not Unicode text, so save it as UTF-8.") from error
 
 
-def blocks(stream: io.BufferedIOBase, errors: str) -> Iterator[str]:
+def blocks(stream: io.BufferedIOBase, errors: str, max_chars: int = MAX_LINE_CHARS) -> Iterator[str]:
     """Whole lines, as soon as they arrive and without CR; then any last line that has no newline.
 
     Only LF ends a line: chat holds control characters at which other splitters cut. A line past
@@ -43,7 +54,7 @@ def blocks(stream: io.BufferedIOBase, errors: str) -> Iterator[str]:
         lines, newline, rest = (rest + text).rpartition("\n")
         if newline:
             yield lines + newline
-        if len(rest) > MAX_LINE_CHARS:
+        if len(rest) > max_chars:
             yield rest + "\n"
             rest, skipping = "", True
         data = stream.read1(_BLOCK_BYTES)

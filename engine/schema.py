@@ -47,6 +47,12 @@ _TABLES = (
     reader_version INTEGER NOT NULL,
     state TEXT NOT NULL
 )""",
+    """CREATE TABLE cursors (
+    session TEXT NOT NULL,
+    reader TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    PRIMARY KEY (session, reader)
+) WITHOUT ROWID""",
     "CREATE INDEX sources_by_opening ON sources (opening)",
     f"CREATE INDEX erasures ON events (session, version) WHERE {IS_ERASURE}",
 )
@@ -56,15 +62,15 @@ _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
 _GUARDS = (
     f"CREATE TRIGGER events_no_update BEFORE UPDATE ON events {_REFUSE}",
     f"CREATE TRIGGER events_no_delete BEFORE DELETE ON events {_REFUSE}",
-    # INSERT OR REPLACE deletes the old row without firing the trigger above.
+    # INSERT OR REPLACE deletes the old row without firing the trigger above. A seq to be given reads as -1.
     f"""CREATE TRIGGER events_no_replace BEFORE INSERT ON events
     WHEN EXISTS (SELECT 1 FROM events WHERE session = NEW.session AND version = NEW.version)
-      OR EXISTS (SELECT 1 FROM events WHERE seq = NEW.seq) {_REFUSE}""",
+      OR (NEW.seq <> -1 AND EXISTS (SELECT 1 FROM events WHERE seq = NEW.seq)) {_REFUSE}""",
     f"CREATE TRIGGER personal_no_update BEFORE UPDATE ON personal {_REFUSE}",
 )
 
 UPDATE_GUARDS = ("events_no_update", "personal_no_update")
-SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources")
+SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources", "cursors")
 
 SQLITE = (
     *_TABLES,

@@ -75,7 +75,10 @@ class Roster(Projection):
 
     def member(self, player: int) -> Member:
         """A stand-in for a number that never joined, because folds never refuse."""
-        return self.members.get(player) or Member(player, left_at_ms=0)
+        try:
+            return self.members[player]
+        except KeyError:
+            return Member(player, left_at_ms=0)
 
     @property
     def next_number(self) -> int:
@@ -119,10 +122,13 @@ class Roster(Projection):
             member.name = text
             self._by_name.setdefault(text, {})[member.number] = member
 
-    def view(self) -> dict[str, Any]:
+    def in_use(self) -> bool:
+        return bool(self.members)
+
+    def view(self, left: bool = True) -> dict[str, Any]:
         return {
             "players": [_row(member) for member in self.present.values()],
-            "left": [_row(member) for member in self.members.values() if not member.present],
+            "left": [_row(member) for member in self.members.values() if left and not member.present],
         }
 
 

@@ -1,5 +1,6 @@
 """The command line. Heavy libraries are imported inside the commands that need them."""
 
+import gc
 import io
 import os
 import sys
@@ -15,7 +16,9 @@ from matchlog.cli import (
     reading,
     rotation,
     sending,
+    serving,
     settings,
+    simulating,
     skynet,
     tournament,
     watching,
@@ -27,6 +30,8 @@ from matchlog.engine.errors import MatchlogError
 
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
+        # At the default, collections take a tenth of a long replay and stall a server's answers.
+        gc.set_threshold(50_000)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
@@ -62,10 +67,14 @@ for _command in (
     keeping.erase,
     keeping.copy,
     reading.sessions,
+    reading.players,
     reading.events,
     reading.show,
     reading.replay,
     sending.send,
+    serving.serve,
+    serving.webhook,
+    simulating.simulate,
     watching.watch,
     settings.configure,
     settings.whatif,

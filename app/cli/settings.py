@@ -7,10 +7,11 @@ from typing import Any
 import click
 
 from matchlog.cli.options import current_log, db_option, json_option, set_option
-from matchlog.cli.output import clock, print_json, say
+from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
 from matchlog.settings_files import read_settings
 from matchlog.systems import BUILT_IN, installed_systems
+from matchlog.wording import clock
 
 Json = dict[str, Any]
 
@@ -72,7 +73,9 @@ def whatif(session: str, system: str, pairs: Json, file: Path | None, as_json: b
 def _print_whatif(report: Json) -> None:
     page, sides = Page(report["game"]), (report["baseline"], report["whatif"])
     changes = ", ".join(f"{name}={json.dumps(value)}" for name, value in report["settings"].items())
-    page.line(f"Session {report['session']}: the {report['system']} with {changes or 'no changes'}", "bold")
+    page.line(
+        f"Session {report['session']}: the {report['system']} system with {changes or 'no changes'}", "bold"
+    )
     headings = (report["baseline_is"].capitalize(), "What if")
     figures = [side["figures"] or side["outcomes"] for side in sides]
     rows = [

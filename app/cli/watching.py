@@ -10,8 +10,9 @@ from typing import Any
 import click
 
 from matchlog.cli.options import current_log, db_option
-from matchlog.cli.output import clock, complain, counted, say
+from matchlog.cli.output import complain, say
 from matchlog.text import read_text
+from matchlog.wording import clock, counted
 
 _MAX_SECRET_BYTES = 1024
 _FILE = click.Path(path_type=Path, dir_okay=False)

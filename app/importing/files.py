@@ -7,6 +7,7 @@ import tempfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cached_property
 from io import BufferedIOBase
 from pathlib import Path
 from typing import BinaryIO, cast
@@ -15,6 +16,10 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.text import MAX_LINE_CHARS, blocks
 
 MAX_FILE_CHARS = 16 << 30
+# A file this small is decoded only once, however often it is gone through.
+_KEPT_CHARS = 4 << 20
+# One event can be several times its command, as with the entrants of a large tournament.
+MAX_EXPORT_LINE_CHARS = 32 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
@@ -23,23 +28,36 @@ class InputFile:
         self._stream = stream
         self.name = name
         self.stem = stem
+        self.is_export = False
         self.pending = ""
         """After a whole pass, the last line if it has no newline."""
+        self._whole: list[list[str]] | None = None
+
+    @cached_property
+    def first_batch(self) -> list[str]:
+        return next(self.batches(), [])
 
     def batches(self) -> Iterator[list[str]]:
         """The complete lines, from the start. Bytes that are not text stay visible, as `\\xfc`."""
+        return self._read() if self._whole is None else iter(self._whole)
+
+    def _read(self) -> Iterator[list[str]]:
         count = size = 0
+        kept = []
         self.pending = ""
+        max_chars = MAX_EXPORT_LINE_CHARS if self.is_export else MAX_LINE_CHARS
         try:
             self._stream.seek(0)
-            for block in blocks(self._stream, "backslashreplace"):
+            for block in blocks(self._stream, "backslashreplace", max_chars):
                 *lines, self.pending = block.split("\n")
                 size += len(block)
-                if len(block) > MAX_LINE_CHARS or size > MAX_FILE_CHARS:
-                    self._check_limits([*lines, self.pending], count, size)
+                if len(block) > max_chars or size > MAX_FILE_CHARS:
+                    self._check_limits([*lines, self.pending], count, size, max_chars)
                 count += len(lines)
                 if lines:
+                    kept += [lines] if size <= _KEPT_CHARS else []
                     yield lines
+            self._whole = kept if size <= _KEPT_CHARS else None
         except (EOFError, gzip.BadGzipFile, zlib.error) as error:
             raise MatchlogError(
                 "damaged_file", f"{self.name} is a damaged or unfinished gzip file."
@@ -47,16 +65,17 @@ class InputFile:
         except OSError as error:
             raise unreadable(self.name, error) from error
 
-    def _check_limits(self, lines: list[str], before: int, size: int) -> None:
+    def _check_limits(self, lines: list[str], before: int, size: int, max_chars: int) -> None:
         if size > MAX_FILE_CHARS:
             raise MatchlogError(
                 "file_too_large", f"{self.name} is over the limit of {MAX_FILE_CHARS >> 30} GiB."
             )
         for number, line in enumerate(lines, before + 1):
-            if len(line) > MAX_LINE_CHARS:
+            if len(line) > max_chars:
+                kind = "a damaged export" if self.is_export else "no game log"
                 raise MatchlogError(
                     "not_a_game_log" if number == 1 else "line_too_long",
-                    f"{self.name} is no game log: line {number} has over {MAX_LINE_CHARS} characters.",
+                    f"{self.name} is {kind}: line {number} has over {max_chars:,} characters.",
                 )
 
 

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
 
+from msgspec import DecodeError
 from msgspec.structs import replace
 
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.session import FellBehind
-from matchlog.engine.records import Source
+from matchlog.engine.records import Batch, PersonalRow, Source
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
@@ -34,13 +35,35 @@ class Survey(NamedTuple):
     """The sessions that were read from a longer file with the same first line."""
 
 
+class Reading(NamedTuple):
+    """A whole file, read by another process into events that no session has yet."""
+
+    batches: list[Batch]
+    texts: list[PersonalRow]
+    at_ms: int
+    source: Source
+
+    def store_as(self, store: Store, session: str, found: Survey) -> int:
+        """The number of events, or 0 if the file has changed or what the log holds bears on it."""
+        if found.continues or (found.opening, found.lines) != (self.source.opening, self.source.lines):
+            return 0
+        with store.writing(session):
+            if store.head(session).version or store.sessions_with_erasures().intersection(found.longer):
+                return 0
+            for batch in self.batches:
+                store.append(session, batch, self.at_ms)
+            store.add_personal(session, self.texts)
+            store.set_source(session, self.source)
+        return sum(len(batch.hashes) for batch in self.batches)
+
+
 def _bytes(lines: list[str]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
 def survey(store: Store, file: InputFile) -> Survey:
     """One quick pass before anything is written, which also meets any damage or broken limit."""
-    opening = sha256(_bytes(next(file.batches())[:1])).hexdigest()
+    opening = sha256(_bytes(file.first_batch[:1])).hexdigest()
     candidates = store.sources_opening_with(opening)
     stops = sorted({source.lines for source in candidates.values()}, reverse=True)
     digests, digest, count = {}, sha256(), 0
@@ -85,7 +108,14 @@ def read_on(
         raise Overtaken
     if draft.state[Watching].live:
         draft.add(FellBehind(at_ms=draft.last_ms))
-    reader = kind(Recorder(draft), source.state if source else None)
+    try:
+        reader = kind(Recorder(draft), source.state if source else None)
+    except DecodeError as error:
+        raise MatchlogError(
+            "damaged_source",
+            f"What the reader remembers of session {quoted(session)} is damaged, "
+            f"so import {file.name} with --again.",
+        ) from error
     digest, unread = sha256(), source.unread_lines if source else 0
     done = source.lines if source else 0
     for count, lines in _batches_between(file, done, found.lines):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from copy import copy
 from datetime import datetime, timedelta
 
 from matchlog.engine.events.base import Event
@@ -70,7 +71,8 @@ class Course(Projection):
 
     @handles(GameRecognised)
     def _recognise(self, event: GameRecognised) -> None:
-        self.game = self.current.game = event.game
+        self.game = event.game
+        self.current.play_by(event.game, self.current.mode)
 
     @handles(DateNoted)
     def _note_date(self, event: DateNoted) -> None:
@@ -116,7 +118,8 @@ class Course(Projection):
         map_name = self.current.map
         self._open(event, self._outlasts_a_fight)
         match = self.current
-        match.map, match.mode, match.is_fight = map_name, "fight", True
+        match.map, match.is_fight = map_name, True
+        match.play_by(match.game, "fight")
         for side, fighters in enumerate(event.sides):
             for player in fighters:
                 match.entrants[player] = Entrant(self._roster.member(player).label, str(side), on_side=True)
@@ -125,7 +128,7 @@ class Course(Projection):
     def _decide_fight(self, event: FightSettled | FightVoided | FightCorrected) -> None:
         winner = None if isinstance(event, FightVoided) or event.winner is None else str(event.winner)
         void = isinstance(event, FightVoided) or (isinstance(event, FightCorrected) and event.void)
-        for match in self.matches[event.fight - 1 : event.fight]:
+        if match := self._to_change(event.fight):
             match.end = match.end or self.place(event)
             match.ending = MatchEnded(winner, reason="void" if void else None if winner else "draw")
 
@@ -142,7 +145,8 @@ class Course(Projection):
 
     def _begin(self, event: MatchStarted | MatchRestarted) -> None:
         match = self.current
-        match.map, match.mode = event.map or match.map, event.mode or match.mode
+        match.map = event.map or match.map
+        match.play_by(match.game, event.mode or match.mode)
         match.attempt.back_up(self.state.version)
         if self._date is not None and event.line is not None:
             since = timedelta(milliseconds=event.at_ms - self._date.at_ms)
@@ -159,8 +163,9 @@ class Course(Projection):
 
     @handles(MatchDescribed)
     def _describe(self, event: MatchDescribed) -> None:
-        if self.live:
-            self.current.map, self.current.mode = event.map, event.mode
+        if match := self.live:
+            match.map = event.map
+            match.play_by(match.game, event.mode)
 
     @handles(TeamNamed)
     def _name_team(self, event: TeamNamed) -> None:
@@ -257,5 +262,14 @@ class Course(Projection):
 
     @handles(MatchRuled)
     def _rule(self, event: MatchRuled) -> None:
-        for match in self.matches[event.match - 1 : event.match]:
-            match.rulings.append((self.place(event), event))
+        if match := self._to_change(event.match):
+            match.rulings = [*match.rulings, (self.place(event), event)]
+
+    def _to_change(self, number: int) -> Match | None:
+        """An earlier match is replaced by a copy, since snapshots may share it."""
+        if 1 <= number < len(self.matches):
+            self.matches[number - 1] = copy(self.matches[number - 1])
+        return self.matches[number - 1] if 1 <= number <= len(self.matches) else None
+
+    def _settled(self) -> list[Match]:
+        return self.matches[:-1]

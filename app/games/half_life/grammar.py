@@ -5,11 +5,13 @@ import re
 
 def _compile(pattern: str) -> re.Pattern[str]:
     """In a pattern, PLAYER stands for a quoted player and @ for an optional position."""
-    player, position = r'"(.{0,200}?<-?\d{1,10}><.{0,80}?>)"', r"(?: \[[-\d. ]{1,60}\])?"
+    # The first choice is only a quicker way to match most of what the second does.
+    player = r'"([^<"]{0,200}+<\d{1,10}+><[^>"]{0,40}+><[^>"]{0,30}+>|.{0,200}?<-?\d{1,10}><.{0,80}?>)"'
+    position = r"(?: \[[-\d. ]{1,60}\])?"
     return re.compile(pattern.replace("PLAYER", player).replace("@", position), re.ASCII)
 
 
-_DATE = r"(\d\d)/(\d\d)/(\d{4}) - (\d\d):(\d\d):(\d\d)(?:\.(\d{3}))?(?::| -) ?"
+_DATE = r"(\d\d/\d\d/\d{4} - \d\d:\d\d):(\d\d)(?:\.(\d{3}))?(?::| -) ?"
 STAMP = _compile(rf"[ \t\0]*(?:L )?{_DATE}")
 GLUED_STAMP = _compile(rf"L {_DATE}")
 TELLING = _compile(
