@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -65,19 +67,27 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
 
     password = _secret(password_file, "MATCHLOG_RCON_PASSWORD")
     wishes = Wishes(**options, password=password, secret=_secret(secret_file, "MATCHLOG_LOG_SECRET"))
-    log, stop = current_log(), Event()
-    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    log = current_log()
     try:
         watcher = assemble(log._store, log._registry, wishes, complain, _print_json if as_json else _print)
-        watcher.run(stop)
+        with _stopped_by_signals() as stop:
+            watcher.run(stop)
     except WrongUsage as error:
         raise click.UsageError(error.message) from error
-    finally:
-        for each, handler in before.items():
-            signal.signal(each, handler)
     source = watcher.recording.source
     read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
     complain(f"Session {wishes.session} holds {read}.")
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[Event]:
+    stop = Event()
+    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
+    finally:
+        for each, handler in before.items():
+            signal.signal(each, handler)
 
 
 def _secret(file: Path | None, variable: str) -> str | None:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from matchlog.text import MAX_LINE_CHARS
 from matchlog.watching.position import Position
 
-POLL_S = 0.02
+POLL_S = 0.03
 BLOCK_BYTES = 1 << 18
 
 Note = Callable[[str], None]

@@ -160,7 +160,7 @@ class Replies:
         }
         partial = self._path.with_name(f".{self._path.name}.partial")
         try:
-            partial.write_text(json.dumps(content))
+            partial.write_text(json.dumps(content) + "\n")
             # Windows refuses while the mod is reading the file, so that is tried again in a moment.
             with suppress(PermissionError):
                 partial.replace(self._path)

@@ -41,7 +41,13 @@ def position_of(source: Source | None) -> Position | None:
     """An import leaves no position of its own, and has read one file."""
     if source is None:
         return None
-    saved = msgspec.json.decode(source.state, type=_Saved).watch
+    try:
+        saved = msgspec.json.decode(source.state, type=_Saved).watch
+    except msgspec.DecodeError as error:
+        raise MatchlogError(
+            "damaged_source",
+            "The session's record of how far it was read is damaged, so watch into a new one.",
+        ) from error
     return saved or Position(source.opening, source.digest, source.lines)
 
 

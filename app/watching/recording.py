@@ -25,6 +25,7 @@ from matchlog.importing.server_logs import Overtaken, survey
 from matchlog.presenting import PRESENTED_WITH, present
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
+from matchlog.watching.forgetting import for_the_rules
 from matchlog.watching.live import LiveRecorder
 from matchlog.watching.position import Position, position_of, with_position
 
@@ -58,12 +59,8 @@ class Recording:
     def out(self) -> LiveRecorder:
         if self._out is None:
             self._look_for_rules(0)
-            folded = [
-                *PRESENTED_WITH,
-                Watching,
-                Erasures,
-                *(self.registry.projections if self.has_rules else ()),
-            ]
+            rules = self.registry.projections if self._commands else for_the_rules(self.registry)
+            folded = [*PRESENTED_WITH, Watching, Erasures, *(rules if self.has_rules else ())]
             draft = Draft(self.store, self.registry, self.session, folded, None, self._withholding.recalled)
             if draft.state[Erasures].count and not self._commands:
                 self._withholding.learn_from_roster(draft.state[Roster])

@@ -6,9 +6,11 @@ import pytest
 
 from fake_servers import Quake
 from matchlog import MatchlogError
+from matchlog.games import Link
+from matchlog.games.id_tech3 import rcon
 from matchlog.watching import acting
-from support import command, configure, stored_bytes
-from watchers import AT_ONCE, PASSWORD, Watch, events
+from support import RECORDED, audit_of, command, configure, stored_bytes
+from watchers import AT_ONCE, PASSWORD, Watch, append, events
 
 
 @pytest.fixture
@@ -184,3 +186,29 @@ def test_settings_that_another_process_changes_take_hold(db, session, server):
         watch.live()
         session.send(configure("balancer", **AT_ONCE))
         assert "Alder to team blue" in watch.tells("move_advised")[0]["message"]
+
+
+def test_live_rules_leave_the_audit_as_imported(db, session, games):
+    data = (RECORDED / "openarena-tdm.log").read_bytes()
+    session.send_batch([configure("balancer", late_round_time=20), configure("performance")])
+    games.touch()
+    with Watch(db, games) as watch:
+        for count in range(1, 7):
+            watch.live()
+            append(games, data)
+            watch.reaches(count * data.count(b"\n"))
+        assert watch.tells("move_advised")
+    watched, expected = session.audit()["matches"], audit_of(games)["matches"]
+    for name in ("score", "server_score", "players"):
+        assert [match[name] for match in watched] == [match[name] for match in expected]
+
+
+def test_the_console_keeps_to_the_rate_and_escapes_text(server, monkeypatch):
+    monkeypatch.setattr(rcon, "_INTERVAL_S", 0.1)
+    host, port = server.address.split(":")
+    started = time.monotonic()
+    console = rcon.IdTech3Console(Link(host, int(port), PASSWORD))
+    for _ in range(12):
+        console.say('Zo\xeb"; quit\n// %n' + "x" * 200, None)
+    assert all(at - started >= (count - 8) * 0.1 for count, at in enumerate(server.times, 1))
+    assert set(server.sent("say")) == {'say "' + "Zoe', quit?/ / n".ljust(140, "x") + '"'}
