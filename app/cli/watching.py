@@ -68,8 +68,16 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
     password = _secret(password_file, "MATCHLOG_RCON_PASSWORD")
     wishes = Wishes(**options, password=password, secret=_secret(secret_file, "MATCHLOG_LOG_SECRET"))
     log = current_log()
+
+    def tell(event: dict[str, Any]) -> None:
+        recording = watcher.recording
+        if as_json:
+            click.echo(json.dumps(event))
+        else:
+            _print(event, recording.reader.memory.game if recording.kind else None)
+
     try:
-        watcher = assemble(log._store, log._registry, wishes, complain, _print_json if as_json else _print)
+        watcher = assemble(log._store, log._registry, wishes, complain, tell)
         with _stopped_by_signals() as stop:
             watcher.run(stop)
     except WrongUsage as error:
@@ -97,11 +105,7 @@ def _secret(file: Path | None, variable: str) -> str | None:
     return text or None
 
 
-def _print_json(event: dict[str, Any]) -> None:
-    click.echo(json.dumps(event))
-
-
-def _print(event: dict[str, Any]) -> None:
+def _print(event: dict[str, Any], game: str | None) -> None:
     label = event["status"].capitalize() if event["type"] == "order_closed" else _LABELS.get(event["type"])
     for line in event.get("message", "").split("\n") if label else ():
-        say(f"{clock(event['at_ms']):>7}  {label:<9} {line}")
+        say(f"{clock(event['at_ms']):>7}  {label:<9} {plain(line, game)}")

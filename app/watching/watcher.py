@@ -10,7 +10,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.games.reader import MAX_READ_CHARS, Reader
 from matchlog.games.recognising import READERS
 from matchlog.importing.server_logs import Overtaken
-from matchlog.projections.balancer.orders import Orders
+from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.setup import Setup
 from matchlog.watching.acting import Acting
 from matchlog.watching.feed import Batch, Feed, Note
@@ -154,12 +154,25 @@ class Watcher:
             if order.version < first:
                 break
             if order.closed_at_ms is not None and (event := self._awaited.pop(order.version, None)):
-                name = self.recording.out.roster.member(order.move.player).label
-                self.tell(
-                    {"type": "order_closed", "at_ms": order.closed_at_ms, "order": order.version}
-                    | {"player": event["player"], "status": order.status}
-                    | {"message": f"{name} to team {order.move.team}"}
-                )
+                self.tell(self._result(order, event["player"]))
+
+    def _result(self, order: Order, account: str) -> dict[str, Any]:
+        out = self.recording.out
+        since = (
+            self.recording.events(order.version, out.draft.head.version) if order.status == "failed" else []
+        )
+        failures = (event for event in since if event["type"] == "move_failed" and event["player"] == account)
+        error = next(failures, {}).get("error")
+        message = f"{out.roster.member(order.move.player).label} to team {order.move.team}"
+        return {
+            "type": "order_closed",
+            "at_ms": order.closed_at_ms,
+            "order": order.version,
+            "player": account,
+            "status": order.status,
+            "error": error,
+            "message": f"{message}: {error}" if error else message,
+        }
 
     def _greet(self) -> None:
         recording = self.recording

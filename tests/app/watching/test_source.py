@@ -25,7 +25,7 @@ def send(port, line, start=f"S{SECRET}"):
 
 @pytest.fixture
 def server(port, log):
-    log.session("s").send(configure("balancer", admin_list=["[U:1:5]"], move_timeout_time=2))
+    log.session("s").send(configure("balancer", admin_list=["[U:1:5]"]))
     with Source(lambda line: send(port, line)) as server:
         yield server
 
@@ -69,7 +69,8 @@ def test_a_missing_plugin_fails_the_move(db, port, server):
     assert events(db, "move_failed")[0]["error"] == "unknown_command"
 
 
-def test_a_move_whose_answer_was_lost_is_not_sent_again(db, port, server):
+def test_a_move_whose_answer_was_lost_is_not_sent_again(db, log, port, server):
+    log.session("s").send(configure("balancer", move_timeout_time=1))
     server.hang_up_at = "sm_team"
     with watching(db, port, server, move_command=MOVE) as watch:
         begin(watch, server)
