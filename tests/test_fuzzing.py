@@ -84,7 +84,9 @@ def assert_sound(log, session):
     """Whatever was accepted can be read in every way, as strict JSON."""
     assert log.verify()["ok"]
     assert session.check()["difference"] is None
-    everything = [session.replay(), session.audit(), list(session.events())]
+    views = session.replay()["views"]
+    assert {name: session.view(name) for name in views} == views
+    everything = [views, session.audit(), list(session.events())]
     json.dumps(everything, allow_nan=False, ensure_ascii=False).encode()
 
 

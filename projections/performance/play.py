@@ -21,6 +21,7 @@ from matchlog.engine.events.play import PlayerDamaged, PlayerKilled, ShotFired, 
 from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.model import Match
 from matchlog.projections.performance.formulas import Facts
 from matchlog.projections.performance.scores import Scores, count_kill
@@ -60,6 +61,8 @@ class Play(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster, self._course, self._scores = state[Roster], state[Course], state[Scores]
+        # It marks a match as played, which decides whether the next one takes its number.
+        state[Figures]
         self._match = self._course.current
         self._counted_as = _basis(self._match)
         self._playing: dict[int, None] = {}

@@ -276,3 +276,11 @@ def test_the_events_tell_each_change_at_its_millisecond(sent):
             assert score["rating"] == told[player]
     report = session.whatif("performance")
     assert report["baseline"] == report["whatif"]
+
+
+def test_the_view_alone_numbers_matches_as_the_audit_does(memory_log):
+    session = memory_log.session("s")
+    session.send_batch([configure("rotation"), *joins(["alder", "birch"]), command("start_match")])
+    kill = command("kill", killer="alder", victim="birch")
+    session.send_batch([kill, command("seat_fight"), kill])
+    assert session.view("performance")["alder"]["facts"]["match"] == 2

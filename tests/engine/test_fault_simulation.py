@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count, product
 
 import pytest
-from hypothesis import HealthCheck, seed, settings
+from hypothesis import HealthCheck, Phase, seed, settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_state_machine_as_test
 
@@ -99,9 +99,18 @@ def gist(reply):
     return reply.version, [(event["version"], event["type"], event["at_ms"]) for event in reply.events or ()]
 
 
+def without(field, events):
+    return [{key: value for key, value in event.items() if key != field} for event in events]
+
+
+def in_full(reply):
+    """A message is worded after the whole batch, so it may have a name that a later command gave."""
+    return reply.view, without("message", reply.events or ())
+
+
 def told(session):
     """Salts are random, so digests differ from log to log."""
-    return [{key: value for key, value in event.items() if key != "digests"} for event in session.events()]
+    return without("digests", session.events())
 
 
 class Evening(RuleBasedStateMachine):
@@ -142,7 +151,7 @@ class Evening(RuleBasedStateMachine):
         replies = self.writers[writer].send_batch(batch)
         for reply, (expected, is_repeat) in zip(replies, self.expect(batch), strict=True):
             assert gist(reply) == gist(expected)
-            assert is_repeat or isinstance(reply, Refusal) or reply == expected
+            assert is_repeat or isinstance(reply, Refusal) or in_full(reply) == in_full(expected)
             self.faults.tally[
                 "repeat" if is_repeat else "refusal" if isinstance(reply, Refusal) else "reply"
             ] += 1
@@ -256,9 +265,9 @@ def test_each_fault_at_each_moment_and_then_a_retry(store, faults, new_db, tmp_p
     evening = Evening(new_db(store), tmp_path, faults, 0)
     steps = [*product([evening.crash], MOMENTS), *product([evening.fill_the_disk], MOMENTS[:2])]
     steps += product([evening.cut_the_connection], MOMENTS if store == "postgres" else ())
-    for number, (fault, moment) in enumerate(steps):
+    for (fault, moment), writer in product(steps, (0, 1)):
         fault(writer=0, size=3, moment=moment)
-        evening.retry(writer=number % 2, age=1)
+        evening.retry(writer=writer, age=1)
     evening.teardown()
     assert faults.tally["repeat"]
 
@@ -269,10 +278,16 @@ def test_faults_in_any_order_lose_and_double_nothing(store, faults, new_db, tmp_
         max_examples=2,
         stateful_step_count=40 if long else 12,
         derandomize=False,
+        # Each step's commands follow from those before it, so shrinking takes minutes and gains little.
+        phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
     seeds = {"sqlite": (3, 1000), "postgres": (1, 50)}[store][long]
     for number in range(seeds):
         machine = seed(number)(lambda number=number: Evening(new_db(store), tmp_path, faults, number))
-        run_state_machine_as_test(machine, settings=options)
+        try:
+            run_state_machine_as_test(machine, settings=options)
+        except Exception as error:
+            error.add_note(f"Seed {number}")
+            raise
     print(f"{seeds} seeds: {dict(sorted(faults.tally.items()))}; {len(faults.types)} types of event")
