@@ -31,8 +31,14 @@ def check(store: Store, registry: Registry, session: str, head: Head) -> dict[st
                 then = _outcome(recorded, replay)
                 now = _outcome(decided, draft)
                 if then != now:
-                    difference = {"version": (recorded or decided).version, "recorded": then, "decided": now}
-                    return result | {"ok": False, "outcomes": outcomes, "difference": difference}
+                    version = (recorded or decided).version
+                    return result | {
+                        "ok": False,
+                        "outcomes": outcomes,
+                        "difference": {"version": version, "recorded": then, "decided": now},
+                        # The rules may have read a clan or an admin's name that is gone now.
+                        "erased_since": bool(store.erasures(session, version - 1)),
+                    }
             outcomes += _is_outcome(recorded, registry)
     return result | {"outcomes": outcomes}
 

@@ -131,6 +131,8 @@ def check(session: str, as_json: bool) -> None:
             say(f"{which:<9}{json.dumps(outcome, ensure_ascii=False) if outcome else 'nothing'}")
     if difference:
         complain(f"Event {difference['version']} of session {quoted(session)} differs under today's rules.")
+        if result["erased_since"]:
+            complain("A player was erased since, and the outcome may have rested on their name or clan.")
         sys.exit(1)
 
 

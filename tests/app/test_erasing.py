@@ -294,3 +294,13 @@ def test_what_names_nobody_changes_nothing(cli, log, arguments, status, cause):
     before = log.sessions()
     assert cause in cli("erase", *arguments, "--yes", status=status).stderr
     assert log.sessions() == before
+
+
+def test_check_says_when_an_outcome_may_have_rested_on_erased_text(log, cli):
+    session = log.session("s")
+    session.send(configure("balancer", admin_list=["alder"], quiet_mode=True))
+    session.send_batch(command("join", player=player, team="1") for player in ("alder", "birch"))
+    session.send(command("tick", at_ms=16_000))
+    cli("check", "s")
+    log.erase("alder")
+    assert "erased since" in cli("check", "s", status=1).stderr
