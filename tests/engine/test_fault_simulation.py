@@ -1,6 +1,7 @@
 """Every system at once under injected faults, against a session that had none. `--long` runs 1,000 seeds."""
 
 import io
+import re
 import sqlite3
 from collections import Counter
 from contextlib import ExitStack
@@ -36,7 +37,7 @@ class Faults:
 
     def around(self, sql, run, strikes):
         kind, moment = self.armed or (None, "")
-        if kind not in strikes or moment.removeprefix("after ") not in str(sql):
+        if kind not in strikes or not re.search(rf"{moment.removeprefix('after ')}\b", str(sql)):
             return run()
         self.armed = None
         if moment.startswith("after "):
@@ -123,7 +124,7 @@ class Evening(RuleBasedStateMachine):
         self.model_log = self.stack.enter_context(matchlog.open_log(None))
         self.model = self.model_log.session("s", seed=number)
         self.game = Improviser(number, self.model.view)
-        self.logs, self.writers = {}, {}
+        self.logs, self.writers, self.was_erased = {}, {}, False
         self.ids, self.first_replies, self.batches = count(), {}, []
         self.restart(0)
         self.restart(1)
@@ -207,6 +208,8 @@ class Evening(RuleBasedStateMachine):
     @rule(writer=WRITERS, player=st.sampled_from(PLAYERS))
     def erase(self, writer, player):
         if any(event.get("player") == player for event in self.model.events(types="player_joined")):
+            assert self.was_erased or self.writers[writer].check()["ok"]
+            self.was_erased = True
             assert self.logs[writer].erase(player)["sessions"] == self.model_log.erase(player)["sessions"]
             self.faults.tally["erasure"] += 1
 
@@ -229,7 +232,7 @@ class Evening(RuleBasedStateMachine):
         log = self.stack.enter_context(matchlog.open_log(self.db))
         reopened = log.session("s")
         assert log.verify()["ok"]
-        assert reopened.check()["difference"] is None
+        assert (checked := reopened.check())["ok"] or checked["erased_since"]
         assert {name: reopened.view(name) for name in views} == views
         reopened.export(self.folder / "s.jsonl")
         other = self.stack.enter_context(matchlog.open_log(None))
