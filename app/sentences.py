@@ -1,5 +1,6 @@
 """An event as one sentence, for a kill feed or a chat channel."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from typing import Any
 
@@ -24,7 +25,14 @@ _SENTENCES = {
     "match_ended": ("The match ended", ", won by {winner}", ", won by {winning_player}", ": {score}"),
     "match_paused": ("The match is paused", " by {player}"),
     "match_resumed": ("The match goes on",),
-    "match_ruled": ("Ruling on match {match}", " by {by}", ": {reason}"),
+    "match_ruled": (
+        "Ruling on match {match}",
+        ": void{void:.0}",
+        ": awarded to {winner}",
+        ": awarded to {winning_player}",
+        ", by {by}",
+        ": {reason}",
+    ),
     "round_ended": ("The round ended", ", won by {winner}", ", won by {winning_player}", ": {score}"),
     "rounds_rolled_back": ("A round backup was loaded", " at {score}"),
     "fight_seated": ("Fight {fight}: {sides}",),
@@ -43,7 +51,28 @@ FEED_TYPES = (
 def sentence(event: dict[str, Any], state: State) -> str:
     """`event` is as presented, and `state` has the roster and the course."""
     message = event.get("message", "").partition("; passed over")[0]
-    return plain(message or _from_fields(event, state[Roster]), state[Course].game)
+    return plain(
+        message or _from_fields(_with_team_names(event, state[Course]), state[Roster]), state[Course].game
+    )
+
+
+def _with_team_names(event: dict[str, Any], course: Course) -> dict[str, Any]:
+    """A round's sides are those of its own time, and the teams may have swapped since."""
+    if event["type"] not in ("round_ended", "match_ended", "match_ruled"):
+        return event
+    number = event.get("match") or bisect_right(
+        course.matches, event["version"], key=lambda match: match.opened_version
+    )
+    match = course.matches[min(number, len(course.matches)) - 1]
+    rounds = (each for each in reversed(match.attempt.rounds) if each.end.version == event["version"])
+    if (played := next(rounds, None)) is None and event["type"] == "round_ended":
+        return event
+
+    def name(side: str) -> str:
+        return match.team_names.get(match.side_now(side, played.swapped) if played else side, side)
+
+    score = {name(side): points for side, points in event.get("score", {}).items()}
+    return event | {"winner": event.get("winner") and name(event["winner"]), "score": score}
 
 
 def _from_fields(event: dict[str, Any], roster: Roster) -> str:

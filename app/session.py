@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 from matchlog.engine.writer import Accepted, Result, Shown, Writer
+from matchlog.failures import as_failure
 from matchlog.presenting import present, present_event
 from matchlog.projections.roster import Roster
 from matchlog.reports.exporting import export
@@ -205,6 +206,20 @@ class Session:
             )
         rows = self._store.rows(self.name, first - 1, last)
         return Reply(last, [present(row, self.name, registry, state) for row in rows])
+
+
+def replies_to(session: Session, commands: Sequence[Sendable], clock: bool) -> list[Reply | Refusal]:
+    """`send_batch` for a stream, in which a mod's bug must cost only the command that met it."""
+    try:
+        return session.send_batch(commands, clock=clock)
+    except Exception as error:
+        failure = as_failure(error)
+        if failure.code not in ("mod_failed", "bad_system") or os.environ.get("MATCHLOG_DEBUG"):
+            raise
+    if len(commands) == 1:
+        return [Refusal(failure.code, failure.message)]
+    halves = commands[: len(commands) // 2], commands[len(commands) // 2 :]
+    return [reply for half in halves for reply in replies_to(session, half, clock)]
 
 
 def on_the_wire(reply: Reply | Refusal) -> dict[str, Any]:

@@ -26,6 +26,12 @@ BUILT_IN = (
 )
 
 
+def installed_packages() -> set[str]:
+    from importlib.metadata import entry_points
+
+    return {entry.module.partition(".")[0] for entry in entry_points(group=ENTRY_POINT_GROUP)}
+
+
 def installed_systems() -> list[System]:
     from importlib.metadata import entry_points
 

@@ -181,7 +181,7 @@ class Rule(Command, frozen=True, tag="rule"):
         # A match that nobody turned up for has no teams to check against.
         if not sides and not match.entrants:
             return self.winner, None
-        choices = "".join(f"{quoted(side)}, " for side in sides)
+        choices = "".join(f"{quoted(match.team_names.get(side, side))}, " for side in sides)
         raise Refusal(
             "unknown_winner",
             f"{quoted(self.winner)} does not name one winner of match {self.match}: "

@@ -21,7 +21,7 @@ MAX_DECISIONS_IN_A_ROW = 100_000
 def inputs_of(draft: Draft, command: Command, at_ms: int) -> list[Event]:
     """Raises the command's Refusal, and folds nothing."""
     context = _context(draft, draft.registry.system_of[type(command)], at_ms)
-    events = list(command.decide(context))
+    events = _listed(command.decide(context))
     for event in events:
         if isinstance(event, Outcome):
             raise _only_inputs()
@@ -93,7 +93,7 @@ def _outcomes(
 ) -> list[Event]:
     context = _context(draft, system, at_ms)
     try:
-        if not (events := list(decide(context))):
+        if not (events := _listed(decide(context))):
             return events
         if not all(isinstance(event, Outcome) for event in events):
             raise Refusal("invalid_event", "A reaction or a timer gives only Outcome events.")
@@ -103,6 +103,10 @@ def _outcomes(
         raise MatchlogError(
             "bad_system", f"The rules of {quoted(system)} failed. {refusal.message}"
         ) from refusal
+
+
+def _listed(decided: Iterable[Event] | Event | None) -> list[Event]:
+    return [decided] if isinstance(decided, Event) else list(decided or ())
 
 
 def _context(draft: Draft, system: str, at_ms: int) -> Context:

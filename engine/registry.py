@@ -95,6 +95,8 @@ class Registry:
         except (msgspec.MsgspecError, TypeError, UnicodeError) as error:
             known = type(event) in self.events.values()
             problem = str(error) if known else "it is not among the events of any loaded system"
+            if problem.startswith("Expected `object") and "got `str`" in problem:
+                problem += " (a Personal field takes context.personal(text))"
         raise Refusal("invalid_event", f"The event {type(event).__name__} cannot be stored: {problem}.")
 
     def read_command(self, sent: object) -> Command:
@@ -225,10 +227,12 @@ def _check_mod(mod: System) -> None:
     def refuse(problem: str) -> MatchlogError:
         return MatchlogError("bad_system", f"The system {quoted(mod.name)} cannot be loaded: {problem}.")
 
-    tags = [*map(tag_of, mod.events), *(tag_of(kind) for kind in mod.commands if kind is not mod.configure)]
-    for name in (*tags, *(kind.name for kind in mod.projections if kind.name)):
+    tagged = [*mod.events, *(kind for kind in mod.commands if kind is not mod.configure)]
+    names = [(f"the tag of {kind.__name__}", tag_of(kind)) for kind in tagged]
+    names += [(f"the name of {kind.__name__}", kind.name) for kind in mod.projections if kind.name]
+    for what, name in names:
         if not _VENDOR_NAME.fullmatch(name):
-            raise refuse(f"{quoted(name)} must have the form vendor.name, in lower case")
+            raise refuse(f"{what} is {quoted(name)}, but must have the form vendor.name, in lower case")
     for kind in mod.events:
         if "version" in kind.__struct_encode_fields__:
             raise refuse(f"{kind.__name__} has a field called version, which is the event's place in the log")

@@ -15,6 +15,9 @@ _Projection = TypeVar("_Projection", bound="Projection")
 def handles(*kinds: type[Event]) -> Callable[[_Handler], _Handler]:
     """Marks a projection's method as its fold for these event types."""
 
+    if not kinds or not all(isinstance(kind, type) and issubclass(kind, Event) for kind in kinds):
+        raise TypeError("handles needs the classes of events, as in @handles(PlayerKilled)")
+
     def mark(method: _Handler) -> _Handler:
         method.__dict__["handled"] = kinds
         return method

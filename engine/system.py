@@ -93,6 +93,11 @@ class System:
     wording: Mapping[type[Event], Callable[[Any, State], str | None]] = field(default_factory=dict)
     """Gives an event the `message` that it is shown with, from names alone, which no later event changes."""
 
+    def __post_init__(self) -> None:
+        for name in ("events", "commands", "projections", "timers", "reactions"):
+            if not isinstance(getattr(self, name), Sequence):
+                raise TypeError(f"a System's {name} must be a list")
+
     @property
     def configure(self) -> type[Configure] | None:
         return next((kind for kind in self.commands if issubclass(kind, Configure)), None)

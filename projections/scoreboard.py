@@ -28,7 +28,19 @@ class Scoreboard(Projection):
     def view(self) -> dict[str, Any]:
         listed = self._course.listed()
         match = listed[-1] if listed else self._course.current
-        return standing(match, self._roster) | {"warmup": match.warmup}
+        return standing(match, self._roster) | {
+            "warmup": match.warmup,
+            "ruling": verdict(match, self._roster),
+        }
+
+
+def verdict(match: Match, roster: Roster) -> dict[str, Any] | None:
+    """The last ruling that decides something."""
+    for _, ruling in reversed(match.rulings):
+        winner = roster.key(ruling.winning_player) if ruling.winning_player else ruling.winner
+        if winner or ruling.void:
+            return {"void": ruling.void, "winner": winner}
+    return None
 
 
 def standing(match: Match, roster: Roster) -> dict[str, Any]:

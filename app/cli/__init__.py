@@ -26,6 +26,7 @@ from matchlog.cli import (
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
 from matchlog.engine.errors import MatchlogError
+from matchlog.failures import as_failure
 
 
 class _Group(click.Group):
@@ -44,7 +45,7 @@ class _Group(click.Group):
         except Exception as error:
             if os.environ.get("MATCHLOG_DEBUG"):
                 raise
-            complain(f"matchlog or a mod failed ({error!r}); set MATCHLOG_DEBUG=1 to see where.")
+            complain(as_failure(error).message)
         sys.exit(1)
 
 

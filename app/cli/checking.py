@@ -3,6 +3,7 @@
 import json
 import re
 import sys
+from difflib import get_close_matches
 from pathlib import Path
 
 import click
@@ -49,7 +50,11 @@ def audit(target: str, number: int | None, html: Path | None, strict: bool, as_j
             raise MatchlogError(
                 "not_a_game_log", f"{target} is a folder: import it, then audit its sessions."
             )
-        raise MatchlogError("unknown_session", f"{target} is neither a file nor a session in {db_path()}.")
+        close = get_close_matches(target[:200], [each["session"] for each in log.sessions()], n=1)
+        hint = f"; did you mean {quoted(close[0])}?" if close else "."
+        raise MatchlogError(
+            "unknown_session", f"{target} is neither a file nor a session in {db_path()}{hint}"
+        )
     report = log.session(target).audit(duels=html is not None)
     if number is not None:
         if number > len(report["matches"]):
@@ -58,7 +63,7 @@ def audit(target: str, number: int | None, html: Path | None, strict: bool, as_j
             )
         report["matches"] = report["matches"][number - 1 : number]
     if html:
-        write_file(html, report_page(report).encode())
+        write_file(html, report_page(report).encode(), ".html", ".htm")
     if as_json:
         print_json(report)
     elif html:
@@ -158,3 +163,5 @@ def export(session: str, out: Path, table: str | None, as_json: bool) -> None:
     tables = [f"{name} ({counted(rows, 'row')})" for name, rows in exported.get("tables", {}).items()]
     what = ", ".join(tables) or counted(exported["version"], "event")
     say(f"{out}: {what} of session {session}, head {exported['head']}")
+    if not tables:
+        complain("It holds everything, team chat included, so share it as you would the server's log.")

@@ -82,7 +82,12 @@ def _files_in(name: str) -> list[str]:
     ]
     if not files:
         raise MatchlogError("missing_file", f"The folder {name} holds no files.")
-    return sorted(files, key=lambda file: re.sub(r"\d+", lambda digits: digits[0].zfill(20), file))
+    return sorted(files, key=_in_natural_order)
+
+
+def _in_natural_order(file: str) -> list[str]:
+    """Numbers go by their value, and a file before its ` - Copy`, so that the session gets its name."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), file).split(".")
 
 
 def is_there(check: Callable[[], bool]) -> bool:

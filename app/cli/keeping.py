@@ -12,6 +12,9 @@ from matchlog.log import Log
 from matchlog.wording import counted
 
 _LISTED = 20
+_NOT_REACHED = (
+    "Not reached: mentions in others' chat or a referee's reasons, backups, exports and the server's logs."
+)
 
 
 @click.command()
@@ -50,6 +53,7 @@ def erase(
         lines = (
             _describe(result, rename) if yes or dry_run else [_summary(result), *_names_left(result, rename)]
         )
+        lines.append(_NOT_REACHED)
     if as_json:
         print_json(result)
     else:

@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any
 
 import click
@@ -11,8 +12,11 @@ from matchlog.cli.event_lines import EventLines
 from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
 from matchlog.cli.output import print_json, say
 from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
-from matchlog.engine.errors import quoted
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.log import Log
 from matchlog.reports.careers import is_called
+from matchlog.reports.files import as_csv, write_file
+from matchlog.reports.outlines import outline
 from matchlog.session import Session
 from matchlog.wording import counted
 
@@ -22,31 +26,59 @@ _TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claim
 
 
 @click.command()
+@click.argument("text", default="", required=False)
 @json_option
 @db_option
-def sessions(as_json: bool) -> None:
-    """List the sessions."""
-    listed = current_log().sessions()
+def sessions(text: str, as_json: bool) -> None:
+    """List the sessions.
+
+    TEXT narrows them to those with that name, date, map, team or player.
+    """
+    log = current_log()
+    listed = log.sessions()
+    if text or not as_json:
+        outlines = (_outline(log, each["session"], text) for each in listed)
+        listed = [each | found for each, found in zip(listed, outlines, strict=True) if found is not None]
     if as_json:
         print_json(listed)
     elif listed:
         print_sessions(listed)
+    elif text:
+        say(f"No session in {db_path()} has {quoted(text)}.")
     else:
         say(f"There are no sessions in {db_path()} yet; `matchlog import FILE` adds one.")
 
 
+def _outline(log: Log, session: str, text: str) -> dict[str, Any] | None:
+    """One damaged session must not keep the others from being listed."""
+    try:
+        return outline(log._store, log._registry, session, text)
+    except MatchlogError as error:
+        if error.code != "unreadable_event":
+            raise
+        return {"played": "damaged, so run verify"}
+
+
 @click.command()
 @click.argument("player", required=False)
+@click.option(
+    "--csv", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write them to a .csv file."
+)
 @json_option
 @db_option
-def players(player: str | None, as_json: bool) -> None:
+def players(player: str | None, out: Path | None, as_json: bool) -> None:
     """Career totals by account, across all sessions.
 
     PLAYER narrows them to an account, or to the names that hold this text.
     """
     rows = [row for row in current_log().players() if player is None or is_called(row, player)]
+    if out and rows:
+        columns = [name for name in rows[0] if name != "names"]
+        write_file(out, as_csv([columns, *(map(row.get, columns) for row in rows)]), ".csv")
     if as_json:
         print_json(rows)
+    elif out and rows:
+        say(f"{out}: {counted(len(rows), 'player')}")
     elif rows:
         print_careers(rows)
     else:

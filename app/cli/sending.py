@@ -11,7 +11,7 @@ import click
 from matchlog.cli.options import current_log, db_option
 from matchlog.engine.errors import Refusal
 from matchlog.importing.files import unreadable
-from matchlog.session import Reply, on_the_wire
+from matchlog.session import Reply, on_the_wire, replies_to
 from matchlog.text import blocks
 
 _COMMANDS_PER_COMMIT = 500
@@ -32,7 +32,7 @@ def send(session: str, file: str, clock: bool, seed: str | None) -> None:
     """
     opened, refused = current_log().session(session, seed=seed), False
     for batch in _batches(file):
-        replies = opened.send_batch([line for _, line in batch], clock=clock)
+        replies = replies_to(opened, [line for _, line in batch], clock)
         refused = refused or any(isinstance(reply, Refusal) for reply in replies)
         click.echo(
             "\n".join(

@@ -10,12 +10,20 @@ from matchlog.cli.performance import views as performance_views
 from matchlog.cli.skynet import views as skynet_views
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament import views as competition_views
+from matchlog.reports import words
 from matchlog.wording import clock
 
 
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
-    rows = [(each["session"], each["version"], clock(each["at_ms"]), each["head"]) for each in sessions]
-    Page().table("", ("Session", "Events", "Time", "Head"), rows)
+    rows = [
+        (
+            *map(each.get, ("session", "game", "date", "played", "version")),
+            clock(each["at_ms"]),
+            each["head"][:12],
+        )
+        for each in sessions
+    ]
+    Page().table("", ("Session", "Game", "Date", "Played", "Events", "Time", "Head"), rows)
 
 
 def print_careers(careers: list[dict[str, Any]]) -> None:
@@ -48,6 +56,8 @@ def print_views(views: dict[str, Any]) -> None:
 def _print_scoreboard(view: dict[str, Any]) -> None:
     page = Page(view["game"])
     print_result(page, view, unfinished="warm-up" if view["warmup"] else "not over")
+    if ruling := view["ruling"]:
+        page.line(f"  Ruling   {words.verdict(view, ruling)}", "bold yellow")
     print_scoreboard(page, view)
 
 

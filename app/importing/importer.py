@@ -55,6 +55,8 @@ def import_file(
 
 
 def reader_of(file: InputFile) -> type[Reader[Any]]:
+    if "\0ustar" in "".join(file.first_batch[:1])[:1024]:
+        raise MatchlogError("not_a_game_log", f"{file.name} is a tar archive, so unpack it first.")
     batches = chain([file.first_batch], islice(file.batches(), 1, None))
     return recognise(islice(chain.from_iterable(batches), SAMPLE_LINES), file.name, _first_line(file))
 

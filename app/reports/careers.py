@@ -1,16 +1,16 @@
 """Each account's totals across all sessions."""
 
+import operator
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
 from matchlog.projections.accounts import canonical
 from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.model import Match
 from matchlog.projections.roster import Roster
-from matchlog.projections.scoreboard import Scoreboard, standing
+from matchlog.projections.scoreboard import Scoreboard, standing, verdict
 from matchlog.wording import plain
 
 Json = dict[str, Any]
@@ -18,20 +18,30 @@ Json = dict[str, Any]
 _FIGURES = ("kills", "deaths", "suicides", "team_kills", "assists", "damage", "headshots")
 
 
+class _Part(NamedTuple):
+    """One player's part in one match, as one session has it."""
+
+    session: str
+    player: Json
+    complete: bool
+    result: str | None
+    """`wins`, `draws`, `losses` or `void`."""
+    is_ruled: bool
+
+    @property
+    def fullness(self) -> tuple[bool, int]:
+        return self.complete, self.player["kills"] + self.player["deaths"]
+
+
 def careers(store: Store, registry: Registry) -> list[Json]:
     """A player without an account has only a number within one session, and so no career."""
+    copies: dict[tuple[object, ...], list[_Part]] = {}
+    for key, part in _parts(store, registry):
+        copies.setdefault(key, []).append(part)
     totals: dict[str, Json] = {}
-    for session, match in _distinct_matches(store, registry):
-        for player in (each for each in match["players"] if not each["account"].startswith("#")):
-            account = canonical(player["account"])
-            row = totals.setdefault(account, _blank(account))
-            row["name"] = plain(player["name"], match["game"])
-            row["names"][row["name"]] = row["sessions"][session] = None
-            row["matches"] += 1
-            if result := _result(match, player):
-                row[result] += 1
-            for figure in (each for each in _FIGURES if player[each] is not None):
-                row[figure] = (row[figure] or 0) + player[figure]
+    for (is_certain, *_), parts in copies.items():
+        for same in [parts] if is_certain else _told_apart(parts):
+            _add(totals, sorted(same, key=lambda part: part.fullness))
     for row in totals.values():
         row["names"], row["sessions"] = list(row["names"]), len(row["sessions"])
         row["kdr"] = round(row["kills"] / max(row["deaths"], 1), 2)
@@ -43,39 +53,58 @@ def is_called(career: Json, typed: str) -> bool:
     return named or canonical(typed) == career["account"]
 
 
-def _blank(account: str) -> Json:
-    counts = dict.fromkeys(("matches", "wins", "draws", "losses"), 0)
-    return {"account": account, "name": None, "names": {}, "sessions": {}} | counts | dict.fromkeys(_FIGURES)
+def _add(totals: dict[str, Json], copies: list[_Part]) -> None:
+    """The last copy is the fullest. A ruling holds whichever copy it was made on."""
+    part = copies[-1]
+    result = next((each.result for each in reversed(copies) if each.is_ruled), part.result)
+    if result == "void":
+        return
+    account = part.player["account"]
+    counts = dict.fromkeys(("matches", "wins", "draws", "losses"), 0) | dict.fromkeys(_FIGURES)
+    row = totals.setdefault(account, {"account": account, "name": None, "names": {}, "sessions": {}} | counts)
+    row["name"] = part.player["name"]
+    row["names"][row["name"]] = row["sessions"][part.session] = None
+    row["matches"] += 1
+    if result:
+        row[result] += 1
+    for figure in (each for each in _FIGURES if part.player[each] is not None):
+        row[figure] = (row[figure] or 0) + part.player[figure]
 
 
-def _distinct_matches(store: Store, registry: Registry) -> Iterator[tuple[str, Json]]:
-    """A file that was read twice, or a session that was copied, has the same matches again."""
-    latest: dict[object, tuple[str, Json | None]] = {}
+def _parts(store: Store, registry: Registry) -> Iterator[tuple[tuple[object, ...], _Part]]:
+    """Each with a key that its copies share. The key begins with whether nothing else can have it."""
     for session, head in store.heads().items():
         replay = Replay(store, registry, session, [Scoreboard])
         replay.advance(head.version)
         source, roster = store.source(session), replay.state[Roster]
-        origin = source.opening if source else "".join(row.hash for row in store.rows(session, 0, 1))
+        opening = source.opening if source else "".join(row.hash for row in store.rows(session, 0, 1))
         for match in (each for each in replay.state[Course].listed() if each.has_content):
-            row, start = standing(match, roster), match.attempt.start
-            # Logs without dates can begin alike, so there the figures must agree too.
-            figures = None if match.local_time or not source else repr(row["players"])
-            key = (origin, start.line or start.version, start.at_ms, match.local_time, match.map, figures)
-            latest[key] = session, _as_ruled(match, row, roster)
-    return ((session, match) for session, match in latest.values() if match)
+            row, ruling, start = standing(match, roster), verdict(match, roster), match.attempt.start
+            when = match.local_time or (opening, start.line or start.version, start.at_ms)
+            for player in (each for each in row["players"] if not each["account"].startswith("#")):
+                result = _result(row | ({"complete": True} | ruling if ruling else {}), player)
+                player |= {"account": canonical(player["account"]), "name": plain(player["name"], match.game)}
+                key = (bool(match.local_time or not source), player["account"], when, match.map)
+                yield key, _Part(session, player, row["complete"], result, ruling is not None)
 
 
-def _as_ruled(match: Match, row: Json, roster: Roster) -> Json | None:
-    """None for a void match. The last ruling that decides something holds."""
-    void = row["end_reason"] == "void"
-    for _, ruling in match.rulings:
-        winner = roster.key(ruling.winning_player) if ruling.winning_player else ruling.winner
-        if winner or ruling.void:
-            void, row = ruling.void, row | {"winner": winner, "complete": True}
-    return None if void else row
+def _told_apart(parts: list[_Part]) -> list[list[_Part]]:
+    """Logs without dates can begin alike, so the figures decide. A cut-off match joins one that holds it."""
+    groups: list[list[_Part]] = []
+    for part in sorted(parts, key=lambda part: part.fullness, reverse=True):
+        fits = operator.eq if part.complete else operator.le
+        for group in groups:
+            if all(fits(part.player[name] or 0, group[0].player[name] or 0) for name in _FIGURES):
+                group.append(part)
+                break
+        else:
+            groups.append([part])
+    return groups
 
 
 def _result(match: Json, player: Json) -> str | None:
+    if match.get("void", match["end_reason"] == "void"):
+        return "void"
     if not match["complete"]:
         return None
     if match["winner"] is None:

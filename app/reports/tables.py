@@ -88,6 +88,8 @@ def _match_tables(report: Json) -> Tables:
                 key | _without(each, "server", "server_score", "lines") | _claims(each)
                 for each in match[part]
             ]
+        for player in tables["scoreboard"][len(tables["scoreboard"]) - len(match["players"]) :]:
+            player["team_name"] = names.get(player["team"])
         tables["fighters"] += [key | each for each in (match["fight"] or {}).get("fighters", ())]
     tables["findings"] += [{"match": None} | _without(each, "lines") for each in report["findings"]]
     return tables

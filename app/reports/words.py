@@ -53,17 +53,14 @@ def server_claim(match: Json) -> tuple[str, str] | None:
     )
 
 
-def rulings(match: Json) -> list[str]:
-    def verdict(ruling: Json) -> str:
-        return (
-            "void"
-            if ruling["void"]
-            else f"awarded to {holder(match, ruling['winner'])}"
-            if ruling["winner"]
-            else "a note"
-        )
+def verdict(match: Json, ruling: Json) -> str:
+    if ruling["void"]:
+        return "void"
+    return f"awarded to {holder(match, ruling['winner'])}" if ruling["winner"] else "a note"
 
-    return [f"{verdict(each)}, by {each['by']}: {each['reason']}" for each in match["rulings"]]
+
+def rulings(match: Json) -> list[str]:
+    return [f"{verdict(match, each)}, by {each['by']}: {each['reason']}" for each in match["rulings"]]
 
 
 def left_out(match: Json) -> str | None:

@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from difflib import ndiff
 from typing import Any
 
+from matchlog.engine.events.base import Event, tag_of
 from matchlog.engine.state import plain_data
 
 Json = dict[str, Any]
+Expected = str | type[Event] | Mapping[str, Any]
 
 
 def differences(expected: Any, actual: Any, path: str) -> Iterator[str]:
@@ -25,8 +27,17 @@ def differences(expected: Any, actual: Any, path: str) -> Iterator[str]:
         yield f"{path}: expected {_spelt(expected)}, got {_spelt(actual)}"
 
 
-def event_differences(expected: Sequence[str | Mapping[str, Any]], actual: Sequence[Json]) -> list[str]:
-    wanted = [{"type": each} if isinstance(each, str) else plain_data(dict(each)) for each in expected]
+def _wanted(expected: Expected) -> Json:
+    if isinstance(expected, Event):
+        raise TypeError("then takes an event's class or a mapping, since replies show accounts and text")
+    if isinstance(expected, str | type):
+        return {"type": expected if isinstance(expected, str) else tag_of(expected)}
+    wanted: Json = plain_data(dict(expected))
+    return wanted
+
+
+def event_differences(expected: Sequence[Expected], actual: Sequence[Json]) -> list[str]:
+    wanted = list(map(_wanted, expected))
     wanted_types, actual_types = [str(each.get("type")) for each in wanted], [each["type"] for each in actual]
     if wanted_types != actual_types:
         marked = (line for line in ndiff(wanted_types, actual_types) if not line.startswith("?"))

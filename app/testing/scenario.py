@@ -1,6 +1,6 @@
 """Given what has happened, when a command comes, then these events follow."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any, Self
 from weakref import finalize
 
@@ -12,7 +12,7 @@ from matchlog.engine.events.base import Event
 from matchlog.engine.state import plain_data
 from matchlog.engine.system import Command, Show, System
 from matchlog.session import Reply, Sendable, Session
-from matchlog.testing.differences import differences, event_differences
+from matchlog.testing.differences import Expected, differences, event_differences
 from matchlog.testing.logs import ManualClock, memory_parts
 
 # pytest leaves this module's frames out of a failure, so that it points at the test's own line.
@@ -61,7 +61,7 @@ class Scenario:
             raise AssertionError(f"The command was refused ({reply.code}): {reply.message}")
         return reply.events or []
 
-    def then(self, *expected: str | Mapping[str, Any]) -> Self:
+    def then(self, *expected: Expected) -> Self:
         """Exactly these events in this order, each as a type or as its type and some of its fields."""
         if problems := event_differences(expected, self.events):
             raise AssertionError("\n".join(problems))

@@ -14,6 +14,8 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.registry import unknown
+from matchlog.failures import as_failure
 
 MAX_BODY_BYTES = 4 << 20
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -62,11 +64,9 @@ def failure(error: Exception) -> Response:
             logging.getLogger("uvicorn.error").error(message)
             message = "The log cannot be used just now; the server's own output says why."
     else:
-        status, code, message = (
-            500,
-            "internal_error",
-            "matchlog or a mod failed; the server's output says where.",
-        )
+        status, code, message = 500, "internal_error", "matchlog failed; the server's output says where."
+        if (failed := as_failure(error)).code == "mod_failed":
+            code, message = failed.code, failed.message
     return as_json({"ok": False, "code": code, "message": message}, status, headers)
 
 
@@ -87,6 +87,13 @@ def require_token(request: Request, token: str | None) -> None:
         )
     if not is_trusted(request, token):
         raise MatchlogError("bad_token", "Writing needs the header Authorization: Bearer, with the token.")
+
+
+def only(request: Request, *names: str) -> None:
+    """A filter that was ignored would give a wrong answer. A name that begins with _ only defeats caches."""
+    for name in request.query_params:
+        if name not in names and not name.startswith("_"):
+            raise MatchlogError("bad_parameter", unknown("parameter", name, names))
 
 
 def whole_number(name: str, text: str | None, most: int = 10**15) -> int | None:

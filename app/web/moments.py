@@ -9,6 +9,7 @@ from matchlog.engine.records import Head
 from matchlog.engine.registry import view_of
 from matchlog.engine.replay import time_of, version_at
 from matchlog.engine.state import State
+from matchlog.failures import as_failure
 from matchlog.feed import item_of
 from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.findings import findings_of
@@ -84,7 +85,12 @@ def _panel(name: str, projection: Any) -> Any:
     if name == "competition":
         latest = list(projection.by_name)[-_LATEST_COMPETITIONS:]
         return {each: projection.view(each)[each] for each in reversed(latest)}
-    return projection.view(**_PANEL_OPTIONS.get(name, {}))
+    try:
+        return projection.view(**_PANEL_OPTIONS.get(name, {}))
+    except Exception as error:
+        if (failure := as_failure(error)).code != "mod_failed":
+            raise
+        return {"code": failure.code, "message": failure.message}
 
 
 def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:

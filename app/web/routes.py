@@ -21,10 +21,19 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import check_session_name
 from matchlog.log import Log
 from matchlog.reports.page import POLICY, report_page
-from matchlog.session import on_the_wire
+from matchlog.session import on_the_wire, replies_to
 from matchlog.text import typed_value
 from matchlog.web import moments
-from matchlog.web.guards import Gate, as_json, failure, is_trusted, limited_body, require_token, whole_number
+from matchlog.web.guards import (
+    Gate,
+    as_json,
+    failure,
+    is_trusted,
+    limited_body,
+    only,
+    require_token,
+    whole_number,
+)
 from matchlog.web.lanes import Lane, Opened
 from matchlog.web.streams import PAGE, Frame, Streams, frames
 
@@ -48,30 +57,40 @@ class Api:
             lane.close()
 
     async def sessions(self, request: Request) -> Response:
+        only(request)
         return as_json(await self._pager.with_store(lambda store: Log(store, self._registry).sessions()))
 
     async def view(self, request: Request) -> Response:
         name, when = request.path_params["view"], _when(request)
         given = request.query_params.items()
-        options = {key: typed_value(text) for key, text in given if key not in ("version", "at_ms")}
+        options = {
+            key: typed_value(text)
+            for key, text in given
+            if key not in ("version", "at_ms") and key[:1] != "_"
+        }
         return await self._read(request, lambda opened: moments.view(opened, name, *when, options))
 
     async def moment(self, request: Request) -> Response:
+        only(request, "version", "at_ms", "view")
         when, trusted = _when(request), is_trusted(request, self._token)
         views = request.query_params.getlist("view")
         return await self._read(request, lambda opened: moments.moment(opened, *when, views, trusted))
 
     async def chart(self, request: Request) -> Response:
+        only(request, "version", "at_ms")
         when = _when(request)
         return await self._read(request, lambda opened: moments.chart(opened, *when))
 
     async def timeline(self, request: Request) -> Response:
+        only(request)
         return await self._read(request, moments.timeline)
 
     async def audit(self, request: Request) -> Response:
+        only(request)
         return await self._read(request, lambda opened: opened.session.audit())
 
     async def report(self, request: Request) -> Response:
+        only(request)
         name = _session(request)
         page = await self._lane(name).with_session(
             name, lambda opened: report_page(opened.session.audit(duels=True))
@@ -79,6 +98,7 @@ class Api:
         return Response(page, media_type="text/html", headers={"content-security-policy": POLICY})
 
     async def events(self, request: Request) -> Response:
+        only(request, "after", "limit")
         name, trusted, query = _session(request), is_trusted(request, self._token), request.query_params
         after = whole_number("after", query.get("after")) or 0
         limit = whole_number("limit", query.get("limit"), MAX_PAGE) or PAGE
@@ -102,12 +122,13 @@ class Api:
         return StreamingResponse(stream, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
 
     async def commands(self, request: Request) -> Response:
+        only(request)
         require_token(request, self._token)
         name, body = _session(request), (await limited_body(request)).removeprefix(codecs.BOM_UTF8)
         is_list = body.lstrip().startswith(b"[")
         sent = _items(body) if is_list else [body]
         replies = await self._writer.with_session(
-            name, lambda opened: opened.session.send_batch(sent, clock=True)
+            name, lambda opened: replies_to(opened.session, sent, clock=True)
         )
         if is_list:
             return as_json([on_the_wire(reply) for reply in replies])

@@ -39,3 +39,15 @@ def test_reading_ahead_brings_nobody_erased_back(cli, log, tmp_path, monkeypatch
     monkeypatch.setattr(folders, "_cores", lambda: 2)
     cli("import", "start.log", RECORDED / "openarena-tdm.log")
     assert "Dogwood" not in cli("audit", "start").stdout
+
+
+def test_an_archive_is_skipped_and_a_copy_does_not_name_the_session(cli, tmp_path):
+    logs = tmp_path / "logs"
+    logs.mkdir()
+    for name in ("final.log", "final - Copy.log"):
+        shutil.copy(RECORDED / "openarena-tdm.log", logs / name)
+    for kind in ("tar", "gztar"):
+        shutil.make_archive(logs / "backup", kind, RECORDED)
+    result = cli.json("import", logs)
+    assert {each["session"] for each in result["sessions"]} == {"final"}
+    assert ["tar archive" in each["message"] for each in result["skipped"]] == [True, True]

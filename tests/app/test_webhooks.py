@@ -5,7 +5,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from matchlog import webhooks
-from support import awkward_match, command, sql
+from support import LOGS, awkward_match, command, imported, sql
 
 
 @pytest.fixture
@@ -107,3 +107,29 @@ def test_a_result_names_its_winner(hook, log, receiver):
 def test_a_bad_address_or_type_is_refused(cli, hook):
     assert "http://" in cli("webhook", "s", "not a url", "--type", "chat_sent", status=1).stderr
     assert "did you mean 'chat_sent'" in hook("--type", "chat_send", status=1).stderr
+
+
+def test_rounds_and_rulings_name_the_teams(cli, log, receiver):
+    session = imported(log, LOGS / "cs2-restored-round.log", session="final")
+    session.send(command("rule", match=1, by="ref", reason="late", winner="Badgers"))
+    session.send(command("rule", match=1, by="ref", reason="replay it", void=True))
+    cli(
+        "webhook",
+        "final",
+        receiver.url,
+        "--once",
+        "--after",
+        0,
+        "--type",
+        "round_ended",
+        "--type",
+        "match_ruled",
+    )
+    told = {body["version"]: body["summary"] for body in receiver.accepted}
+    for each in session.audit()["matches"][0]["rounds"]:
+        assert f"won by {each['winner_name']}" in told[each["version"]]
+    assert list(told.values())[-2:] == [
+        "Ruling on match 1: awarded to Badgers, by ref: late",
+        "Ruling on match 1: void, by ref: replay it",
+    ]
+    assert "Ruling   void" in cli("show", "final", "scoreboard").stdout

@@ -20,8 +20,9 @@ export function scoreboard(view) {
   const score = view.score ?? view.server_score ?? {};
   const colours = coloursOf([...Object.keys(score), ...view.players.map((row) => row.team).filter(Boolean)]);
   const name = (side) => lookUp(view.team_names, side) ?? (view.mode === "fight" && side ? `Side ${side}` : side);
-  const winner = view.players.find((row) => row.account === view.winner)?.name ?? name(view.winner);
-  const state = view.complete ? (view.winner ? `won by ${winner}` : "over") : view.warmup ? "warm-up" : "running";
+  const holder = (winner) => view.players.find((row) => row.account === winner)?.name ?? name(winner);
+  const played = view.complete ? (view.winner ? `won by ${holder(view.winner)}` : "over") : view.warmup ? "warm-up" : "running";
+  const state = view.ruling ? (view.ruling.void ? "ruled void" : `awarded to ${holder(view.ruling.winner)} by a ruling`) : played;
   const differs = view.score && Object.entries(view.server_score ?? {}).some(([side, points]) => view.score[side] !== points);
   return [
     note([`Match ${view.number}`, view.map, view.mode].filter(Boolean).join(", "), `: ${state}`),

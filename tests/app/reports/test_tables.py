@@ -126,3 +126,29 @@ def test_careers_count_a_match_once_and_never_merge_numbers(log, tmp_path):
     imported(log, tmp_path / "copy.jsonl", session="copy")
     imported(log, LOGS / "cs2-restored-round.log", again=True)
     assert log.players() == once != []
+
+
+@pytest.mark.parametrize("path", [LOGS / "cs2-restored-round.log", RECORDED / "openarena-tdm.log"])
+def test_a_cut_off_copy_adds_nothing_and_takes_nothing_away(log, path):
+    whole, lines = imported(log, path), path.read_bytes().splitlines(keepends=True)
+    once = log.players()
+    imported(log, b"".join(lines[: len(lines) * 4 // 5]))
+    assert log.players() == once != []
+    whole.send(command("rule", match=1, by="ref", reason="aim", void=True))
+    assert log.players() == []
+
+
+def test_no_server_log_is_overwritten_by_a_page(cli, tmp_path):
+    (tmp_path / "match.log").write_bytes(original := (RECORDED / "openarena-tdm.log").read_bytes())
+    assert "give another name" in cli("audit", "match.log", "--html", "match.log", status=1).stderr
+    assert (tmp_path / "match.log").read_bytes() == original
+
+
+def test_a_session_is_found_by_what_it_holds(cli, log, tmp_path):
+    imported(log, LOGS / "cs2-restored-round.log", session="one")
+    imported(log, RECORDED / "openarena-tdm.log", session="two")
+    for text, found in (("otters", ["one"]), ("OA_DM3", ["two"]), ("2026-12-25", ["two"]), ("nobody", [])):
+        assert [each["session"] for each in cli.json("sessions", text)] == found
+    assert "Badgers 0, Otters 3" in cli("sessions").stdout
+    cli("players", "--csv", "careers.csv")
+    assert len((tmp_path / "careers.csv").read_text().splitlines()) == 1 + len(log.players())

@@ -128,6 +128,7 @@ def test_bad_requests_get_a_code_and_a_sentence(api):
         "tdm/events?after=%C2%B2": "bad_parameter",
         "tdm/views/roster?colour=red": "unknown_option",
         f"tdm/views/teams?orders={'[' * 5000}": "bad_option",
+        "tdm/events?afterr=4": "bad_parameter",
         "tdm": "not_found",
         "tdm/commands": "method_not_allowed",
     }
