@@ -53,7 +53,7 @@ def erase(
         lines = (
             _describe(result, rename) if yes or dry_run else [_summary(result), *_names_left(result, rename)]
         )
-        lines.append(_NOT_REACHED)
+        lines += [] if dry_run else [_NOT_REACHED]
     if as_json:
         print_json(result)
     else:

@@ -14,7 +14,7 @@ import click
 from matchlog.cli.options import current_log, db_option
 from matchlog.cli.output import complain, say
 from matchlog.text import read_text
-from matchlog.wording import clock, counted
+from matchlog.wording import clock, counted, plain
 
 _MAX_SECRET_BYTES = 1024
 _FILE = click.Path(path_type=Path, dir_okay=False)

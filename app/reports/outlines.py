@@ -14,7 +14,7 @@ from matchlog.wording import counted, without_colours
 
 
 def outline(store: Store, registry: Registry, session: str, wanted: str = "") -> dict[str, Any] | None:
-    """None unless `wanted` is an account there, or part of its name or of a date, map, team or player's name."""
+    """None unless `wanted` is an account there, or is in its name or a date, map, team or player's name."""
     replay = Replay(store, registry, session, [Scoreboard])
     replay.advance(store.head(session).version)
     course, roster = replay.state[Course], replay.state[Roster]
