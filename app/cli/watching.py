@@ -14,7 +14,7 @@ import click
 from matchlog.cli.options import current_log, db_option
 from matchlog.cli.output import complain, say
 from matchlog.text import read_text
-from matchlog.wording import clock, counted
+from matchlog.wording import clock, counted, plain
 
 _MAX_SECRET_BYTES = 1024
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -84,7 +84,8 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
         raise click.UsageError(error.message) from error
     source = watcher.recording.source
     read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
-    complain(f"Session {wishes.session} holds {read}.")
+    pending = f"; line {source.lines + 1} has no newline, so is pending" if source and source.pending else ""
+    complain(f"Session {wishes.session} holds {read}{pending}.")
 
 
 @contextmanager

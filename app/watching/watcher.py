@@ -108,6 +108,10 @@ class Watcher:
     def _store(self, batch: Batch) -> bool:
         recording, lines, position = self.recording, batch.lines, batch.position
         if recording.kind is None:
+            if batch.ended and batch.pending and not (lines or self._held):
+                raise MatchlogError(
+                    "not_a_game_log", f"{self.feed.name} has no complete line, ended by LF or CRLF."
+                )
             self._held += lines
             self._held_until = position or self._held_until
             if not (lines or batch.ended) or (kind := self.recognise(self._held, batch.ended)) is None:

@@ -129,7 +129,7 @@ def test_a_move_that_has_no_effect_is_recorded_and_another_player_goes(db, sessi
         server.write("say: Dogwood: !balance live")
         closed = watch.tells("order_closed", 2)
     assert [(each["player"], each["status"]) for each in closed] == [("#1", "failed"), ("#2", "done")]
-    assert events(db, "move_failed")[0]["error"] == "no_effect"
+    assert events(db, "move_failed")[0]["error"] == closed[0]["error"] == "no_effect"
 
 
 def test_a_slot_that_has_changed_hands_is_not_moved(db, session, server):

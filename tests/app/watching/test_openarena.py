@@ -97,7 +97,7 @@ def test_watch_evens_the_teams_of_a_real_server(server, db, log):
         [("Elm", "failed"), ("Fir", "failed"), (moved, "done")]
     )
     assert {event["error"] for event in events(db, "move_failed")} == {"no_effect"}
-    assert re.search(r"Done +.* to team blue", printed)
+    assert re.search(r"Done +.* to team blue", printed) and "Elm to team blue: no_effect" in printed
 
     red, blue = map(int, re.search(r"red:(-?\d+) +blue:(-?\d+)", text).groups())
     match = session.audit()["matches"][0]
