@@ -84,7 +84,8 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
         raise click.UsageError(error.message) from error
     source = watcher.recording.source
     read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
-    complain(f"Session {wishes.session} holds {read}.")
+    pending = f"; line {source.lines + 1} has no newline, so is pending" if source and source.pending else ""
+    complain(f"Session {wishes.session} holds {read}{pending}.")
 
 
 @contextmanager
