@@ -21,6 +21,7 @@ from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.intervals import interval_for
 from matchlog.projections.balancer.setup import Setup
 from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.figures import Figures
 from matchlog.projections.matches.team_score import leader, recount, scoring_of
 from matchlog.projections.roster import Member, Roster
 
@@ -73,6 +74,8 @@ class Rounds(Projection):
         super().__init__(state)
         self._roster = state[Roster]
         self._course = state[Course]
+        # The recount of a match's score needs its frags and captures.
+        state[Figures]
         self._setup = state[Setup]
         self.current = Round(0)
         self.awaiting_balance: Round | None = None
