@@ -16,6 +16,7 @@ _GAMES = {
     "quake3": "Quake 3",
     "openarena": "OpenArena",
     "urbanterror": "Urban Terror",
+    "frostbite": "Battlefield 3 or Venice Unleashed",
     "ut99": "Unreal Tournament 99",
 }
 FIGURES = {"kills": "Kills", "deaths": "Deaths", "assists": "Assists", "damage": "Damage", "headshots": "HS"}

@@ -54,6 +54,7 @@ _PROTECTIONS = {
     "clan_split": "placed to divide a clan",
 }
 _OBSTACLES = {
+    "not_live": "the round ended while nobody was watching",
     "server_full": "the server is full",
     "no_teams": "this mode has no teams",
     "protected": "the other players may not be moved",

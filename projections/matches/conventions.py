@@ -60,6 +60,7 @@ _BY_GAME = {
     "quake3": _QUAKE,
     "openarena": _QUAKE._replace(spares_suicides=True),
     "urbanterror": _QUAKE._replace(logs_assists=True, logs_headshots=True),
+    "frostbite": Conventions(scoring=Scoring.UNSUPPORTED, logs_headshots=True),
     "ut99": Conventions(suicides_are_deaths=False, logs_headshots=True),
 }
 

@@ -44,6 +44,7 @@ class FrostbiteReader(Reader[FrostbiteMemory]):
         except msgspec.DecodeError:
             return False
         self.set_clock(unix_ms)
+        self.set_game("frostbite")
         return self._read_player(words) or self._read_server(words)
 
     def _read_player(self, words: list[str]) -> bool:
