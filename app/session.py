@@ -15,6 +15,7 @@ from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay, time_of, version_at
+from matchlog.engine.state import Projection
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
@@ -112,18 +113,16 @@ class Session:
 
     def replay(self) -> dict[str, Any]:
         """Every view, rebuilt from event 1, with the `version` and `head` that they stand at."""
+        summary, projections = self._rebuild()
+        return summary | {"views": {name: projection.view() for name, projection in projections.items()}}
+
+    def _rebuild(self) -> tuple[dict[str, Any], dict[str, Projection]]:
         head = self._existing_head()
         replay = Replay(self._store, self._registry, self.name, self._registry.projections)
         replay.advance(head.version)
         replay.state.now_ms = head.at_ms
         projections = {name: replay.state[kind] for name, kind in self._registry.views.items()}
-        return {
-            "session": self.name,
-            "version": head.version,
-            "head": head.hash,
-            "views": {name: projection.view() for name, projection in projections.items()},
-            "in_use": [name for name, projection in projections.items() if projection.in_use()],
-        }
+        return {"session": self.name, "version": head.version, "head": head.hash}, projections
 
     def events(
         self,

@@ -42,6 +42,10 @@ class Projection:
         """Whether the view is worth showing unasked, in the viewer and by `replay`."""
         return True
 
+    def _streamed(self) -> Any:
+        """The view, in which a long list may be an iterator, so that it can be printed without being held."""
+        return self.view()
+
     def _settled(self) -> Iterable[object]:
         """Parts that will never be changed in place again, so that snapshots can share them."""
         return ()

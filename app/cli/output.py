@@ -2,11 +2,14 @@
 
 import json
 import sys
+from collections.abc import Iterator
 from typing import Any
 
 import click
 
 from matchlog.wording import safe
+
+_STREAMED_DEPTH = 3
 
 
 def say(text: str) -> None:
@@ -20,3 +23,24 @@ def complain(message: str) -> None:
 def print_json(document: Any) -> None:
     json.dump(document, sys.stdout, indent=2)
     click.echo()
+
+
+def stream_json(document: Any) -> None:
+    """An iterator in it is printed as a list, an item on each line."""
+    sys.stdout.writelines(_pieces(document))
+    click.echo()
+
+
+def _pieces(value: Any, depth: int = 0) -> Iterator[str]:
+    if isinstance(value, Iterator):
+        yield "["
+        yield from (f"{',' if index else ''}\n{json.dumps(item)}" for index, item in enumerate(value))
+        yield "]"
+    elif isinstance(value, dict) and depth < _STREAMED_DEPTH:
+        yield "{"
+        for index, (key, part) in enumerate(value.items()):
+            yield f"{',' if index else ''}\n{'  ' * (depth + 1)}{json.dumps(str(key))}: "
+            yield from _pieces(part, depth + 1)
+        yield "}"
+    else:
+        yield json.dumps(value)

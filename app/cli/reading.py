@@ -10,7 +10,7 @@ import click
 
 from matchlog.cli.event_lines import EventLines
 from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
-from matchlog.cli.output import print_json, say
+from matchlog.cli.output import print_json, say, stream_json
 from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import Log
@@ -156,13 +156,13 @@ def replay(session: str, speed: float | None, as_json: bool) -> None:
     opened = current_log().session(session)
     if speed is not None:
         _play(opened, opened.events(), speed)
-    rebuilt = opened.replay()
+    summary, projections = opened._rebuild()
     if as_json:
-        print_json(rebuilt)
+        stream_json(summary | {"views": {name: each._streamed() for name, each in projections.items()}})
         return
-    say(f"Rebuilt {', '.join(rebuilt['views'])} from {counted(rebuilt['version'], 'event')}.")
-    say(f"Head {rebuilt['head']}")
-    print_views({name: rebuilt["views"][name] for name in rebuilt["in_use"]})
+    say(f"Rebuilt {', '.join(projections)} from {counted(summary['version'], 'event')}.")
+    say(f"Head {summary['head']}")
+    print_views({name: each.view() for name, each in projections.items() if each.in_use()})
 
 
 def _play(session: Session, timeline: Iterable[dict[str, Any]], speed: float) -> None:

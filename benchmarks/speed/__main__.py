@@ -30,6 +30,9 @@ ROOT = Path(__file__).resolve().parents[2]
 SAMPLES = sorted((ROOT.parent / "shared/samples/logs").glob("*_20*.log"))
 RECORDED = ROOT / "fixtures/recorded/openarena-ctf.log"
 LONG = 200_000
+_REPLAY = (
+    "from matchlog.cli import main; main(['replay', 's', '--json', '--db', {!r}], standalone_mode=False)"
+)
 # Splits off the stamp, the first player if there is one, and the verb.
 LINE = re.compile(r'(?:L )?([\d/]+ - [\d:.]+?(?::| -)| *\d+:\d\d) ?(?:"(.+?>)" )?(?:\[[^]]*\] )?(\S+)')
 
@@ -163,8 +166,16 @@ def scale(folder: Path) -> None:
     at_most("append, times the time", costs["long"] / costs["short"], 11)
     costs = in_turns(5, {name: partial(kill_table, folder / f"{name}.db") for name in sizes})
     at_most("replay into the table, times the time", costs["long"] / costs["short"], 11)
-    replay = f"import matchlog; matchlog.open_log({str(folder / 'long.db')!r}).session('s').replay()"
-    at_most("replay into every view, peak MB", in_a_process(replay)[1], 150)
+    at_most(
+        "replay into the table, peak MB",
+        in_a_process(f"import contenders; contenders.kill_table({str(folder / 'long.db')!r})")[1],
+        150,
+    )
+    short, long = (
+        in_a_process(_REPLAY.format(str(_simulated(folder / f"{n}.db", n)))) for n in sizes.values()
+    )
+    at_most("`matchlog replay --json` of a simulated session, times the time", long[0] / short[0], 11)
+    at_most("`matchlog replay --json` of a simulated session, peak MB", long[1], 150)
 
 
 def crowd(folder: Path) -> None:

@@ -28,7 +28,7 @@ def in_a_process(code: str) -> tuple[float, float]:
     run = subprocess.run(
         [sys.executable, "-c", code + ending], cwd=Path(__file__).parent, stdout=subprocess.PIPE, check=True
     )
-    cpu_s, peak_kib = map(float, run.stdout.split()[-2:])
+    cpu_s, peak_kib = map(float, run.stdout[-100:].split()[-2:])
     return cpu_s, peak_kib * 1024 / 1e6
 
 

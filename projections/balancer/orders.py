@@ -1,8 +1,10 @@
 """Every order and what became of it, and so where each player is about to be."""
 
 from collections.abc import Iterable
+from sys import intern
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from matchlog.engine.events.balancer import (
     Move,
@@ -12,6 +14,7 @@ from matchlog.engine.events.balancer import (
     MoveFailed,
     MoveOrdered,
     MoveWithdrawn,
+    PassedOver,
 )
 from matchlog.engine.events.matches import AdminActed, SidesSwapped
 from matchlog.engine.events.roster import PlayerLeft, PlayerMoved
@@ -62,6 +65,7 @@ class Orders(Projection):
         self.switches: dict[int, Switch] = {}
         self.failures: dict[int, Order] = {}
         self.answered_at_ms = 0
+        self._passed_over: dict[PassedOver, PassedOver] = {}
         self._last_side: dict[int, str] = {}
         self._admin_at_ms: dict[int, int] = {}
 
@@ -107,7 +111,10 @@ class Orders(Projection):
 
     @handles(MoveOrdered, MoveDeferred, MoveAdvised)
     def _order(self, event: Move) -> None:
-        order = Order(self.state.version, event, "advised")
+        # Every order is kept, and the same few players are passed over for the same reasons in most.
+        passed_over = tuple(map(self._passed_over.setdefault, event.passed_over, event.passed_over))
+        words = {name: intern(getattr(event, name)) for name in ("team", "from_team", "reason", "asked_by")}
+        order = Order(self.state.version, replace(event, passed_over=passed_over, **words), "advised")
         if not isinstance(event, MoveAdvised):
             order.status = "pending" if isinstance(event, MoveOrdered) else "waiting"
             waiting = [each for each in self.open.get(event.player, ()) if each.status == "waiting"]

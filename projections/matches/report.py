@@ -2,6 +2,7 @@
 
 from array import array
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import Any
 
 from matchlog.engine.events.session import LineUnread
@@ -33,15 +34,22 @@ class Matches(Projection):
         return False
 
     def view(self) -> dict[str, Any]:
+        view = self._streamed()
+        return view | {"matches": list(view["matches"])}
+
+    def _streamed(self) -> dict[str, Any]:
+        findings = [] if self._course.listed() else unread(self._unread)
+        return {"game": self._course.game, "matches": self._reports(), "findings": findings}
+
+    def _reports(self) -> Iterator[dict[str, Any]]:
         """An unread line goes with the match in or after which it stands."""
-        matches, reports, taken = self._course.listed(), [], 0
+        matches, taken = self._course.listed(), 0
         for match, following in zip(matches, [*matches[1:], None], strict=False):
             next_line = following.attempt.start.line if following else None
             until = len(self._unread) if next_line is None else bisect_right(self._unread, next_line, taken)
             findings = findings_of(match, self._roster) + unread(self._unread[taken:until])
-            reports.append(self._report(match) | {"findings": findings})
+            yield self._report(match) | {"findings": findings}
             taken = until
-        return {"game": self._course.game, "matches": reports, "findings": unread(self._unread[taken:])}
 
     def _report(self, match: Match) -> dict[str, Any]:
         attempt = match.attempt

@@ -1,8 +1,8 @@
 """Scoring the facts that all systems share. For a player who is sent no levels, each match is one."""
 
+from array import array
 from bisect import bisect_left
-
-from msgspec import Struct
+from collections.abc import Iterator
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
@@ -46,13 +46,24 @@ TURNING_POINTS = (
 
 # The games whose damage lines give the health that is left all start a player on this.
 _FULL_HEALTH = 100.0
+_MELEE = (False, True, None)
 
 
-class _Kill(Struct, gc=False):
-    version: int
-    killer: int
-    melee: bool | None
-    friendly: bool
+class _Kills:
+    """Those of one match, for a recount. A match can have millions, so they are kept as bare numbers."""
+
+    def __init__(self) -> None:
+        self.versions, self._killers, self._notes = array("q"), array("q"), bytearray()
+
+    def add(self, version: int, killer: int, melee: bool | None, friendly: bool) -> None:
+        self.versions.append(version)
+        self._killers.append(killer)
+        self._notes.append(2 * (2 if melee is None else melee) + friendly)
+
+    def since(self, version: int) -> Iterator[tuple[int, int, bool | None, bool]]:
+        for index in range(bisect_left(self.versions, version), len(self.versions)):
+            melee, friendly = divmod(self._notes[index], 2)
+            yield self.versions[index], self._killers[index], _MELEE[melee], bool(friendly)
 
 
 class Play(Projection):
@@ -67,7 +78,7 @@ class Play(Projection):
         self._counted_as = _basis(self._match)
         self._playing: dict[int, None] = {}
         self._hurt: dict[int, None] = {}
-        self._kills: list[_Kill] = []
+        self._kills = _Kills()
         self._logs_health = False
 
     def _facts(self, player: int, other: int | None = None) -> Facts:
@@ -105,14 +116,12 @@ class Play(Projection):
             team, other_team = match.entrants[killer].team, match.entrants[victim].team
         else:
             team, other_team = self._roster.member(killer).team, self._roster.member(victim).team
-        kill = _Kill(self.state.version, killer, melee, team == other_team and is_side(team))
+        friendly = team == other_team and is_side(team)
         if admitted:
-            self._kills.append(kill)
-        self._credit(self._facts(killer, victim), kill)
-
-    def _credit(self, facts: Facts, kill: _Kill) -> None:
-        if not kill.friendly or self._match.rules.free_for_all:
-            count_kill(facts, kill.melee)
+            self._kills.add(self.state.version, killer, melee, friendly)
+        facts = self._facts(killer, victim)
+        if not friendly or match.rules.free_for_all:
+            count_kill(facts, melee)
 
     @handles(PlayerDamaged)
     def _damage(self, event: PlayerDamaged) -> None:
@@ -156,7 +165,7 @@ class Play(Projection):
         players, self._playing = self._playing, {}
         stands = match is not self._match and is_kept(self._match, self._course)
         if match is not self._match:
-            self._match, self._kills = match, []
+            self._match, self._kills = match, _Kills()
         for player in players:
             (self._scores.end if stands else self._scores.forget)(player)
             goes_on = not stands or event.line is None
@@ -170,10 +179,11 @@ class Play(Projection):
         for player in self._playing:
             facts = self._scores.changing(player)
             facts.kills, facts.melee_kills = 0, None
-        first = bisect_left(self._kills, match.attempt.start.version, key=lambda kill: kill.version)
-        for kill in self._kills[first:]:
-            if match.counts(kill.version) and not self._scores.plays_levels(kill.killer):
-                self._credit(self._enter(kill.killer), kill)
+        for version, killer, melee, friendly in self._kills.since(match.attempt.start.version):
+            if match.counts(version) and not self._scores.plays_levels(killer):
+                facts = self._enter(killer)
+                if not friendly or match.rules.free_for_all:
+                    count_kill(facts, melee)
 
     def _heal(self) -> None:
         for player in self._hurt:
