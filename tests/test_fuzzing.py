@@ -201,3 +201,9 @@ def test_entrants_files(cases, tmp_path):
             names = [each.name for each in read_entrants(path, chance.choice([None, None, "1", "2", "Name"]))]
             assert names and all(names) and len(set(names)) == len(names)
             assert not any("\n" in name or "\r" in name for name in names)
+
+
+def test_a_match_whose_result_line_is_lost_has_the_same_winner_in_every_view(memory_log):
+    source = re.sub(rb".*red:\d+ +blue.*\n", b"", (LOGS / "quake3-ctf.log").read_bytes())
+    session = memory_log.session(memory_log.import_file(io.BytesIO(source))["session"])
+    assert session.view("teams")["round"]["last_winner"] == session.view("scoreboard")["winner"] is not None

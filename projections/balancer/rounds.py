@@ -21,6 +21,8 @@ from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.intervals import interval_for
 from matchlog.projections.balancer.setup import Setup
 from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.figures import Figures
+from matchlog.projections.matches.incidents import Incidents
 from matchlog.projections.matches.team_score import leader, recount, scoring_of
 from matchlog.projections.roster import Member, Roster
 
@@ -73,6 +75,9 @@ class Rounds(Projection):
         super().__init__(state)
         self._roster = state[Roster]
         self._course = state[Course]
+        # The recount of a match's score needs its frags, its captures and who played on which side.
+        state[Figures]
+        state[Incidents]
         self._setup = state[Setup]
         self.current = Round(0)
         self.awaiting_balance: Round | None = None
