@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
-from typing import ClassVar, Generic, TypeVar
+from typing import Annotated, ClassVar, Generic, TypeVar
 
 import msgspec
 from msgspec import Struct
@@ -16,14 +16,17 @@ from matchlog.games.recorder import Recorder
 MAX_READ_CHARS = 8192
 TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
+# Memory can come from an export, where no hash covers it, and a time must fit a database's integers.
+_Time = Annotated[int, msgspec.Meta(ge=-(2**61), le=2**61)]
+
 
 class Memory(Struct, omit_defaults=True):
     """All that a reader needs to go on in a later run. It holds player numbers, never personal text."""
 
     game: str | None = None
-    clock_ms: int | None = None
+    clock_ms: _Time | None = None
     """The furthest that the game's clock has got."""
-    offset_ms: int = 0
+    offset_ms: _Time = 0
     """Session time less the game's clock."""
 
 
