@@ -91,7 +91,12 @@ class System:
     reactions: Sequence[Reaction] = ()
     trial: type[Trial] | None = None
     wording: Mapping[type[Event], Callable[[Any, State], str | None]] = field(default_factory=dict)
-    """Gives an event the `message` that it is shown with, from the roster and personal text alone."""
+    """Gives an event the `message` that it is shown with, from names alone, which no later event changes."""
+
+    def __post_init__(self) -> None:
+        for name in ("events", "commands", "projections", "timers", "reactions"):
+            if not isinstance(getattr(self, name), Sequence):
+                raise TypeError(f"a System's {name} must be a list")
 
     @property
     def configure(self) -> type[Configure] | None:

@@ -3,6 +3,8 @@
 import json
 import os
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from threading import Event
 from typing import Any
@@ -12,7 +14,7 @@ import click
 from matchlog.cli.options import current_log, db_option
 from matchlog.cli.output import complain, say
 from matchlog.text import read_text
-from matchlog.wording import clock, counted
+from matchlog.wording import clock, counted, plain
 
 _MAX_SECRET_BYTES = 1024
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -65,19 +67,36 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
 
     password = _secret(password_file, "MATCHLOG_RCON_PASSWORD")
     wishes = Wishes(**options, password=password, secret=_secret(secret_file, "MATCHLOG_LOG_SECRET"))
-    log, stop = current_log(), Event()
-    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    log = current_log()
+
+    def tell(event: dict[str, Any]) -> None:
+        recording = watcher.recording
+        if as_json:
+            click.echo(json.dumps(event))
+        else:
+            _print(event, recording.reader.memory.game if recording.kind else None)
+
     try:
-        watcher = assemble(log._store, log._registry, wishes, complain, _print_json if as_json else _print)
-        watcher.run(stop)
+        watcher = assemble(log._store, log._registry, wishes, complain, tell)
+        with _stopped_by_signals() as stop:
+            watcher.run(stop)
     except WrongUsage as error:
         raise click.UsageError(error.message) from error
+    source = watcher.recording.source
+    read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
+    pending = f"; line {source.lines + 1} has no newline, so is pending" if source and source.pending else ""
+    complain(f"Session {wishes.session} holds {read}{pending}.")
+
+
+@contextmanager
+def _stopped_by_signals() -> Iterator[Event]:
+    stop = Event()
+    before = {each: signal.signal(each, lambda *_: stop.set()) for each in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield stop
     finally:
         for each, handler in before.items():
             signal.signal(each, handler)
-    source = watcher.recording.source
-    read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
-    complain(f"Session {wishes.session} holds {read}.")
 
 
 def _secret(file: Path | None, variable: str) -> str | None:
@@ -87,11 +106,7 @@ def _secret(file: Path | None, variable: str) -> str | None:
     return text or None
 
 
-def _print_json(event: dict[str, Any]) -> None:
-    click.echo(json.dumps(event))
-
-
-def _print(event: dict[str, Any]) -> None:
+def _print(event: dict[str, Any], game: str | None) -> None:
     label = event["status"].capitalize() if event["type"] == "order_closed" else _LABELS.get(event["type"])
     for line in event.get("message", "").split("\n") if label else ():
-        say(f"{clock(event['at_ms']):>7}  {label:<9} {line}")
+        say(f"{clock(event['at_ms']):>7}  {label:<9} {plain(line, game)}")

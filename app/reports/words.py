@@ -16,6 +16,7 @@ _GAMES = {
     "quake3": "Quake 3",
     "openarena": "OpenArena",
     "urbanterror": "Urban Terror",
+    "frostbite": "Battlefield 3 or Venice Unleashed",
     "ut99": "Unreal Tournament 99",
 }
 FIGURES = {"kills": "Kills", "deaths": "Deaths", "assists": "Assists", "damage": "Damage", "headshots": "HS"}
@@ -53,17 +54,14 @@ def server_claim(match: Json) -> tuple[str, str] | None:
     )
 
 
-def rulings(match: Json) -> list[str]:
-    def verdict(ruling: Json) -> str:
-        return (
-            "void"
-            if ruling["void"]
-            else f"awarded to {holder(match, ruling['winner'])}"
-            if ruling["winner"]
-            else "a note"
-        )
+def verdict(match: Json, ruling: Json) -> str:
+    if ruling["void"]:
+        return "void"
+    return f"awarded to {holder(match, ruling['winner'])}" if ruling["winner"] else "a note"
 
-    return [f"{verdict(each)}, by {each['by']}: {each['reason']}" for each in match["rulings"]]
+
+def rulings(match: Json) -> list[str]:
+    return [f"{verdict(match, each)}, by {each['by']}: {each['reason']}" for each in match["rulings"]]
 
 
 def left_out(match: Json) -> str | None:

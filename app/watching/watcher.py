@@ -7,9 +7,10 @@ from threading import Event
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.games.reader import Reader
+from matchlog.games.reader import MAX_READ_CHARS, Reader
+from matchlog.games.recognising import READERS
 from matchlog.importing.server_logs import Overtaken
-from matchlog.projections.balancer.orders import Orders
+from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.setup import Setup
 from matchlog.watching.acting import Acting
 from matchlog.watching.feed import Batch, Feed, Note
@@ -21,6 +22,7 @@ from matchlog.watching.recording import Recording
 # No server writes this many lines in a moment, and nothing is news after this long a stall.
 _BACKLOG_LINES, _STALL_S = 1000, 10.0
 _TICK_S = 0.1
+_TELLING_LINES = 1000
 _OVERTAKEN_TIMES, _OVERTAKEN_WITHIN_S = 10, 60.0
 
 
@@ -68,6 +70,17 @@ class Watcher:
         self.recording.read_as(kind, issubclass(kind, Marked))
         self._acting = self.attach(kind)
 
+    def _refuse_another_game(self, first_lines: list[str]) -> None:
+        """Every line would be stored as unread, and could not be taken back."""
+        kind, lines = self.recording.kind, [line[:MAX_READ_CHARS] for line in first_lines[:_TELLING_LINES]]
+        told = [reader for reader in READERS if any(map(reader.recognises, lines))]
+        if told and kind in READERS and kind not in told:
+            raise MatchlogError(
+                "reader_changed",
+                f"{self.feed.name} is the log of another game than session "
+                f"{quoted(self.recording.session)} or the options are for.",
+            )
+
     def _learn_erasures(self) -> None:
         """Once, from the file in which the first new lines stand."""
         recording, feed = self.recording, self.feed
@@ -95,6 +108,10 @@ class Watcher:
     def _store(self, batch: Batch) -> bool:
         recording, lines, position = self.recording, batch.lines, batch.position
         if recording.kind is None:
+            if batch.ended and batch.pending and not (lines or self._held):
+                raise MatchlogError(
+                    "not_a_game_log", f"{self.feed.name} has no complete line, ended by LF or CRLF."
+                )
             self._held += lines
             self._held_until = position or self._held_until
             if not (lines or batch.ended) or (kind := self.recognise(self._held, batch.ended)) is None:
@@ -103,6 +120,8 @@ class Watcher:
             lines, position, self._held = self._held, self._held_until, []
         at_the_end, source = batch.caught_up or batch.ended, recording.source
         if lines and position:
+            if position.lines == len(lines):
+                self._refuse_another_game(lines)
             self._learn_erasures()
             recording.add_lines(lines, position, batch.pending and at_the_end)
             self._take_answers()
@@ -139,12 +158,25 @@ class Watcher:
             if order.version < first:
                 break
             if order.closed_at_ms is not None and (event := self._awaited.pop(order.version, None)):
-                name = self.recording.out.roster.member(order.move.player).label
-                self.tell(
-                    {"type": "order_closed", "at_ms": order.closed_at_ms, "order": order.version}
-                    | {"player": event["player"], "status": order.status}
-                    | {"message": f"{name} to team {order.move.team}"}
-                )
+                self.tell(self._result(order, event["player"]))
+
+    def _result(self, order: Order, account: str) -> dict[str, Any]:
+        out = self.recording.out
+        since = (
+            self.recording.events(order.version, out.draft.head.version) if order.status == "failed" else []
+        )
+        failures = (event for event in since if event["type"] == "move_failed" and event["player"] == account)
+        error = next(failures, {}).get("error")
+        message = f"{out.roster.member(order.move.player).label} to team {order.move.team}"
+        return {
+            "type": "order_closed",
+            "at_ms": order.closed_at_ms,
+            "order": order.version,
+            "player": account,
+            "status": order.status,
+            "error": error,
+            "message": f"{message}: {error}" if error else message,
+        }
 
     def _greet(self) -> None:
         recording = self.recording

@@ -62,7 +62,7 @@ class Stands(Projection):
             self.seats.pop(player, None)
 
     def in_use(self) -> bool:
-        return bool(self.waiting())
+        return bool(self.seats)
 
     def view(self) -> dict[str, Any]:
         waiting = self.waiting()
@@ -71,6 +71,7 @@ class Stands(Projection):
         return {
             "seats": [
                 {"seat": order.seat, "player": self._roster.key(order.player)}
+                | {"name": self._roster.member(order.player).label}
                 | {field: plain_data(getattr(order, field)) for field in fields}
                 for order in orders
             ],
