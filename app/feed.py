@@ -9,7 +9,7 @@ from matchlog.engine.replay import Replay
 from matchlog.engine.state import State
 from matchlog.engine.store import Store
 from matchlog.presenting import PRESENTED_WITH, present
-from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.figures import Figures
 
 
 class Item(NamedTuple):
@@ -48,7 +48,7 @@ class Feed:
         until = min(head, after + limit)
         replay, self._replay = self._replay, None
         if replay is None or replay.state.version > head or store.erasures(session, replay.state.version):
-            replay = Replay(store, self._registry, session, [*PRESENTED_WITH, Course])
+            replay = Replay(store, self._registry, session, [*PRESENTED_WITH, Figures])
         replay.advance(head)
         self._replay = replay
         return (

@@ -11,11 +11,10 @@ from matchlog.engine.events.base import Event, Personal
 from matchlog.engine.events.session import PlayerErased, SessionOpened
 from matchlog.engine.records import EventRow
 from matchlog.engine.registry import Registry, holds, unreadable
-from matchlog.engine.state import State
+from matchlog.engine.state import Json, State
 from matchlog.projections.competition.wording import EntrantNames
 from matchlog.projections.roster import Roster
 
-Json = dict[str, Any]
 _Account = Callable[[int], str]
 
 PRESENTED_WITH = (Roster, EntrantNames)

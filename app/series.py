@@ -1,11 +1,9 @@
 """The performance score at evenly spaced moments."""
 
 from collections.abc import Callable
-from typing import Any
 
 from matchlog.engine.errors import MatchlogError
-
-Json = dict[str, Any]
+from matchlog.engine.state import Json
 
 MAX_MOMENTS = 20_000
 _USUAL_MOMENTS = 600

@@ -8,6 +8,8 @@ import msgspec
 
 from matchlog.engine.events.base import Event, Personal
 
+Json = dict[str, Any]
+
 _Handler = TypeVar("_Handler", bound=Callable[[Any, Any], None])
 _Projection = TypeVar("_Projection", bound="Projection")
 

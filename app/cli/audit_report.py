@@ -1,14 +1,12 @@
 """The audit as a referee reads it."""
 
 import shlex
-from typing import Any
 
 from matchlog.cli.rotation_views import print_fight, print_stray_table
 from matchlog.cli.tables import Page
+from matchlog.engine.state import Json
 from matchlog.reports import words
 from matchlog.wording import counted
-
-Json = dict[str, Any]
 
 _CLAIM_STYLES = {"agrees": "green", "differs": "bold red", "unchecked": "yellow"}
 

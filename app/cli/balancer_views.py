@@ -1,11 +1,8 @@
 """The teams and the balancer's orders, as people read them."""
 
-from typing import Any
-
 from matchlog.cli.tables import Page
+from matchlog.engine.state import Json
 from matchlog.wording import clock
-
-Json = dict[str, Any]
 
 _STATES = {
     "off": "is off",

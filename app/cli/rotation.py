@@ -9,9 +9,8 @@ from matchlog.cli.options import current_log, db_option, json_option, set_option
 from matchlog.cli.output import complain, print_json, say
 from matchlog.cli.rotation_views import announce, print_leaderboard, print_rotation
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.state import Json
 from matchlog.session import Session
-
-Json = dict[str, Any]
 
 _step_option = click.option("--step", type=float, help="The rating step of this fight alone.")
 _reason_option = click.option("--reason", help="Why, for the audit.")

@@ -5,9 +5,8 @@ from typing import Any
 
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
+from matchlog.engine.state import Json
 from matchlog.wording import clock, counted
-
-Json = dict[str, Any]
 
 _RECORD = {
     "rating": "Rating",

@@ -1,20 +1,18 @@
 """Results and ratings that come from other sessions of the log. They are read here, and sent as commands."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from matchlog.commands.competition.lookup import known_entrant, known_game
 from matchlog.competition.access import current
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.competition import Result
+from matchlog.engine.state import Json
 from matchlog.log import Log
 from matchlog.projections.accounts import canonical
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
 from matchlog.session import Reply, Session
 from matchlog.wording import without_colours
-
-Json = dict[str, Any]
 
 _DECISIVE = {"winner", "winning_player", "void"}
 

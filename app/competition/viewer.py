@@ -5,10 +5,9 @@ from typing import Any
 
 from matchlog.competition.access import current
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.state import Json
 from matchlog.projections.competition.bracket import Slot
 from matchlog.session import Session
-
-Json = dict[str, Any]
 
 # The values of brackets-model's `Status`.
 _LOCKED, _WAITING, _READY, _RUNNING, _COMPLETED = range(5)

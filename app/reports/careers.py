@@ -2,18 +2,17 @@
 
 import operator
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
+from matchlog.engine.state import Json
 from matchlog.engine.store import Store
 from matchlog.projections.accounts import canonical
 from matchlog.projections.matches.course import Course
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import Scoreboard, standing, verdict
 from matchlog.wording import plain
-
-Json = dict[str, Any]
 
 _FIGURES = ("kills", "deaths", "suicides", "team_kills", "assists", "damage", "headshots")
 

@@ -9,10 +9,11 @@ from typing import Any
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.exports import export_lines
 from matchlog.engine.registry import Registry, unknown
+from matchlog.engine.state import Json
 from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
 from matchlog.reports.files import as_csv, refuse_a_database, replacing
-from matchlog.reports.tables import Json, Tables, tables_of
+from matchlog.reports.tables import Tables, tables_of
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")
 EXTENSIONS = (".jsonl", ".csv", *_DATABASES)

@@ -3,12 +3,10 @@
 from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
-from typing import Any
 
+from matchlog.engine.state import Json
 from matchlog.reports import words
 from matchlog.wording import clock, counted, plain, safe
-
-Json = dict[str, Any]
 
 _TEMPLATES = files(__package__) / "templates"
 _STYLE, _SCRIPT = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))

@@ -7,12 +7,11 @@ from typing import Any
 from matchlog.audit import audit
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
-from matchlog.engine.state import State
+from matchlog.engine.state import Json, State
 from matchlog.engine.store import Store
 from matchlog.projections.matches.kills import Kills
 from matchlog.projections.roster import Roster
 
-Json = dict[str, Any]
 Tables = dict[str, list[Json]]
 
 _MATCH_PARTS = {

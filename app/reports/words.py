@@ -2,9 +2,8 @@
 
 from typing import Any
 
+from matchlog.engine.state import Json
 from matchlog.wording import clock, counted
-
-Json = dict[str, Any]
 
 _GAMES = {
     "cs16": "Counter-Strike 1.6",

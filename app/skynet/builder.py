@@ -2,18 +2,16 @@
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.skynet import LINK_RADIUS, MAX_LINKS, SkynetSettings, Weighting
+from matchlog.engine.state import Json
 from matchlog.skynet import actors
 from matchlog.skynet.layout import Sight, raised
 from matchlog.skynet.t3d import Actor, read_actors
 from matchlog.skynet.world import World, adds, solid_brushes
-
-Json = dict[str, Any]
 
 _MAX_REMARKS_OF_A_KIND = 1000
 

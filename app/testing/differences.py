@@ -6,9 +6,8 @@ from difflib import ndiff
 from typing import Any
 
 from matchlog.engine.events.base import Event, tag_of
-from matchlog.engine.state import plain_data
+from matchlog.engine.state import Json, plain_data
 
-Json = dict[str, Any]
 Expected = str | type[Event] | Mapping[str, Any]
 
 

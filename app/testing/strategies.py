@@ -4,12 +4,13 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import Any
 
+from matchlog.engine.state import Json
+
 try:
     from hypothesis import strategies as st
 except ImportError as error:
     raise ImportError("matchlog's strategies need Hypothesis: pip install hypothesis") from error
 
-Json = dict[str, Any]
 
 PLAYERS = ("p1", "p2", "p3", "p4", "p5", "p6")
 # Gaps on, just before and just after a whole second are where timers go wrong.

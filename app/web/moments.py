@@ -8,7 +8,7 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Head
 from matchlog.engine.registry import view_of
 from matchlog.engine.replay import time_of, version_at
-from matchlog.engine.state import State
+from matchlog.engine.state import Json, State
 from matchlog.failures import as_failure
 from matchlog.feed import item_of
 from matchlog.projections.matches.course import Course
@@ -19,8 +19,6 @@ from matchlog.sentences import FEED_TYPES, sentence
 from matchlog.series import sampled
 from matchlog.session import check_version, no_such_session
 from matchlog.web.lanes import Opened
-
-Json = dict[str, Any]
 
 MAX_MARKS = 1000
 _FEED_LINES = 14

@@ -1,18 +1,15 @@
 """A competition as its view shows it."""
 
 from collections import defaultdict
-from typing import Any
 
 from matchlog.engine.events.competition import Entrant, EntrantWithdrew, Result, ResultCorrected
-from matchlog.engine.state import State, plain_data
+from matchlog.engine.state import Json, State, plain_data
 from matchlog.projections.competition.bracket import Bracket, Slot, Source
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
 from matchlog.projections.competition.placing import Placed, placed, places
 from matchlog.projections.competition.pools import waiting
 from matchlog.projections.competition.table import Table
-
-Json = dict[str, Any]
 
 
 def group_name(group: int) -> str:

@@ -4,15 +4,13 @@ import csv
 import sys
 from collections.abc import Sequence
 from math import fsum
-from typing import Any
 
 from matchlog.cli.performance.views import NOBODY, aligned, label
 from matchlog.cli.tables import Page
 from matchlog.engine.events.performance import PerformanceSettings
+from matchlog.engine.state import Json
 from matchlog.projections.performance.formulas import Facts, Score
 from matchlog.wording import as_cell, clock
-
-Json = dict[str, Any]
 
 _BARS = "▁▂▃▄▅▆▇█"
 _COLUMNS = 40

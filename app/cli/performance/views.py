@@ -1,12 +1,10 @@
 """The performance score as people read it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 from matchlog.cli.tables import Page
+from matchlog.engine.state import Json
 from matchlog.wording import clock
-
-Json = dict[str, Any]
 
 NOBODY = "Nobody has a score at this point: it takes a start_level, or a part in a match."
 _RATINGS = {1: "low", 2: "medium", 3: "high"}

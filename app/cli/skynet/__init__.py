@@ -10,11 +10,10 @@ from matchlog.cli.options import current_log, db_option, json_option, set_option
 from matchlog.cli.output import print_json, say
 from matchlog.cli.skynet.views import print_findings, print_net
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.state import Json
 from matchlog.log import open_log
 from matchlog.reports.files import write_file
 from matchlog.session import Session
-
-Json = dict[str, Any]
 
 _OF_THE_NET = ("map", "support", "race", "weighting", "linkRadius", "randomLinkAdjust", "laps")
 _OF_FLIGHTS = ("attempts", "deaths", "deadly")

@@ -1,12 +1,10 @@
 """Nets and races as people read them."""
 
 from collections import Counter
-from typing import Any
 
 from matchlog.cli.tables import Page
+from matchlog.engine.state import Json
 from matchlog.wording import clock, counted
-
-Json = dict[str, Any]
 
 _SOURCES = {1: " from navigation points", 2: " from SKYNODE tags", 3: " from SkyNodes", None: ""}
 

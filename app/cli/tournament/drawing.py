@@ -7,7 +7,8 @@ from math import ceil
 import click
 from rich.cells import cell_len, set_cell_size
 
-from matchlog.cli.tournament.wording import Json, figure, legs_won, round_names, stage
+from matchlog.cli.tournament.wording import figure, legs_won, round_names, stage
+from matchlog.engine.state import Json
 from matchlog.wording import safe
 
 _NARROWEST_NAME, _WIDEST_NAME = 12, 32

@@ -11,9 +11,10 @@ from matchlog.cli.options import current_log, set_option
 from matchlog.cli.output import say
 from matchlog.cli.tournament.desk import Desk, loosely, subcommand, why_options
 from matchlog.cli.tournament.views import print_entrants
-from matchlog.cli.tournament.wording import Json, changes
+from matchlog.cli.tournament.wording import changes
 from matchlog.commands.competition.options import FORMATS
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.state import Json
 from matchlog.log import Log, open_log
 from matchlog.wording import counted
 

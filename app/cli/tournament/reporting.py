@@ -9,8 +9,9 @@ import click
 
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tournament.desk import Desk, subcommand, why_options
-from matchlog.cli.tournament.wording import Json, ending, listed
+from matchlog.cli.tournament.wording import ending, listed
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.state import Json
 
 if TYPE_CHECKING:
     from matchlog.competition.solvers import Solver

@@ -13,7 +13,7 @@ from matchlog.cli.tables import Page
 from matchlog.cli.tournament import views
 from matchlog.cli.tournament.desk import Desk, loosely, subcommand, take_in_rulings
 from matchlog.cli.tournament.reporting import solver_called, solver_options
-from matchlog.cli.tournament.wording import Json
+from matchlog.engine.state import Json
 from matchlog.reports.files import as_csv, write_file
 
 _COLUMNS = (

@@ -8,7 +8,8 @@ import click
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament import wording
-from matchlog.cli.tournament.wording import Json, describe, figure, round_names, stage
+from matchlog.cli.tournament.wording import describe, figure, round_names, stage
+from matchlog.engine.state import Json
 from matchlog.wording import counted
 
 _TIE_BREAKS = {"opponent_points": "Opp. points", "difficulty": "Buchholz", "score_difference": "Diff."}

@@ -2,11 +2,9 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from typing import Any
 
+from matchlog.engine.state import Json
 from matchlog.wording import counted
-
-Json = dict[str, Any]
 
 _MAX_LISTED = 16
 
