@@ -32,7 +32,7 @@ from matchlog.failures import as_failure
 class _Group(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         # At the default, collections take a tenth of a long replay and stall a server's answers.
-        gc.set_threshold(50_000)
+        gc.set_threshold(10_000)
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):
                 stream.reconfigure(errors="replace")
