@@ -60,6 +60,7 @@ class Seeker:
     def _roam(self, version: int) -> State:
         before = self._snapshots[: bisect_right(self._snapshots, version, key=lambda each: each.version)]
         if not (before[-1].version if before else 0) <= self._roaming.state.version <= version:
+            self._roaming.state._take_apart()
             self._roaming = self._blank()
             if before:
                 self._roaming.state = _restored(before[-1], self._roaming)

@@ -89,6 +89,11 @@ class State:
     def _settled(self) -> list[object]:
         return [each for projection in self._projections.values() for each in projection._settled()]
 
+    def _take_apart(self) -> None:
+        """Frees it at once. Left to the cycle collector, dropped states make for long pauses."""
+        for projection in self._projections.values():
+            vars(projection).clear()
+
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""
         return None if personal is None else self._look_up(personal.digest)

@@ -73,8 +73,8 @@ def commits(folder: Path) -> None:
         at_least(f"{ours}, times the peer's rate", costs["peer"] / costs[ours], 1.5)
 
 
-def _filled(contender: Floor, events: int) -> Floor:
-    source = kills()
+def _filled(contender: Floor, events: int, source: Iterator[Kill] | None = None) -> Floor:
+    source = source or kills()
     for _ in range(events // 10_000):
         contender.append(list(islice(source, 10_000)))
     return contender
@@ -157,11 +157,16 @@ def cores(folder: Path) -> None:
 
 
 def scale(folder: Path) -> None:
+    """The long session grows by a tenth in each turn, and a short one is written whole."""
     sizes = {"short": LONG, "long": 10 * LONG}
+    shorts = (Events(folder / f"{name}.db") for name in ("short", *range(9)))
+    long_one, own_kills = Events(folder / "long.db"), kills()
     appends = {
-        name: partial(_filled, Events(folder / f"{name}.db"), events) for name, events in sizes.items()
+        "short": lambda: _filled(next(shorts), LONG),
+        "long": lambda: _filled(long_one, LONG, own_kills),
     }
-    costs = in_turns(1, appends)
+    costs = in_turns(10, appends, sum)
+    costs["short"] /= 10
     heading("Ten times the events", costs, LONG, "event of the short one, to append")
     at_most("append, times the time", costs["long"] / costs["short"], 11)
     costs = in_turns(5, {name: partial(kill_table, folder / f"{name}.db") for name in sizes})

@@ -9,8 +9,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 
-def in_turns(turns: int, work: Mapping[str, Callable[[], object]]) -> dict[str, float]:
-    """The median CPU seconds of each, the system's share included."""
+def in_turns(
+    turns: int,
+    work: Mapping[str, Callable[[], object]],
+    summary: Callable[[list[float]], float] = statistics.median,
+) -> dict[str, float]:
+    """The CPU seconds of each, the system's share included."""
     costs: dict[str, list[float]] = {name: [] for name in work}
     for _ in range(turns):
         for name, run in work.items():
@@ -18,7 +22,7 @@ def in_turns(turns: int, work: Mapping[str, Callable[[], object]]) -> dict[str, 
             started = time.process_time()
             run()
             costs[name].append(time.process_time() - started)
-    return {name: statistics.median(each) for name, each in costs.items()}
+    return {name: summary(each) for name, each in costs.items()}
 
 
 def in_a_process(code: str) -> tuple[float, float]:
