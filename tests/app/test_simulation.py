@@ -25,9 +25,9 @@ def test_2000_events_use_every_system_and_view_and_are_mostly_facts(evening):
     assert {"chat_sent", "hold_ordered", "stray_kill_ordered", "move_ordered", "gate_missed"} <= types.keys()
     assert {"result_corrected", "competition_finished", "level_ended", "racer_finished"} <= types.keys()
     assert types["player_killed"] > 800
-    replayed = evening.replay()
-    assert set(replayed["views"]) - set(replayed["in_use"]) <= {"matches", "trophies"}
-    assert replayed["views"]["trophies"]
+    _, projections = evening._rebuild()
+    assert {name for name, each in projections.items() if not each.in_use()} <= {"matches", "trophies"}
+    assert evening.view("trophies")
     assert evening.check()["ok"]
 
 

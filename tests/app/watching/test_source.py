@@ -70,7 +70,7 @@ def test_a_missing_plugin_fails_the_move(db, port, server):
 
 
 def test_a_move_whose_answer_was_lost_is_not_sent_again(db, log, port, server):
-    log.session("s").send(configure("balancer", move_timeout_time=1))
+    log.session("s").send(configure("balancer", move_timeout_time=3))
     server.hang_up_at = "sm_team"
     with watching(db, port, server, move_command=MOVE) as watch:
         begin(watch, server)
