@@ -20,6 +20,7 @@ from matchlog.engine.state import Projection
 from matchlog.engine.system import Command, Configure, Reaction, Show, System
 
 MAX_COMMAND_BYTES = 1 << 20
+MAX_COMMAND_DEPTH = 100
 
 _Named = TypeVar("_Named")
 _VENDOR_NAME = re.compile(r"[a-z][a-z0-9_]*(\.[a-z0-9_]+)+")
@@ -115,7 +116,7 @@ class Registry:
         except UnicodeError as error:
             raise Refusal("malformed_command", "The command is not valid UTF-8 text.") from error
         except RecursionError as error:
-            raise Refusal("malformed_command", "The command is nested too deeply.") from error
+            raise _too_deep() from error
         except (msgspec.ValidationError, TypeError) as error:
             raise Refusal(
                 "malformed_command", f"The command is malformed: {what_is_wrong(error)}."
@@ -161,7 +162,22 @@ def _as_json(sent: object) -> bytes:
     elif b"NaN" in text or b"Infinity" in text:
         with suppress(ValueError):
             _refuse_non_finite(json.loads(text), "")
+    if len(text) > 2 * MAX_COMMAND_DEPTH and text.count(b"[") + text.count(b"{") > MAX_COMMAND_DEPTH:
+        _refuse_deep(msgspec.json.decode(text), MAX_COMMAND_DEPTH)
     return text
+
+
+def _refuse_deep(value: object, levels_left: int) -> None:
+    """What only just fits the stack while it is decoded would overflow it in the rules."""
+    if isinstance(value, dict | list):
+        if not levels_left:
+            raise _too_deep()
+        for part in value.values() if isinstance(value, dict) else value:
+            _refuse_deep(part, levels_left - 1)
+
+
+def _too_deep() -> Refusal:
+    return Refusal("malformed_command", f"A command may be nested at most {MAX_COMMAND_DEPTH} levels deep.")
 
 
 def _refuse_non_finite(value: object, field: str) -> None:

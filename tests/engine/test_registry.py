@@ -59,7 +59,7 @@ def test_players_are_shown_as_accounts_wherever_they_stand_in_an_event():
         ('{"type": "tick", "at_ms": NaN}', "malformed_command", "'at_ms' is nan"),
         ('{"type": "tick", "at_ms": 1e99}', "malformed_command", "`at_ms`"),
         (b'{"type": "join", "player": "\xff"}', "malformed_command", "UTF-8"),
-        pytest.param('{"x": ' + "[" * 200_000, "malformed_command", "nested", id="deep"),
+        pytest.param('{"x": ' + "[" * 1_000_000, "malformed_command", "nested", id="deep"),
         pytest.param(" " * 2**21, "command_too_large", "at most", id="large"),
         ('{"type": "show", "view": "rooster"}', "unknown_view", "did you mean 'roster'"),
     ],
@@ -68,6 +68,13 @@ def test_a_bad_command_gets_a_code_and_its_cause(log, sent, code, cause):
     [refusal] = log.session("s").send_batch([sent])
     assert refusal.code == code
     assert cause in refusal.message
+
+
+def test_a_setting_of_any_depth_is_refused_and_past_100_levels_unread(log):
+    configure = '{"type": "configure", "system": "rotation", "settings": {"bots": %s}}'
+    sent = [configure % ("[" * lists + "]" * lists) for lists in range(1, 1100)]
+    codes = [refusal.code for each in sent for refusal in log.session("s").send_batch([each])]
+    assert codes == ["bad_setting"] * 98 + ["malformed_command"] * 1001
 
 
 @pytest.mark.parametrize(
