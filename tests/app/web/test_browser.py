@@ -27,7 +27,7 @@ def page(browser, db):
     problems = []
     with serving(db) as api, browser.new_context(base_url=api.url) as context:
         page = context.new_page()
-        page.on("pageerror", problems.append)
+        page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on(
             "request", lambda request: request.url.startswith((api.url, "file:")) or problems.append(request)
