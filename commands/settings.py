@@ -3,6 +3,7 @@
 import json
 from collections.abc import Mapping
 from functools import cache
+from itertools import islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -31,7 +32,8 @@ def checked(name: str, value: Any, kind: Any) -> Any:
         allowed = None if " - at " in str(error) else _allowed(inspect.type_info(kind))
         if allowed is None:
             raise Refusal("bad_setting", f"The setting {name} is wrong: {what_is_wrong(error)}.") from error
-        given = json.dumps(value, ensure_ascii=False)[:80]
+        # Only the start is encoded, since the whole may be too deep for the stack.
+        given = "".join(islice(json.JSONEncoder(ensure_ascii=False).iterencode(value), 80))[:80]
         raise Refusal("bad_setting", f"The setting {name} must be {allowed}, not {given}.") from error
 
 

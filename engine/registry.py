@@ -162,6 +162,7 @@ def _as_json(sent: object) -> bytes:
     elif b"NaN" in text or b"Infinity" in text:
         with suppress(ValueError):
             _refuse_non_finite(json.loads(text), "")
+    # Counting brackets spares most commands a second decoding.
     if len(text) > 2 * MAX_COMMAND_DEPTH and text.count(b"[") + text.count(b"{") > MAX_COMMAND_DEPTH:
         _refuse_deep(msgspec.json.decode(text), MAX_COMMAND_DEPTH)
     return text

@@ -70,11 +70,17 @@ def test_a_bad_command_gets_a_code_and_its_cause(log, sent, code, cause):
     assert cause in refusal.message
 
 
-def test_a_setting_of_any_depth_is_refused_and_past_100_levels_unread(log):
+def test_a_command_nested_past_100_levels_is_malformed(log):
     configure = '{"type": "configure", "system": "rotation", "settings": {"bots": %s}}'
     sent = [configure % ("[" * lists + "]" * lists) for lists in range(1, 1100)]
     codes = [refusal.code for each in sent for refusal in log.session("s").send_batch([each])]
     assert codes == ["bad_setting"] * 98 + ["malformed_command"] * 1001
+
+
+def test_a_setting_typed_as_text_is_refused_at_any_depth(log):
+    typed = [{"balance_threshold": "[" * lists + "]" * lists} for lists in range(1, 1100)]
+    sent = [command("configure", system="balancer", settings=settings) for settings in typed]
+    assert [refusal.code for refusal in log.session("s").send_batch(sent)] == ["bad_setting"] * 1099
 
 
 @pytest.mark.parametrize(
