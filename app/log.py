@@ -4,16 +4,16 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, BinaryIO, Self
 
-from matchlog.copying import copy
-from matchlog.engine.errors import quoted
+from matchlog.engine.errors import no_such_session, quoted
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import System
 from matchlog.engine.verify import BrokenChain, verify
-from matchlog.erasing import Eraser
-from matchlog.reports.careers import careers
-from matchlog.session import Session, no_such_session
+from matchlog.importing.copying import copy
+from matchlog.privacy.erasing import Eraser
+from matchlog.queries.careers import careers
+from matchlog.session import Session
 from matchlog.systems import BUILT_IN
 
 

@@ -1,6 +1,6 @@
 """The rotation's pure calls, for a mod that keeps its own line."""
 
-from matchlog.projections.rotation.calls import (
+from matchlog.projections.rotation.arithmetic import (
     Standing,
     after_match,
     join_line,

@@ -9,9 +9,9 @@ from typing import Any
 
 from msgspec import Struct
 
-from matchlog.audit import audit
-from matchlog.check import check
-from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.display.events import present, present_event
+from matchlog.display.failures import as_failure
+from matchlog.engine.errors import MatchlogError, Refusal, no_such_session, quoted
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay, time_of, version_at
@@ -20,12 +20,12 @@ from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 from matchlog.engine.writer import Accepted, Result, Shown, Writer
-from matchlog.failures import as_failure
-from matchlog.presenting import present, present_event
 from matchlog.projections.roster import Roster
+from matchlog.queries.audit import audit
+from matchlog.queries.check import check
+from matchlog.queries.timeline import timeline
+from matchlog.queries.whatif import whatif
 from matchlog.reports.exporting import export
-from matchlog.timeline import timeline
-from matchlog.whatif import whatif
 
 MAX_BATCH = 100_000
 
@@ -114,7 +114,7 @@ class Session:
     def replay(self) -> dict[str, Any]:
         """Every view, rebuilt from event 1, with the `version` and `head` that they stand at."""
         summary, projections = self._rebuild()
-        return summary | {"views": {name: projection.view() for name, projection in projections.items()}}
+        return summary | {"views": {name: view_of(each, {}) for name, each in projections.items()}}
 
     def _rebuild(self) -> tuple[dict[str, Any], dict[str, Projection]]:
         head = self._existing_head()
@@ -234,9 +234,3 @@ def check_version(name: str, version: int, head: Head) -> None:
         raise MatchlogError(
             "unknown_version", f"Session {quoted(name)} has versions up to {head.version}, not {version}."
         )
-
-
-def no_such_session(name: str) -> MatchlogError:
-    return MatchlogError(
-        "unknown_session", f"There is no session {quoted(name)}; `matchlog sessions` lists them."
-    )

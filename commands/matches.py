@@ -24,7 +24,7 @@ from matchlog.engine.events.matches import (
 from matchlog.engine.events.play import EVENTS as PLAY_EVENTS
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.system import Command, System
-from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.team_score import sides_of
@@ -33,14 +33,14 @@ from matchlog.projections.scoreboard import Scoreboard
 
 
 def _running(context: Context) -> Match:
-    match = context.state[Course].live
+    match = context.state[MatchHistory].live
     if match is None:
         raise Refusal("no_match", "No match is running: the last one has ended, so send start_match first.")
     return match
 
 
 def _refuse_during_a_fight(context: Context) -> None:
-    match = context.state[Course].live
+    match = context.state[MatchHistory].live
     if match and match.is_fight:
         raise Refusal("fight_running", f"Fight {match.number} is still running, so settle or void it first.")
 
@@ -152,7 +152,7 @@ class Rule(Command, frozen=True, tag="rule"):
     void: bool = False
 
     def decide(self, context: Context) -> Iterator[Event]:
-        matches = context.state[Course].listed()
+        matches = context.state[MatchHistory].listed()
         if not 1 <= self.match <= len(matches):
             raise Refusal("unknown_match", f"There is no match {self.match}: the session has {len(matches)}.")
         if self.void and self.winner is not None:

@@ -20,3 +20,9 @@ class Refusal(MatchlogError):
 def quoted(text: str) -> str:
     """Someone else's text, cut short and with its control characters escaped, for a message."""
     return repr(text if len(text) <= 80 else text[:77] + "...")
+
+
+def no_such_session(name: str) -> MatchlogError:
+    return MatchlogError(
+        "unknown_session", f"There is no session {quoted(name)}; `matchlog sessions` lists them."
+    )

@@ -16,7 +16,7 @@ import msgspec.inspect
 
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, Outcome, tag_of
-from matchlog.engine.state import Projection
+from matchlog.engine.state import Projection, plain_data
 from matchlog.engine.system import Command, Configure, Reaction, Show, System
 
 MAX_COMMAND_BYTES = 1 << 20
@@ -193,6 +193,11 @@ def _refuse_non_finite(value: object, field: str) -> None:
 
 
 def view_of(projection: Projection, options: Mapping[str, Any]) -> Any:
+    """The view as plain JSON data."""
+    return plain_data(typed_view_of(projection, options))
+
+
+def typed_view_of(projection: Projection, options: Mapping[str, Any]) -> Any:
     """A view's options are the parameters of its `view` method, checked against their annotations."""
     if not options:
         return projection.view()

@@ -56,7 +56,7 @@ class Timer:
     fire: Callable[[Context], Iterable[Event]]
 
 
-class Trial(Projection):
+class WhatIfModel(Projection):
     """What `whatif` measures of a system, and how it stands in for the game."""
 
     caveat: ClassVar[str] = "The facts are the recorded ones: whatif cannot know how play would have changed."
@@ -89,7 +89,7 @@ class System:
     projections: Sequence[type[Projection]] = ()
     timers: Sequence[Timer] = ()
     reactions: Sequence[Reaction] = ()
-    trial: type[Trial] | None = None
+    trial: type[WhatIfModel] | None = None
     wording: Mapping[type[Event], Callable[[Any, State], str | None]] = field(default_factory=dict)
     """Gives an event the `message` that it is shown with, from names alone, which no later event changes."""
 

@@ -3,10 +3,9 @@
 from typing import Any
 
 from matchlog.engine.state import Projection, State
-from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.figures import Figures, figures_of
+from matchlog.projections.matches.figures import figures_of
 from matchlog.projections.matches.findings import name_in
-from matchlog.projections.matches.incidents import Incidents
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match, Tally
 from matchlog.projections.matches.team_score import leader, recount, scoring_of, sides_of
 from matchlog.projections.roster import Roster
@@ -18,16 +17,14 @@ class Scoreboard(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
-        self._course = state[Course]
-        state[Figures]
-        state[Incidents]
+        self._history = state[MatchHistory]
 
     def in_use(self) -> bool:
-        return bool(self._course.listed() or self._roster.members)
+        return bool(self._history.listed() or self._roster.members)
 
     def view(self) -> dict[str, Any]:
-        listed = self._course.listed()
-        match = listed[-1] if listed else self._course.current
+        listed = self._history.listed()
+        match = listed[-1] if listed else self._history.current
         return standing(match, self._roster) | {
             "warmup": match.warmup,
             "ruling": verdict(match, self._roster),

@@ -22,10 +22,10 @@ STATED = {
     "Players present at once": "commands.roster:MAX_PRESENT",
     "Timers or reactions in a row": "engine.deciding:MAX_DECISIONS_IN_A_ROW",
     "Events of `simulate`": "simulation.evening:MAX_EVENTS",
-    "A file, uncompressed": "importing.files:MAX_FILE_CHARS",
-    "A line of a server log": "text:MAX_LINE_CHARS",
+    "A file, uncompressed": "importing.input_file:MAX_FILE_CHARS",
+    "A line of a server log": "importing.decoding:MAX_LINE_CHARS",
     "A line that is read": "games.reader:MAX_READ_CHARS",
-    "A line of an export": "importing.files:MAX_EXPORT_LINE_CHARS",
+    "A line of an export": "importing.input_file:MAX_EXPORT_LINE_CHARS",
     "Lines up to the first that shows the game": "games.recognising:SAMPLE_LINES",
     "Players present at once in a server log": "games.recorder:MAX_PRESENT",
     "Entrants": "commands.competition.options:MAX_ENTRANTS",
@@ -41,9 +41,9 @@ STATED = {
     "Goals of a net": "engine.events.skynet:MAX_GOALS",
     "Gates of a race": "engine.events.skynet:MAX_GATES",
     "A coordinate": "engine.events.skynet:MAX_UNITS",
-    "A settings file, with all that it runs by `exec`": "settings_files:MAX_SETTINGS_BYTES",
-    "Files that it runs": "settings_files:MAX_CFG_FILES",
-    "Moments of `performance series`": "series:MAX_MOMENTS",
+    "A settings file, with all that it runs by `exec`": "settings.toml_and_cfg:MAX_SETTINGS_BYTES",
+    "Files that it runs": "settings.toml_and_cfg:MAX_CFG_FILES",
+    "Moments of `performance series`": "queries.series:MAX_MOMENTS",
     "A request": "web.guards:MAX_BODY_BYTES",
     "Commands in a request": "web.routes:MAX_COMMANDS",
     "Events in a page": "web.routes:MAX_PAGE",
@@ -163,7 +163,7 @@ def test_the_sizes_of_a_server_log(memory_log, monkeypatch):
     assert refusal(QUAKE + b"x" * (2**20 + 1) + b"\n") == "line_too_long"
     assert refusal(b"\n" * 20_000 + QUAKE) == "not_a_game_log"
     with monkeypatch.context() as patch:
-        patch.setattr("matchlog.importing.files.MAX_FILE_CHARS", len(QUAKE) - 1)
+        patch.setattr("matchlog.importing.input_file.MAX_FILE_CHARS", len(QUAKE) - 1)
         assert refusal(QUAKE) == "file_too_large"
     assert memory_log.sessions() == []
     said = [b" 9:00 say: Alder: ".ljust(length, b"x") + b"\n" for length in (8192, 8193)]
@@ -187,7 +187,7 @@ def test_the_largest_field_is_taken_and_its_export_can_be_imported(memory_log, l
     session.export(export)
     assert max(map(len, export.read_bytes().splitlines())) > 2**20
     assert imported(log, export).head == session.head
-    monkeypatch.setattr("matchlog.importing.files.MAX_EXPORT_LINE_CHARS", 2**20)
+    monkeypatch.setattr("matchlog.importing.input_file.MAX_EXPORT_LINE_CHARS", 2**20)
     assert code_of(lambda: imported(log, export)) == "line_too_long"
 
 

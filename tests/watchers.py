@@ -12,7 +12,7 @@ import matchlog
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.systems import BUILT_IN
-from matchlog.watching.assembling import Wishes, assemble
+from matchlog.watching.assembling import WatchOptions, assemble
 
 PASSWORD = "secret"
 AT_ONCE = {"live_interval_time": 1, "warn_msg_total_time": 0}
@@ -59,7 +59,7 @@ class Watch:
 
     def __init__(self, db, source, **options):
         self.db, self.notes, self.told, self.error, self.watcher = db, [], [], None, None
-        self._wishes = Wishes(str(source), "s", **{"password": PASSWORD} | options)
+        self._options = WatchOptions(str(source), "s", **{"password": PASSWORD} | options)
         self._stop = Event()
         self._thread = Thread(target=self._run, daemon=True)
 
@@ -82,7 +82,7 @@ class Watch:
         try:
             with closing(Store(self.db)) as store:
                 self.watcher = assemble(
-                    store, Registry(BUILT_IN), self._wishes, self.notes.append, self.told.append
+                    store, Registry(BUILT_IN), self._options, self.notes.append, self.told.append
                 )
                 self.watcher.run(self._stop)
         except Exception as error:

@@ -10,8 +10,8 @@ import click
 
 from matchlog.cli import (
     checking,
+    erase_and_copy,
     importing,
-    keeping,
     performance,
     reading,
     rotation,
@@ -25,8 +25,8 @@ from matchlog.cli import (
 )
 from matchlog.cli.options import db_option
 from matchlog.cli.output import complain
+from matchlog.display.failures import as_failure
 from matchlog.engine.errors import MatchlogError
-from matchlog.failures import as_failure
 
 
 class _Group(click.Group):
@@ -65,8 +65,8 @@ for _command in (
     checking.verify,
     checking.check,
     checking.export,
-    keeping.erase,
-    keeping.copy,
+    erase_and_copy.erase,
+    erase_and_copy.copy,
     reading.sessions,
     reading.players,
     reading.events,

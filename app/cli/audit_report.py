@@ -4,9 +4,9 @@ import shlex
 
 from matchlog.cli.rotation_views import print_fight, print_stray_table
 from matchlog.cli.tables import Page
+from matchlog.display import match_text
+from matchlog.display.formats import counted
 from matchlog.engine.state import Json
-from matchlog.reports import words
-from matchlog.wording import counted
 
 _CLAIM_STYLES = {"agrees": "green", "differs": "bold red", "unchecked": "yellow"}
 
@@ -14,7 +14,7 @@ _CLAIM_STYLES = {"agrees": "green", "differs": "bold red", "unchecked": "yellow"
 def print_audit(report: Json) -> None:
     page, source = Page(report["game"]), report["source"]
     matches = counted(len(report["matches"]), "match")
-    page.line(f"Session {report['session']}: {words.game_name(report['game'])}, {matches}", "bold")
+    page.line(f"Session {report['session']}: {match_text.game_name(report['game'])}, {matches}", "bold")
     print_matches(page, report)
     page.line()
     if source:
@@ -34,8 +34,8 @@ def print_matches(page: Page, report: Json) -> None:
         page.line("No match has been played in this session, beyond any warm-up.")
     for match in report["matches"]:
         page.line()
-        if words.is_empty(match):
-            page.line(f"{words.title(match)}: nothing was played", "dim")
+        if match_text.is_empty(match):
+            page.line(f"{match_text.title(match)}: nothing was played", "dim")
         else:
             (_print_fight if match.get("fight") else _print_match)(page, match)
             _print_course(page, match)
@@ -45,10 +45,10 @@ def print_matches(page: Page, report: Json) -> None:
 
 
 def print_result(page: Page, match: Json, unfinished: str) -> None:
-    page.line(words.title(match), "bold reverse")
-    score = f"{words.spelt_score(match, match['score'])}: " if match["score"] else ""
-    page.line(f"  Result   {score}{words.outcome(match, unfinished)}", "bold")
-    if claim := words.server_claim(match):
+    page.line(match_text.title(match), "bold reverse")
+    score = f"{match_text.spelt_score(match, match['score'])}: " if match["score"] else ""
+    page.line(f"  Result   {score}{match_text.outcome(match, unfinished)}", "bold")
+    if claim := match_text.server_claim(match):
         page.line(f"  Server   {claim[1]}", _CLAIM_STYLES[claim[0]])
 
 
@@ -62,22 +62,22 @@ def print_scoreboard(page: Page, match: Json) -> None:
             player["name"],
             player["score"],
             (player["server"] or {}).get("score"),
-            *(player[figure] for figure in words.FIGURES),
+            *(player[figure] for figure in match_text.FIGURES),
             player["suicides"] or None,
             player["account"] if player["account"] != player["name"] else None,
             " ".join(note for note in ("bot", "left") if player[note]) or None,
         )
         for player in players
     ]
-    headings = ("Team", "Player", "Score", "Server", *words.FIGURES.values(), "Self", "Account", "")
+    headings = ("Team", "Player", "Score", "Server", *match_text.FIGURES.values(), "Self", "Account", "")
     page.table("Scoreboard", headings, rows)
 
 
 def _print_match(page: Page, match: Json) -> None:
     print_result(page, match, unfinished="the match has no ending")
     _print_rulings(page, match)
-    page.line(f"  Played   {words.span(match)}")
-    if left_out := words.left_out(match):
+    page.line(f"  Played   {match_text.span(match)}")
+    if left_out := match_text.left_out(match):
         page.line(f"  Left out {left_out}")
     _print_findings(page, match["findings"])
     if not match["findings"]:
@@ -86,22 +86,24 @@ def _print_match(page: Page, match: Json) -> None:
 
 
 def _print_fight(page: Page, match: Json) -> None:
-    page.line(f"Fight {match['number']}, {words.span(match | {'end_reason': None})}", "bold reverse")
+    page.line(f"Fight {match['number']}, {match_text.span(match | {'end_reason': None})}", "bold reverse")
     _print_rulings(page, match)
     print_fight(page, match)
     _print_findings(page, match["findings"])
 
 
 def _print_rulings(page: Page, match: Json) -> None:
-    for ruling in words.rulings(match):
+    for ruling in match_text.rulings(match):
         page.line(f"  Ruling   {ruling}", "bold yellow")
 
 
 def _print_course(page: Page, match: Json) -> None:
-    page.table("Rounds", words.ROUND_HEADINGS, words.round_rows(match))
-    for heading, rows in words.course(match).items():
+    page.table("Rounds", match_text.ROUND_HEADINGS, match_text.round_rows(match))
+    for heading, rows in match_text.course(match).items():
         page.table(heading, ("Time", "Line", "What"), rows)
 
 
 def _print_findings(page: Page, findings: list[Json]) -> None:
-    page.table("Findings", words.FINDING_HEADINGS, words.finding_rows(findings), style="bold yellow")
+    page.table(
+        "Findings", match_text.FINDING_HEADINGS, match_text.finding_rows(findings), style="bold yellow"
+    )

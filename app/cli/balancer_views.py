@@ -1,8 +1,8 @@
 """The teams and the balancer's orders, as people read them."""
 
 from matchlog.cli.tables import Page
+from matchlog.display.formats import clock
 from matchlog.engine.state import Json
-from matchlog.wording import clock
 
 _STATES = {
     "off": "is off",

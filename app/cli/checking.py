@@ -12,14 +12,14 @@ from matchlog.cli.audit_report import print_audit
 from matchlog.cli.importing import import_with_progress, is_there
 from matchlog.cli.options import current_log, db_option, db_path, json_option
 from matchlog.cli.output import complain, print_json, say
+from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.stores.locations import no_log
 from matchlog.log import Log, open_log
 from matchlog.reports.exporting import EXTENSIONS
-from matchlog.reports.files import write_file
 from matchlog.reports.page import report_page
+from matchlog.reports.safe_writing import write_file
 from matchlog.systems import installed_systems
-from matchlog.wording import counted
 
 
 def _is_file(target: str) -> bool:

@@ -3,9 +3,9 @@
 import json
 from typing import Any
 
-from matchlog.sentences import PLAYER_FIELDS
+from matchlog.display.formats import clock, plain
+from matchlog.display.sentences import PLAYER_FIELDS
 from matchlog.session import Session
-from matchlog.wording import clock, plain
 
 _FRAME = ("version", "type", "at_ms", "line", "counted_in", "draw")
 _LONGEST_VALUE = 200

@@ -16,7 +16,7 @@ from matchlog.log import Log
 
 if TYPE_CHECKING:
     from matchlog.importing.server_logs import Reading
-from matchlog.wording import counted, safe
+from matchlog.display.formats import counted, safe
 
 
 @click.command("import")

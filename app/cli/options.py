@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 import click
 
 from matchlog.engine.stores.locations import printable
+from matchlog.importing.decoding import typed_value
 from matchlog.log import Log, open_log
 from matchlog.systems import installed_systems
-from matchlog.text import typed_value
 
 _TIME = re.compile(r"(?:(\d{1,6}):(?=[0-5]?\d:))?(\d{1,7}):([0-5]\d)(?:\.(\d{1,3}))?", re.ASCII)
 _DB_KEY = "matchlog.db"

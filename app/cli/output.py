@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matchlog.wording import safe
+from matchlog.display.formats import safe
 
 _STREAMED_DEPTH = 3
 

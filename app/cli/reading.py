@@ -12,13 +12,13 @@ from matchlog.cli.event_lines import EventLines
 from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
 from matchlog.cli.output import print_json, say, stream_json
 from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
+from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import Log
-from matchlog.reports.careers import is_called
-from matchlog.reports.files import as_csv, write_file
-from matchlog.reports.outlines import outline
+from matchlog.queries.careers import is_called
+from matchlog.queries.outlines import outline
+from matchlog.reports.safe_writing import as_csv, write_file
 from matchlog.session import Session
-from matchlog.wording import counted
 
 # A server can stand empty for hours, and nobody wants to watch that.
 _LONGEST_WAIT_S = 5.0

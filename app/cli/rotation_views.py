@@ -5,8 +5,8 @@ from typing import Any
 
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
+from matchlog.display.formats import clock, counted
 from matchlog.engine.state import Json
-from matchlog.wording import clock, counted
 
 _RECORD = {
     "rating": "Rating",

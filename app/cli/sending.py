@@ -10,9 +10,9 @@ import click
 
 from matchlog.cli.options import current_log, db_option
 from matchlog.engine.errors import Refusal
-from matchlog.importing.files import unreadable
+from matchlog.importing.decoding import blocks
+from matchlog.importing.input_file import unreadable
 from matchlog.session import Reply, on_the_wire, replies_to
-from matchlog.text import blocks
 
 _COMMANDS_PER_COMMIT = 500
 

@@ -8,9 +8,9 @@ import click
 
 from matchlog.cli.options import COUNT, db_location, db_option, json_option
 from matchlog.cli.output import complain, say
+from matchlog.engine.errors import no_such_session
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
-from matchlog.session import no_such_session
 from matchlog.systems import BUILT_IN, installed_systems
 
 _TRIES_WHEN_ONCE = 5
@@ -76,7 +76,7 @@ def webhook(
 
     It goes on where it stopped. The URL can be given in MATCHLOG_WEBHOOK_URL, which other users cannot see.
     """
-    from matchlog.webhooks import Webhook
+    from matchlog.web.webhooks import Webhook
 
     registry = Registry(BUILT_IN, installed_systems())
     registry.check_event_types(types)

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
-from matchlog.wording import plain, safe
+from matchlog.display.formats import plain, safe
 
 if TYPE_CHECKING:
     from rich.text import Text

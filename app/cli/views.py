@@ -10,8 +10,8 @@ from matchlog.cli.performance import views as performance_views
 from matchlog.cli.skynet import views as skynet_views
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament import views as competition_views
-from matchlog.reports import words
-from matchlog.wording import clock
+from matchlog.display import match_text
+from matchlog.display.formats import clock
 
 
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
@@ -57,7 +57,7 @@ def _print_scoreboard(view: dict[str, Any]) -> None:
     page = Page(view["game"])
     print_result(page, view, unfinished="warm-up" if view["warmup"] else "not over")
     if ruling := view["ruling"]:
-        page.line(f"  Ruling   {words.verdict(view, ruling)}", "bold yellow")
+        page.line(f"  Ruling   {match_text.verdict(view, ruling)}", "bold yellow")
     print_scoreboard(page, view)
 
 

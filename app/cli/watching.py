@@ -13,8 +13,8 @@ import click
 
 from matchlog.cli.options import current_log, db_option
 from matchlog.cli.output import complain, say
-from matchlog.text import read_text
-from matchlog.wording import clock, counted, plain
+from matchlog.display.formats import clock, counted, plain
+from matchlog.importing.decoding import read_text
 
 _MAX_SECRET_BYTES = 1024
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -50,7 +50,7 @@ _LABELS = {
 @click.option("--game", help="Only needed for a game from another package.")
 @click.option("--json", "as_json", is_flag=True, help="Print decisions as JSON Lines.")
 @db_option
-def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, **options: Any) -> None:
+def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, **given: Any) -> None:
     """Record a running server, and balance it.
 
     \b
@@ -63,10 +63,10 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
 
     It can be stopped or killed at any time, and goes on where it was.
     """
-    from matchlog.watching.assembling import Wishes, WrongUsage, assemble
+    from matchlog.watching.assembling import WatchOptions, WrongUsage, assemble
 
     password = _secret(password_file, "MATCHLOG_RCON_PASSWORD")
-    wishes = Wishes(**options, password=password, secret=_secret(secret_file, "MATCHLOG_LOG_SECRET"))
+    options = WatchOptions(**given, password=password, secret=_secret(secret_file, "MATCHLOG_LOG_SECRET"))
     log = current_log()
 
     def tell(event: dict[str, Any]) -> None:
@@ -77,7 +77,7 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
             _print(event, recording.reader.memory.game if recording.kind else None)
 
     try:
-        watcher = assemble(log._store, log._registry, wishes, complain, tell)
+        watcher = assemble(log._store, log._registry, options, complain, tell)
         with _stopped_by_signals() as stop:
             watcher.run(stop)
     except WrongUsage as error:
@@ -85,7 +85,7 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
     source = watcher.recording.source
     read = f"{counted(source.lines, 'line')}, {source.unread_lines:,} unread" if source else "no lines"
     pending = f"; line {source.lines + 1} has no newline, so is pending" if source and source.pending else ""
-    complain(f"Session {wishes.session} holds {read}{pending}.")
+    complain(f"Session {options.session} holds {read}{pending}.")
 
 
 @contextmanager

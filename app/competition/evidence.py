@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from matchlog.commands.competition.lookup import known_entrant, known_game
 from matchlog.competition.access import current
+from matchlog.display.formats import without_colours
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.competition import Result
 from matchlog.engine.state import Json
@@ -12,7 +13,6 @@ from matchlog.projections.accounts import canonical
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
 from matchlog.session import Reply, Session
-from matchlog.wording import without_colours
 
 _DECISIVE = {"winner", "winning_player", "void"}
 

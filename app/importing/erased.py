@@ -19,8 +19,16 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
-from matchlog.importing.files import InputFile
-from matchlog.personal import Place, Text, belonging_to, identity_of, spellings_of, stored_texts, texts_in
+from matchlog.importing.input_file import InputFile
+from matchlog.privacy.ownership import (
+    Place,
+    Text,
+    belonging_to,
+    identity_of,
+    spellings_of,
+    stored_texts,
+    texts_in,
+)
 from matchlog.projections.roster import Roster
 
 # Unrelated logs of one server can begin alike, but not for this long.
@@ -28,7 +36,7 @@ _EVENTS_THAT_TELL_A_COPY = 20
 _FROM_A_LINE = re.compile(rb'"line":[1-9]')
 
 
-class Withholding:
+class ErasedTextFilter:
     """Does nothing until it has learnt of an erasure."""
 
     def __init__(self, store: Store, registry: Registry, session: str) -> None:

@@ -15,8 +15,8 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Batch, Head, PersonalRow
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
-from matchlog.importing.files import opened
 from matchlog.importing.importer import reader_of
+from matchlog.importing.input_file import opened
 from matchlog.importing.server_logs import Reading, read_on, survey
 from matchlog.systems import BUILT_IN
 

@@ -10,11 +10,11 @@ from matchlog.engine.exports import Header, checked_records, import_export, read
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import ConnectionLost, retrying
-from matchlog.erasing import Eraser, not_scrubbed, scrub
 from matchlog.games.reader import Reader
 from matchlog.games.recognising import SAMPLE_LINES, recognise
-from matchlog.importing.files import InputFile, opened
+from matchlog.importing.input_file import InputFile, opened
 from matchlog.importing.server_logs import Overtaken, Reading, Survey, read_on, survey
+from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
 
 _ATTEMPTS = 20
 

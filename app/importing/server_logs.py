@@ -15,8 +15,8 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
-from matchlog.importing.erased import Withholding
-from matchlog.importing.files import InputFile
+from matchlog.importing.erased import ErasedTextFilter
+from matchlog.importing.input_file import InputFile
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
 
@@ -101,9 +101,9 @@ def read_on(
             f"so import {file.name} with --again.",
         )
     head = store.head(session)
-    withholding = Withholding(store, registry, session)
-    withholding.learn_from_file(kind, file, found.continues, found.longer)
-    draft = Draft(store, registry, session, [Roster, Watching], erased_texts=withholding.recalled)
+    erased_filter = ErasedTextFilter(store, registry, session)
+    erased_filter.learn_from_file(kind, file, found.continues, found.longer)
+    draft = Draft(store, registry, session, [Roster, Watching], erased_texts=erased_filter.recalled)
     if draft.head != head or (source is None and head.version):
         raise Overtaken
     if draft.state[Watching].live:
@@ -126,7 +126,7 @@ def read_on(
             continue
         # Reading happens outside the transaction, to keep other writers waiting only briefly.
         unread += reader.read_lines(lines, count - len(lines) + 1)
-        withholding.apply(draft, count)
+        erased_filter.apply(draft, count)
         events, pending = len(draft.unsaved), found.pending and count == found.lines
         reached = Source(
             found.opening, count, digest.hexdigest(), unread, pending, kind.name, kind.version, reader.saved()

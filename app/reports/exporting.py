@@ -12,7 +12,7 @@ from matchlog.engine.registry import Registry, unknown
 from matchlog.engine.state import Json
 from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
-from matchlog.reports.files import as_csv, refuse_a_database, replacing
+from matchlog.reports.safe_writing import as_csv, refuse_a_database, replacing
 from matchlog.reports.tables import Tables, tables_of
 
 _DATABASES = (".db", ".sqlite", ".sqlite3")

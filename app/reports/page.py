@@ -4,13 +4,13 @@ from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 
+from matchlog.display import match_text
+from matchlog.display.formats import clock, counted, plain, safe
 from matchlog.engine.state import Json
-from matchlog.reports import words
-from matchlog.wording import clock, counted, plain, safe
 
 _TEMPLATES = files(__package__) / "templates"
 _STYLE, _SCRIPT = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-_FIGURES = {"score": "Score", **words.FIGURES, "suicides": "Self", "team_kills": "TK"}
+_FIGURES = {"score": "Score", **match_text.FIGURES, "suicides": "Self", "team_kills": "TK"}
 # A public server's evening has hundreds of players, and the grid grows with their square.
 _MOST_DUELLISTS = 24
 _SHADES = 5
@@ -42,7 +42,7 @@ def report_page(report: Json) -> str:
         lstrip_blocks=True,
     )
     pages.globals |= {
-        "words": words,
+        "words": match_text,
         "clock": clock,
         "counted": counted,
         "sides": _sides,

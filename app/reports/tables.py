@@ -4,13 +4,13 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from matchlog.audit import audit
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.state import Json, State
 from matchlog.engine.store import Store
 from matchlog.projections.matches.kills import Kills
 from matchlog.projections.roster import Roster
+from matchlog.queries.audit import audit
 
 Tables = dict[str, list[Json]]
 

@@ -2,6 +2,6 @@
 
 from matchlog.skynet.building import build_net
 from matchlog.skynet.drawing import draw_net
-from matchlog.skynet.files import read_switches
+from matchlog.skynet.unreal_files import read_switches
 
 __all__ = ["build_net", "draw_net", "read_switches"]

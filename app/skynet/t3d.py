@@ -9,7 +9,7 @@ from pathlib import Path
 
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.skynet import MAX_UNITS, Position
-from matchlog.skynet.files import lines_of
+from matchlog.skynet.unreal_files import lines_of
 
 MAX_MAP_BYTES = 128 << 20
 MAX_ACTORS = 100_000

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from matchlog.engine.events.balancer import Move, MoveFailed
 from matchlog.games.adapter import Console, MoveRefused, Seat
 from matchlog.projections.balancer.orders import Orders
-from matchlog.watching.feed import Note
+from matchlog.watching.line_source import Note
 from matchlog.watching.recording import Recording
 from matchlog.watching.remote import Remote
 from matchlog.watching.roll_call import Standing, correct, differences, paired, standing

@@ -18,11 +18,11 @@ from matchlog.games.catalogue import SOURCE, Family, families
 from matchlog.games.half_life.rcon import FIELD, MOVE_FIELDS, TELL_FIELDS
 from matchlog.games.reader import MAX_READ_CHARS, TERMINAL_CODES, Reader
 from matchlog.games.translated import Translated
-from matchlog.importing.files import unreadable
+from matchlog.importing.input_file import unreadable
 from matchlog.watching import mods
 from matchlog.watching.acting import Acting
-from matchlog.watching.feed import Feed, Note
-from matchlog.watching.files import Folder, OneFile
+from matchlog.watching.following import Folder, OneFile
+from matchlog.watching.line_source import LineSource, Note
 from matchlog.watching.recording import Recording
 from matchlog.watching.remote import Remote
 from matchlog.watching.streams import Datagrams, Heard, Pipe
@@ -35,7 +35,7 @@ class WrongUsage(MatchlogError):
 
 
 @dataclass(frozen=True)
-class Wishes:
+class WatchOptions:
     source: str
     session: str
     game: str | None = None
@@ -93,29 +93,29 @@ def _check_template(
 
 
 class _Assembly:
-    def __init__(self, store: Store, registry: Registry, wishes: Wishes, note: Note) -> None:
-        check_session_name(wishes.session)
-        self._wishes, self._note, self._families = wishes, note, families()
-        self._marked = mods.reader_for(wishes.marker or mods.MARKER)
-        self._url = _address(wishes.source, "SOURCE") if "://" in wishes.source else None
-        self._rcon = _address(wishes.rcon, "--rcon") if wishes.rcon is not None else None
+    def __init__(self, store: Store, registry: Registry, options: WatchOptions, note: Note) -> None:
+        check_session_name(options.session)
+        self._options, self._note, self._families = options, note, families()
+        self._marked = mods.reader_for(options.marker or mods.MARKER)
+        self._url = _address(options.source, "SOURCE") if "://" in options.source else None
+        self._rcon = _address(options.rcon, "--rcon") if options.rcon is not None else None
         self._family = self._named_family()
         if self._url and self._url.scheme not in ("udp", "http"):
             self._rcon = self._url
-        stored = store.source(wishes.session)
+        stored = store.source(options.session)
         if self._family is None and stored:
             known = [*self._families.values(), Family(self._marked, None)]
             self._family = next((each for each in known if each.reader.name == stored.reader), None)
         self._looked_at = 0
         self._check()
         self.recording = Recording(
-            store, registry, wishes.session, advises=not wishes.apply, turns_on=self._rcon is not None
+            store, registry, options.session, advises=not options.apply, turns_on=self._rcon is not None
         )
         self.feed = self._feed()
 
     def _named_family(self) -> Family | None:
-        wishes, url = self._wishes, self._url
-        names = [wishes.game, self._rcon and self._rcon.scheme, url and url.scheme]
+        options, url = self._options, self._url
+        names = [options.game, self._rcon and self._rcon.scheme, url and url.scheme]
         named = []
         for name in (str(name).lower() for name in names if name):
             if url and name == url.scheme and name in ("udp", "http"):
@@ -124,7 +124,7 @@ class _Assembly:
                 named.append(self._families[name])
             else:
                 raise WrongUsage(unknown("game", name, self._families))
-        if wishes.replies or wishes.marker:
+        if options.replies or options.marker:
             named.append(Family(self._marked, None))
         if len(set(named)) > 1:
             raise WrongUsage(
@@ -133,43 +133,43 @@ class _Assembly:
         return named[0] if named else None
 
     def _check(self) -> None:
-        wishes, family = self._wishes, self._family
-        _check_template(wishes.move_command, "--move-command", MOVE_FIELDS, ())
-        _check_template(wishes.tell_command, "--tell-command", TELL_FIELDS, ("text",))
+        options, family = self._options, self._family
+        _check_template(options.move_command, "--move-command", MOVE_FIELDS, ())
+        _check_template(options.tell_command, "--tell-command", TELL_FIELDS, ("text",))
         carries_events = bool(family and family.console and family.console.carries_events)
         if family and self._url and self._rcon is self._url and not carries_events:
             raise WrongUsage("This game's rcon carries no events: give its log as SOURCE, and add --rcon.")
-        if carries_events and (self._rcon is not self._url or wishes.rcon or not self._url):
+        if carries_events and (self._rcon is not self._url or options.rcon or not self._url):
             raise WrongUsage(
                 "This game's events come by rcon: give GAME://HOST:PORT as SOURCE, and no --rcon."
             )
-        if wishes.apply and not (self._rcon or wishes.replies):
+        if options.apply and not (self._rcon or options.replies):
             raise WrongUsage("--apply needs a way to reach the game: --rcon, or --replies for a mod.")
-        if self._rcon and not wishes.password:
+        if self._rcon and not options.password:
             raise WrongUsage("Rcon needs a password: set MATCHLOG_RCON_PASSWORD, or give --password-file.")
-        if wishes.marker is not None and not wishes.marker.strip():
+        if options.marker is not None and not options.marker.strip():
             raise WrongUsage("--marker is empty.")
 
-    def _feed(self) -> Feed:
-        wishes, url = self._wishes, self._url
+    def _feed(self) -> LineSource:
+        options, url = self._options, self._url
         if url is None:
-            return Pipe(0, "standard input") if wishes.source == "-" else self._local(Path(wishes.source))
-        name = wishes.source.rstrip("/")
+            return Pipe(0, "standard input") if options.source == "-" else self._local(Path(options.source))
+        name = options.source.rstrip("/")
         if url is self._rcon:
             return Heard(name)
         if not url.port:
             raise WrongUsage(f"SOURCE needs a port to listen at, as in {url.scheme}://127.0.0.1:27500.")
-        if not wishes.secret and not _is_loopback(url.host):
+        if not options.secret and not _is_loopback(url.host):
             raise WrongUsage(
                 f"Anyone could send lines to {name}, so set MATCHLOG_LOG_SECRET or give --secret-file."
             )
         if url.scheme == "udp":
-            return Datagrams(url.host, url.port, name, wishes.secret, self._note)
+            return Datagrams(url.host, url.port, name, options.secret, self._note)
         from matchlog.watching.posts import Posts
 
-        return Posts(url.host, url.port, name, wishes.secret, self._note)
+        return Posts(url.host, url.port, name, options.secret, self._note)
 
-    def _local(self, path: Path) -> Feed:
+    def _local(self, path: Path) -> LineSource:
         try:
             if path.is_dir():
                 return Folder(path, self._note, self._is_telling)
@@ -201,30 +201,34 @@ class _Assembly:
         return None
 
     def attach(self, kind: type[Reader[Any]]) -> Acting | None:
-        wishes, address = self._wishes, self._rcon
+        options, address = self._options, self._rcon
         if address is None:
             return None
         console = next((each.console for each in self._families.values() if each.reader is kind), None)
         if console is None:
             raise WrongUsage("matchlog has no rcon for this game, so leave out --rcon.")
-        if console is not SOURCE.console and (wishes.move_command or wishes.tell_command):
+        if console is not SOURCE.console and (options.move_command or options.tell_command):
             raise WrongUsage("--move-command and --tell-command are for Source games.")
-        if console is SOURCE.console and wishes.apply and not wishes.move_command:
+        if console is SOURCE.console and options.apply and not options.move_command:
             self._note("Source games need a plugin to move players: give its command in --move-command.")
             self.recording.only_advise()
         link = Link(
-            *(address.host, address.port or console.port, wishes.password or "", wishes.apply),
-            *(wishes.move_command, wishes.tell_command),
+            *(address.host, address.port or console.port, options.password or "", options.apply),
+            *(options.move_command, options.tell_command),
             heard=self.feed.put if isinstance(self.feed, Heard) else lambda line: None,
             note=self._note,
         )
-        whispers = console is not SOURCE.console or wishes.tell_command is not None
-        return Acting(self.recording, Remote(console, link), wishes.apply, whispers, self._note)
+        whispers = console is not SOURCE.console or options.tell_command is not None
+        return Acting(self.recording, Remote(console, link), options.apply, whispers, self._note)
 
 
 def assemble(
-    store: Store, registry: Registry, wishes: Wishes, note: Note, tell: Callable[[dict[str, Any]], None]
+    store: Store,
+    registry: Registry,
+    options: WatchOptions,
+    note: Note,
+    tell: Callable[[dict[str, Any]], None],
 ) -> Watcher:
-    parts = _Assembly(store, registry, wishes, note)
-    replies = mods.Replies(wishes.replies, parts.recording) if wishes.replies else None
+    parts = _Assembly(store, registry, options, note)
+    replies = mods.Replies(options.replies, parts.recording) if options.replies else None
     return Watcher(parts.recording, parts.feed, parts.recognise, parts.attach, replies, note, tell)

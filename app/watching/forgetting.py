@@ -5,7 +5,7 @@ from matchlog.engine.events.matches import MatchStarted
 from matchlog.engine.registry import Registry
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.orders import Orders
-from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Attempt, Match, Place
 from matchlog.projections.matches.report import Matches
 
@@ -15,13 +15,13 @@ _MATCHES_KEPT, _ORDERS_KEPT = 3, 2000
 class Forgetting(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._course, self._orders = state[Course], state[Orders]
+        self._history, self._orders = state[MatchHistory], state[Orders]
         # Matches are numbered by their place in the list, so each leaves a blank.
         self._blank = Match(0, None, Attempt(Place(0, 0, None)), announced=False)
 
     @handles(MatchStarted)
     def _forget(self, event: Event) -> None:
-        if len(matches := self._course.matches) > _MATCHES_KEPT:
+        if len(matches := self._history.matches) > _MATCHES_KEPT:
             matches[-_MATCHES_KEPT - 1] = self._blank
         del self._orders.all[:-_ORDERS_KEPT]
 

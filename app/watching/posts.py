@@ -17,7 +17,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from matchlog.watching.feed import POLL_S, Batch, Feed, Note, whole_lines
+from matchlog.watching.line_source import POLL_S, Batch, LineSource, Note, whole_lines
 from matchlog.watching.position import Position, Tally
 from matchlog.watching.streams import Backlog, listening
 
@@ -33,7 +33,7 @@ class _Post(NamedTuple):
     status: Future[int]
 
 
-class Posts(Feed):
+class Posts(LineSource):
     def __init__(self, host: str, port: int, name: str, secret: str | None, note: Note) -> None:
         self.name = name
         self._socket = listening(socket.SOCK_STREAM, host, port, name)

@@ -8,6 +8,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from matchlog.display.events import PRESENTED_WITH, present
 from matchlog.engine.deciding import pass_time
 from matchlog.engine.draft import Draft
 from matchlog.engine.erasures import Erasures
@@ -19,10 +20,9 @@ from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
-from matchlog.importing.erased import Withholding
-from matchlog.importing.files import opened
+from matchlog.importing.erased import ErasedTextFilter
+from matchlog.importing.input_file import opened
 from matchlog.importing.server_logs import Overtaken, survey
-from matchlog.presenting import PRESENTED_WITH, present
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
 from matchlog.watching.forgetting import for_the_rules
@@ -44,7 +44,7 @@ class Recording:
         self._switches = [tag for tag in registry.events if tag.endswith("_configured")]
         self._outcomes = [tag for tag, kind in registry.events.items() if issubclass(kind, Outcome)]
         self.has_rules = turns_on or any("." in tag for tag in registry.events)
-        self._withholding = Withholding(store, registry, session)
+        self._erased_filter = ErasedTextFilter(store, registry, session)
         self.kind: type[Reader[Any]] | None = None
         self.source = store.source(session)
         self._reached = self.source
@@ -61,9 +61,9 @@ class Recording:
             self._look_for_rules(0)
             rules = self.registry.projections if self._commands else for_the_rules(self.registry)
             folded = [*PRESENTED_WITH, Watching, Erasures, *(rules if self.has_rules else ())]
-            draft = Draft(self.store, self.registry, self.session, folded, None, self._withholding.recalled)
+            draft = Draft(self.store, self.registry, self.session, folded, None, self._erased_filter.recalled)
             if draft.state[Erasures].count and not self._commands:
-                self._withholding.learn_from_roster(draft.state[Roster])
+                self._erased_filter.learn_from_roster(draft.state[Roster])
             self._out, self._reader = LiveRecorder(draft, self._advises), None
         return self._out
 
@@ -90,7 +90,7 @@ class Recording:
         if self.kind and not self._commands and self.store.sessions_with_erasures():
             with opened(path) as file:
                 found = survey(self.store, file)
-                self._withholding.learn_from_file(self.kind, file, found.continues, found.longer)
+                self._erased_filter.learn_from_file(self.kind, file, found.continues, found.longer)
             self._out = None
 
     def only_advise(self) -> None:
@@ -182,7 +182,7 @@ class Recording:
                 yield
                 if self.live and self.has_rules and not out.live:
                     out.catch_up(self._turns_on)
-                self._withholding.apply(out.draft, self._reached.lines if self._reached else 0)
+                self._erased_filter.apply(out.draft, self._reached.lines if self._reached else 0)
                 out.draft.save(out.draft.state.version)
                 if self._reached and self._reached != stored:
                     store.set_source(session, self._reached)
@@ -220,7 +220,7 @@ class Recording:
             draft.catch_up(head)
             is_erased = draft.state[Erasures].count > erasures
             if is_erased and not self._commands:
-                self._withholding.learn_from_roster(draft.state[Roster])
+                self._erased_filter.learn_from_roster(draft.state[Roster])
             if is_erased or self.has_rules != had_rules:
                 self._out = None
         # Others write at the session's last time, so their timers must count from there.

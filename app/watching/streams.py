@@ -9,7 +9,7 @@ from queue import Empty, Queue
 from threading import Thread
 
 from matchlog.engine.errors import MatchlogError
-from matchlog.watching.feed import BLOCK_BYTES, POLL_S, Batch, Feed, Note, Splitter, whole_lines
+from matchlog.watching.line_source import BLOCK_BYTES, POLL_S, Batch, LineSource, Note, Splitter, whole_lines
 from matchlog.watching.position import Position, Repeats, Tally
 
 _LINES_PER_BATCH = 5000
@@ -51,7 +51,7 @@ def listening(kind: socket.SocketKind, host: str, port: int, name: str) -> socke
     return listener
 
 
-class Pipe(Feed):
+class Pipe(LineSource):
     def __init__(self, descriptor: int, name: str) -> None:
         self.name = name
         self._descriptor = descriptor
@@ -93,7 +93,7 @@ def logged_line(datagram: bytes, secret: bytes | None) -> bytes | None:
     return datagram[len(starts[0]) :].rstrip(b"\0") if starts else None
 
 
-class Datagrams(Feed):
+class Datagrams(LineSource):
     def __init__(self, host: str, port: int, name: str, secret: str | None, note: Note) -> None:
         self.name = name
         self._socket = listening(socket.SOCK_DGRAM, host, port, name)
@@ -124,7 +124,7 @@ class Datagrams(Feed):
         return Batch(lines, self._tally.position() if lines else None, not lines)
 
 
-class Heard(Feed):
+class Heard(LineSource):
     """From a console that carries the game's events."""
 
     def __init__(self, name: str) -> None:

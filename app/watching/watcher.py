@@ -13,8 +13,8 @@ from matchlog.importing.server_logs import Overtaken
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.setup import Setup
 from matchlog.watching.acting import Acting
-from matchlog.watching.feed import Batch, Feed, Note
-from matchlog.watching.files import Files
+from matchlog.watching.following import Files
+from matchlog.watching.line_source import Batch, LineSource, Note
 from matchlog.watching.mods import Marked, Replies
 from matchlog.watching.position import Position
 from matchlog.watching.recording import Recording
@@ -29,7 +29,7 @@ _OVERTAKEN_TIMES, _OVERTAKEN_WITHIN_S = 10, 60.0
 @dataclass
 class Watcher:
     recording: Recording
-    feed: Feed
+    feed: LineSource
     recognise: Callable[[list[str], bool], type[Reader[Any]] | None]
     """Gives None while the lines so far do not tell, unless they are all that will come."""
     attach: Callable[[type[Reader[Any]]], Acting | None]

@@ -13,9 +13,9 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from matchlog.display.failures import as_failure
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.registry import unknown
-from matchlog.failures import as_failure
 
 MAX_BODY_BYTES = 4 << 20
 LOOPBACK_NAMES = ("localhost", "127.0.0.1", "::1")

@@ -4,21 +4,21 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
-from matchlog.engine.errors import MatchlogError
+from matchlog.display.failures import as_failure
+from matchlog.display.sentences import FEED_TYPES, sentence
+from matchlog.engine.errors import MatchlogError, no_such_session
 from matchlog.engine.records import Head
 from matchlog.engine.registry import view_of
 from matchlog.engine.replay import time_of, version_at
 from matchlog.engine.state import Json, State
-from matchlog.failures import as_failure
-from matchlog.feed import item_of
-from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.findings import findings_of
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.performance.report import Performance
 from matchlog.projections.roster import Roster
-from matchlog.sentences import FEED_TYPES, sentence
-from matchlog.series import sampled
-from matchlog.session import check_version, no_such_session
-from matchlog.web.lanes import Opened
+from matchlog.queries.feed import item_of
+from matchlog.queries.series import sampled
+from matchlog.session import check_version
+from matchlog.web.store_threads import Opened
 
 MAX_MARKS = 1000
 _FEED_LINES = 14
@@ -67,7 +67,7 @@ def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[s
     views = views or [name for name, kind in opened.registry.views.items() if state[kind].in_use()]
     return {
         "session": opened.name,
-        "game": state[Course].game,
+        "game": state[MatchHistory].game,
         "version": state.version,
         "at_ms": state.now_ms,
         "next_at_ms": time_of(opened.store, opened.name, state.version + 1)
@@ -126,7 +126,7 @@ def timeline(opened: Opened) -> Json:
     """The latest marks, oldest first."""
     state = state_at(opened, None, None)
     marks: list[Json] = []
-    for match in reversed(state[Course].listed()):
+    for match in reversed(state[MatchHistory].listed()):
         title = f"{'Fight' if match.is_fight else 'Match'} {match.number}"
         own = [("match", match.attempt.start.version, ", ".join(filter(None, (title, match.map))))]
         for number, played in enumerate(match.attempt.rounds, match.attempt.rounds_missing + 1):

@@ -19,10 +19,10 @@ from starlette.routing import Route
 from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import check_session_name
+from matchlog.importing.decoding import typed_value
 from matchlog.log import Log
 from matchlog.reports.page import POLICY, report_page
 from matchlog.session import on_the_wire, replies_to
-from matchlog.text import typed_value
 from matchlog.web import moments
 from matchlog.web.guards import (
     Gate,
@@ -34,7 +34,7 @@ from matchlog.web.guards import (
     require_token,
     whole_number,
 )
-from matchlog.web.lanes import Lane, Opened
+from matchlog.web.store_threads import Opened, StoreThread
 from matchlog.web.streams import PAGE, Frame, Streams, frames
 
 MAX_COMMANDS = 1000
@@ -47,8 +47,8 @@ _READING_LANES = 4
 class Api:
     def __init__(self, location: str, registry: Registry, token: str | None) -> None:
         self._registry, self._token = registry, token
-        self._readers = [Lane(location, registry) for _ in range(_READING_LANES)]
-        self._pager, self._writer = Lane(location, registry), Lane(location, registry)
+        self._readers = [StoreThread(location, registry) for _ in range(_READING_LANES)]
+        self._pager, self._writer = StoreThread(location, registry), StoreThread(location, registry)
         self.streams = Streams(location, registry)
 
     def close(self) -> None:
@@ -134,7 +134,7 @@ class Api:
             return as_json([on_the_wire(reply) for reply in replies])
         return failure(replies[0]) if isinstance(replies[0], Refusal) else as_json(on_the_wire(replies[0]))
 
-    def _lane(self, name: str) -> Lane:
+    def _lane(self, name: str) -> StoreThread:
         return self._readers[crc32(name.encode()) % _READING_LANES]
 
     async def _read(self, request: Request, work: Callable[[Opened], Any]) -> Response:

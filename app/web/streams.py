@@ -13,7 +13,7 @@ import msgspec
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
-from matchlog.feed import Feed, Item
+from matchlog.queries.feed import EventPages, Item
 
 MAX_FOLLOWED_SESSIONS = 64
 MAX_SUBSCRIBERS = 5000
@@ -57,7 +57,7 @@ class _Hub:
         """After a failure the streams end, and their clients come back with `Last-Event-ID`."""
         try:
             with suppress(MatchlogError), closing(Store(location)) as store:
-                feed = Feed(store, registry, session)
+                feed = EventPages(store, registry, session)
                 feed.page(version, 0)
                 while not self.stopped:
                     if store.wait({session: version}, _CHECK_FOR_STOP_S):

@@ -5,7 +5,7 @@ from math import fsum
 from matchlog.commands.balancer.deal import halves_of
 from matchlog.commands.balancer.lobby import Lobby, Soldier, grouped, squads_of
 from matchlog.commands.balancer.search import Unit, search
-from matchlog.projections.balancer.vigil import players_needed
+from matchlog.projections.balancer.live_cycle import players_needed
 
 
 def move_fewest(lobby: Lobby) -> None:

@@ -8,8 +8,8 @@ from typing import TypeVar
 
 from matchlog.engine.events.balancer import PassedOver, StatsRow
 from matchlog.engine.events.balancer_settings import BalancerSettings
+from matchlog.projections.balancer.live_cycle import players_needed
 from matchlog.projections.balancer.skills import skill_gap
-from matchlog.projections.balancer.vigil import players_needed
 
 _Key = TypeVar("_Key")
 

@@ -32,10 +32,10 @@ from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved
 from matchlog.engine.state import State
 from matchlog.engine.system import Command, Reaction
+from matchlog.projections.balancer.live_cycle import LiveBalanceCycle, players_needed
 from matchlog.projections.balancer.orders import Orders
 from matchlog.projections.balancer.rounds import Rounds
 from matchlog.projections.balancer.setup import Setup
-from matchlog.projections.balancer.vigil import Vigil, players_needed
 from matchlog.projections.roster import Roster
 
 _Measure = Annotated[float, Meta(ge=0, le=10**9)]
@@ -154,10 +154,10 @@ def _undo_switch(moved: PlayerMoved, context: Context) -> Iterator[Event]:
 
 def _plan_again(event: MoveFailed | MoveExpired, context: Context) -> Iterator[Event]:
     """The players were warned once, so there is no second warning."""
-    state, vigil = context.state, context.state[Vigil]
+    state, cycle = context.state, context.state[LiveBalanceCycle]
     failed = state[Orders].failures.get(event.player)
     was_planned = failed is not None and failed.move.reason not in ("asked", "admin", "switch_undone")
-    if was_planned and not vigil.countdown and vigil.can_act(state.now_ms):
+    if was_planned and not cycle.countdown and cycle.can_act(state.now_ms):
         yield from balance(context, "live", "retry")
 
 

@@ -5,9 +5,9 @@ from matchlog.commands.balancer.timers import TIMERS, drop_stale
 from matchlog.engine.events.balancer import EVENTS, ReplyRequested
 from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.system import Reaction, System
+from matchlog.projections.balancer.messages import WORDING
 from matchlog.projections.balancer.teams import Teams
-from matchlog.projections.balancer.trial import BalancerTrial
-from matchlog.projections.balancer.wording import WORDING
+from matchlog.projections.balancer.whatif import BalancerWhatIf
 
 SYSTEM = System(
     "balancer",
@@ -16,6 +16,6 @@ SYSTEM = System(
     [Teams],
     TIMERS,
     [*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale)],
-    BalancerTrial,
+    BalancerWhatIf,
     WORDING,
 )

@@ -16,10 +16,10 @@ from matchlog.engine.events.base import Event
 from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.state import State
 from matchlog.engine.system import Timer
+from matchlog.projections.balancer.live_cycle import Countdown, LiveBalanceCycle, next_on_grid
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.rounds import Result, Rounds
 from matchlog.projections.balancer.setup import Setup
-from matchlog.projections.balancer.vigil import Countdown, Vigil, next_on_grid
 
 
 def _next_message(countdown: Countdown, settings: BalancerSettings, at_ms: int) -> int:
@@ -36,25 +36,25 @@ def _next_message(countdown: Countdown, settings: BalancerSettings, at_ms: int) 
 
 
 def _live_due(state: State) -> int | None:
-    vigil = state[Vigil]
-    if (countdown := vigil.countdown) is None:
-        return vigil.next_check_ms()
-    message = _next_message(countdown, state[Setup].settings, vigil.changed_at_ms)
+    cycle = state[LiveBalanceCycle]
+    if (countdown := cycle.countdown) is None:
+        return cycle.next_check_ms()
+    message = _next_message(countdown, state[Setup].settings, cycle.changed_at_ms)
     due_ms = countdown.ends_at_ms - max(message, 0) * 1000
-    if vigil.can_act(max(vigil.changed_at_ms, countdown.found_at_ms)):
+    if cycle.can_act(max(cycle.changed_at_ms, countdown.found_at_ms)):
         return due_ms
-    return min(due_ms, next_on_grid(countdown.found_at_ms, 1000, vigil.changed_at_ms))
+    return min(due_ms, next_on_grid(countdown.found_at_ms, 1000, cycle.changed_at_ms))
 
 
 def _live(context: Context) -> Iterator[Event]:
     state, now_ms = context.state, context.state.now_ms
-    setup, vigil, sizes = state[Setup], state[Vigil], state[Orders].sizes()
+    setup, cycle, sizes = state[Setup], state[LiveBalanceCycle], state[Orders].sizes()
     settings = setup.settings
-    if vigil.countdown is None:
+    if cycle.countdown is None:
         yield ImbalanceFound(sizes, settings.warn_msg_total_time)
-    elif not vigil.can_act(now_ms):
+    elif not cycle.can_act(now_ms):
         yield WarningCancelled()
-    elif (left := (vigil.countdown.ends_at_ms - now_ms) // 1000) <= 0:
+    elif (left := (cycle.countdown.ends_at_ms - now_ms) // 1000) <= 0:
         yield from balance(context, "live", "timer")
     else:
         counting = left <= settings.warn_msg_countdown_time
@@ -78,7 +78,7 @@ def drop_stale(caught_up: CaughtUp, context: Context) -> Iterator[Event]:
     """The game has moved on from whatever was under way. The next check looks at the teams as they are."""
     state = context.state
     yield from map(MoveWithdrawn, state[Orders].open)
-    if state[Vigil].countdown:
+    if state[LiveBalanceCycle].countdown:
         yield WarningCancelled()
     if state[Rounds].awaiting_balance:
         yield from balance(context, "round", "round_end", obstacle="not_live")

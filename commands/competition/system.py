@@ -4,7 +4,7 @@ from matchlog.commands.competition.progress import REACTIONS
 from matchlog.engine.events.competition import EVENTS
 from matchlog.engine.system import System
 from matchlog.projections.competition.competitions import Competitions, Trophies
-from matchlog.projections.competition.wording import WORDING, EntrantNames
+from matchlog.projections.competition.messages import WORDING, EntrantNames
 
 SYSTEM = System(
     "competition",

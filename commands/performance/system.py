@@ -11,7 +11,7 @@ from matchlog.engine.system import System, Timer
 from matchlog.projections.performance.announcements import Announcements
 from matchlog.projections.performance.report import Performance
 from matchlog.projections.performance.scores import Scores
-from matchlog.projections.performance.trial import PerformanceTrial
+from matchlog.projections.performance.whatif import PerformanceWhatIf
 
 
 def _announce(context: Context) -> Iterator[Event]:
@@ -30,5 +30,5 @@ SYSTEM = System(
     [ConfigurePerformance, *COMMANDS],
     [Performance, Announcements],
     [Timer(lambda state: state[Announcements].next_due_ms(), _announce)],
-    trial=PerformanceTrial,
+    trial=PerformanceWhatIf,
 )

@@ -25,8 +25,8 @@ from matchlog.engine.events.rotation import (
     VoidRequested,
 )
 from matchlog.engine.system import Command, Reaction
-from matchlog.projections.matches.course import Course
-from matchlog.projections.rotation.calls import by_turn, change_for, least_used, next_match
+from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.rotation.arithmetic import by_turn, change_for, least_used, next_match
 from matchlog.projections.rotation.fights import Fight, Result, Sides, rescore
 from matchlog.projections.rotation.line import Rotation, hero_choices
 
@@ -76,7 +76,7 @@ def _seat(request: FightRequested, context: Context) -> Iterator[Event]:
     candidates = [candidate(player) for player in by_turn(rotation.line, rotation.standings)[: count + 1]]
     yield from releases(context.state, sides[0] + sides[1])
     yield FightSeated(
-        context.state[Course].next_fight_number,
+        context.state[MatchHistory].next_fight_number,
         (tuple(sides[0]), tuple(sides[1])),
         tuple(candidates[:count]),
         next(iter(candidates[count:]), None),

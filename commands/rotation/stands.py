@@ -57,4 +57,4 @@ def _due(state: State) -> int | None:
     return None if stands.known_in_order else 0
 
 
-USHER = Timer(_due, lambda context: _orders(context.state))
+STANDS_TIMER = Timer(_due, lambda context: _orders(context.state))

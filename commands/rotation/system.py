@@ -1,18 +1,18 @@
 from matchlog.commands.rotation import fights, line
-from matchlog.commands.rotation.stands import USHER
+from matchlog.commands.rotation.stands import STANDS_TIMER
 from matchlog.engine.events.rotation import EVENTS
 from matchlog.engine.system import System
 from matchlog.projections.rotation.leaderboard import Leaderboard
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.stands import Stands
-from matchlog.projections.rotation.trial import RotationTrial
+from matchlog.projections.rotation.whatif import RotationWhatIf
 
 SYSTEM = System(
     "rotation",
     EVENTS,
     line.COMMANDS + fights.COMMANDS,
     [Rotation, Leaderboard, Stands],
-    [USHER],
+    [STANDS_TIMER],
     fights.REACTIONS,
-    RotationTrial,
+    RotationWhatIf,
 )

@@ -33,6 +33,10 @@ class LineUnread(Event, frozen=True, tag="line_unread"):
     """The reader did not understand `line`. Its text is not kept: it could hold a password."""
 
 
+class LineAmbiguous(Event, frozen=True, tag="line_ambiguous"):
+    """A name makes `line` readable in two ways, so nothing in it was counted."""
+
+
 class PlayerErased(Event, frozen=True, tag="player_erased"):
     """The personal rows with these digests were deleted. `player` is None for someone outside the roster."""
 
@@ -61,6 +65,7 @@ EVENTS = (
     DateNoted,
     GameRecognised,
     LineUnread,
+    LineAmbiguous,
     PlayerErased,
     CaughtUp,
     FellBehind,

@@ -20,9 +20,7 @@ from matchlog.engine.events.roster import PlayerJoined
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.intervals import interval_for
 from matchlog.projections.balancer.setup import Setup
-from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.figures import Figures
-from matchlog.projections.matches.incidents import Incidents
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.team_score import leader, recount, scoring_of
 from matchlog.projections.roster import Member, Roster
 
@@ -74,10 +72,7 @@ class Rounds(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
-        self._course = state[Course]
-        # The recount of a match's score needs its frags, its captures and who played on which side.
-        state[Figures]
-        state[Incidents]
+        self._history = state[MatchHistory]
         self._setup = state[Setup]
         self.current = Round(0)
         self.awaiting_balance: Round | None = None
@@ -101,7 +96,7 @@ class Rounds(Projection):
 
     def leading_team(self, without: int) -> str | None:
         """By the match's score, else by the other players' scores in this round, else by their kills."""
-        score = recount(self._course.current, scoring_of(self._course.current)) or {}
+        score = recount(self._history.current, scoring_of(self._history.current)) or {}
         tallies = (score, self._by_team("score", without), self._by_team("kills", without))
         return next(filter(None, map(leader, tallies)), None)
 
@@ -123,7 +118,7 @@ class Rounds(Projection):
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        if event.cause and not self._course.current.rules.is_death(event.cause):
+        if event.cause and not self._history.current.rules.is_death(event.cause):
             return
         counts = self._playing(event.at_ms).counts
         counts[event.victim].deaths += 1
@@ -166,13 +161,13 @@ class Rounds(Projection):
     @handles(MatchEnded)
     def _end_match(self, event: MatchEnded) -> None:
         if self._match_is_the_round:
-            match = self._course.current
+            match = self._history.current
             score = event.score or recount(match, scoring_of(match)) or {}
             self._finish(event.at_ms, event.winner or leader(score), _margin(score), self._rounds_on_map or 1)
 
     @handles(ScoreClaimed)
     def _claim(self, event: ScoreClaimed) -> None:
-        score = self._course.current.claim
+        score = self._history.current.claim
         if (
             event.final
             and self._match_is_the_round
@@ -182,7 +177,7 @@ class Rounds(Projection):
             self.result.winner, self.result.margin = leader(score), margin
 
     def _finish(self, at_ms: int, winner: str | None, margin: int | None, rounds: int | None) -> None:
-        settings, match, last = self._setup.settings, self._course.current, self.result
+        settings, match, last = self._setup.settings, self._history.current, self.result
         finished = self._playing(at_ms)
         finished.end_ms, finished.percent, self.in_break = at_ms, 0, True
         self.ended_on_map += 1

@@ -9,7 +9,7 @@ from matchlog.engine.events.base import Personal
 from matchlog.engine.events.roster import PlayerJoined, PlayerMoved
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.accounts import looks_like_account
-from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Member, Roster, is_side
 
 _COLOUR = re.compile(r"\^[0-9]")
@@ -25,7 +25,7 @@ class Setup(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
-        self._course = state[Course]
+        self._history = state[MatchHistory]
         self._sides_seen: dict[str, None] = {}
         self.on = False
         self.settings = BalancerSettings()
@@ -47,7 +47,7 @@ class Setup(Projection):
     @property
     def teams(self) -> tuple[str, ...]:
         """Two, or none in a free-for-all. The default gives way to the names that the game uses."""
-        rules, seen = self._course.current.rules, self._sides_seen
+        rules, seen = self._history.current.rules, self._sides_seen
         if rules.free_for_all:
             return ()
         if self.settings.teams != DEFAULT_TEAMS or any(team in seen for team in DEFAULT_TEAMS):

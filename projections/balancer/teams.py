@@ -7,13 +7,13 @@ from msgspec.structs import asdict
 
 from matchlog.engine.events.balancer_settings import NAME_LISTS
 from matchlog.engine.state import Projection, State, plain_data
+from matchlog.projections.balancer.live_cycle import LiveBalanceCycle, players_needed
+from matchlog.projections.balancer.messages import plan_in_words, reason_of
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.rounds import Rounds
 from matchlog.projections.balancer.setup import Setup, squad_of
 from matchlog.projections.balancer.skills import Skills, skill_gap
-from matchlog.projections.balancer.vigil import Vigil, players_needed
-from matchlog.projections.balancer.wording import plan_in_words, reason_of
-from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Member, Roster
 
 
@@ -27,7 +27,7 @@ class Teams(Projection):
         self._rounds = state[Rounds]
         self._skills = state[Skills]
         self._orders = state[Orders]
-        self._vigil = state[Vigil]
+        self._cycle = state[LiveBalanceCycle]
 
     def in_use(self) -> bool:
         return self._setup.on
@@ -45,8 +45,8 @@ class Teams(Projection):
         return {
             "teams": {team: [member.key for member in members] for team, members in teams.items()},
             "balanced": not players_needed(list(map(len, teams.values())), setup.settings.balance_threshold),
-            "game": self.state[Course].game,
-            "team_names": dict(self.state[Course].current.team_names),
+            "game": self.state[MatchHistory].game,
+            "team_names": dict(self.state[MatchHistory].current.team_names),
             "unassigned": [member.key for member in present if member.team not in teams],
             "squads": {team: _squads(members) for team, members in teams.items()},
             "clans": self._clans(present),
@@ -110,18 +110,18 @@ class Teams(Projection):
         }
 
     def _balancer(self) -> dict[str, Any]:
-        vigil, round_due_ms = self._vigil, self._rounds.balance_due_ms
+        cycle, round_due_ms = self._cycle, self._rounds.balance_due_ms
         if not self._setup.on:
             state, due_ms = "off", None
         elif round_due_ms is not None:
             state, due_ms = "round_wait", round_due_ms
-        elif vigil.countdown:
-            state, due_ms = "warning", vigil.countdown.ends_at_ms
+        elif cycle.countdown:
+            state, due_ms = "warning", cycle.countdown.ends_at_ms
         elif not self._setup.settings.balance_live:
             state, due_ms = "stopped", None
         else:
-            state, due_ms = "given_up" if vigil.has_given_up else "waiting", vigil.next_check_ms()
-        last_plan = vigil.last_plan and plan_in_words(vigil.last_plan, self.state)
+            state, due_ms = "given_up" if cycle.has_given_up else "waiting", cycle.next_check_ms()
+        last_plan = cycle.last_plan and plan_in_words(cycle.last_plan, self.state)
         return {"state": state, "due_ms": due_ms, "last_plan": last_plan}
 
 

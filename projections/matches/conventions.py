@@ -39,6 +39,15 @@ class Conventions(NamedTuple):
         return self.bomb_deaths_count if cause == "bomb" else cause not in ("team_change", "leaving")
 
 
+PLAY_SETTINGS = frozenset(
+    """
+    sv_cheats sv_gravity sv_infinite_ammo sv_alltalk sv_full_alltalk host_timescale mp_friendlyfire
+    mp_maxrounds mp_winlimit mp_windifference mp_timelimit mp_roundtime mp_roundtime_defuse mp_freezetime
+    mp_buytime mp_c4timer mp_startmoney mp_maxmoney mp_overtime_enable mp_overtime_maxrounds
+    mp_autoteambalance mp_limitteams mp_teammates_are_enemies mp_freeforall mp_tournament mp_forcecamera
+    mp_warmuptime bot_quota tf_weapon_criticals
+    """.split()
+)
 FREE_FOR_ALL_MODES = frozenset({"ffa", "free_for_all", "deathmatch", "dm", "duel", "last_man_standing"})
 
 _CS = Conventions(sides=("CT", "TERRORIST"), needs_team=True)

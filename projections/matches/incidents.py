@@ -1,69 +1,67 @@
 """What happens around the play: comings and goings, pauses and admin actions."""
 
-from matchlog.engine.events.matches import AdminActed, MatchPaused, MatchResumed
+from matchlog.engine.events.matches import MatchPaused, MatchResumed
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed
-from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.model import Change, Match, Pause
-from matchlog.projections.roster import Roster, is_side
+from matchlog.projections.matches.model import Change, Entrant, Match, Pause, Place
+from matchlog.projections.roster import Member, is_side, is_spectator
 
 # A server moves everyone within moments of a swap or a restore.
 _BURST_MS = 10_000
 
 
-class Incidents(Projection):
-    def __init__(self, state: State) -> None:
-        super().__init__(state)
-        self._roster = state[Roster]
-        self._course = state[Course]
+RosterChange = PlayerJoined | PlayerLeft | PlayerMoved | PlayerRenamed
 
-    @handles(PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed)
-    def _change(self, event: PlayerJoined | PlayerLeft | PlayerMoved | PlayerRenamed) -> None:
-        if (match := self._course.live) is None:
-            return
-        member, place = self._roster.member(event.player), self._course.place(event)
-        if isinstance(event, PlayerLeft) and event.reason == "map_change":
-            # Someone who did not follow to the new map was never in its match.
-            if not match.attempt.played:
-                match.entrants.pop(event.player, None)
-            return
-        if not match.admits([event.player]):
-            return
-        entrant = match.entrants.get(event.player)
-        change = None
-        match event:
-            case PlayerJoined(inferred=False):
-                change = Change(place, "joined", event.player, after=event.team)
-            case PlayerLeft():
-                change = Change(place, "left", event.player, before=member.team, reason=event.reason)
-            case PlayerMoved() if event.team not in (None, member.previous_team):
-                before, inferred = member.previous_team, event.inferred
-                if before or not inferred:
-                    change = Change(place, "switched", event.player, before, event.team, inferred=inferred)
-            case PlayerRenamed() if entrant:
-                change = Change(place, "renamed", event.player, entrant.name, member.label)
-        # Nobody is late for a match that has not begun, or that is starting in this instant.
-        starting = event.line is not None and event.at_ms == match.attempt.start.at_ms
-        if change and (match.announced or match.attempt.played) and not starting:
-            match.attempt.changes.append(change)
-        self._course.enter(member)
 
-    @handles(MatchPaused, MatchResumed)
-    def _pause(self, event: MatchPaused | MatchResumed) -> None:
-        if (match := self._course.live) is None:
-            return
-        pauses = match.attempt.pauses
-        if pauses and pauses[-1].until_ms is None:
-            if isinstance(event, MatchPaused) and event.kind == pauses[-1].event.kind:
-                return
-            pauses[-1].until_ms = event.at_ms
-        if isinstance(event, MatchPaused):
-            pauses.append(Pause(self._course.place(event), event))
+def note_change(match: Match, member: Member, event: RosterChange, place: Place) -> None:
+    if isinstance(event, PlayerLeft) and event.reason == "map_change":
+        # Someone who did not follow to the new map was never in its match.
+        if not match.attempt.played:
+            match.entrants.pop(event.player, None)
+        return
+    if not match.admits([event.player]):
+        return
+    entrant = match.entrants.get(event.player)
+    change = None
+    match event:
+        case PlayerJoined(inferred=False):
+            change = Change(place, "joined", event.player, after=event.team)
+        case PlayerLeft():
+            change = Change(place, "left", event.player, before=member.team, reason=event.reason)
+        case PlayerMoved() if event.team not in (None, member.previous_team):
+            before, inferred = member.previous_team, event.inferred
+            if before or not inferred:
+                change = Change(place, "switched", event.player, before, event.team, inferred=inferred)
+        case PlayerRenamed() if entrant:
+            change = Change(place, "renamed", event.player, entrant.name, member.label)
+    # Nobody is late for a match that has not begun, or that is starting in this instant.
+    starting = event.line is not None and event.at_ms == match.attempt.start.at_ms
+    if change and (match.announced or match.attempt.played) and not starting:
+        match.attempt.changes.append(change)
+    enter(match, member)
 
-    @handles(AdminActed)
-    def _admin(self, event: AdminActed) -> None:
-        if match := self._course.live:
-            match.attempt.admin.append((self._course.place(event), event))
+
+def enter(match: Match, member: Member) -> None:
+    """Notes how the player stands now. A spectator keeps the side last played for."""
+    left = not member.present or is_spectator(member.team)
+    if match.is_fight:
+        if fighter := match.entrants.get(member.number):
+            fighter.name, fighter.left = member.label, not member.present
+    elif is_side(member.team):
+        match.entrants[member.number] = Entrant(member.label, member.team, not left, left)
+    elif entrant := match.entrants.get(member.number):
+        entrant.name, entrant.on_side, entrant.left = member.label, False, left
+    elif not left:
+        match.entrants[member.number] = Entrant(member.label, None, on_side=False)
+
+
+def note_pause(match: Match, event: MatchPaused | MatchResumed, place: Place) -> None:
+    pauses = match.attempt.pauses
+    if pauses and pauses[-1].until_ms is None:
+        if isinstance(event, MatchPaused) and event.kind == pauses[-1].event.kind:
+            return
+        pauses[-1].until_ms = event.at_ms
+    if isinstance(event, MatchPaused):
+        pauses.append(Pause(place, event))
 
 
 def own_changes(match: Match) -> list[Change]:

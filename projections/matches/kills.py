@@ -6,8 +6,7 @@ from typing import Any
 
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.figures import Figures
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.roster import Roster
 
@@ -15,17 +14,16 @@ from matchlog.projections.roster import Roster
 class Kills(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._roster, self._course = state[Roster], state[Course]
-        state[Figures]
+        self._roster, self._history = state[Roster], state[MatchHistory]
         self._all: list[tuple[int, int, PlayerKilled]] = []
 
     @handles(PlayerKilled)
     def _note(self, event: PlayerKilled) -> None:
-        self._all.append((self.state.version, self._course.current.number, event))
+        self._all.append((self.state.version, self._history.current.number, event))
 
     def judged(self) -> Iterator[tuple[int, PlayerKilled, Match | None]]:
         """Only later events tell whether a kill was warm-up, or was undone."""
-        matches = self._course.listed()
+        matches = self._history.listed()
         for version, number, kill in self._all:
             match = matches[number - 1] if number <= len(matches) else None
             counts = match and match.counts_play(version, (kill.killer, kill.victim), kill.cause)
@@ -33,7 +31,7 @@ class Kills(Projection):
 
     def duels(self) -> list[list[dict[str, Any]]]:
         """For each listed match, who killed whom how often."""
-        counts = [Counter[tuple[int, int]]() for _ in self._course.listed()]
+        counts = [Counter[tuple[int, int]]() for _ in self._history.listed()]
         for _, kill, match in self.judged():
             if match and kill.killer is not None and kill.killer != kill.victim and kill.cause != "bomb":
                 counts[match.number - 1][kill.killer, kill.victim] += 1

@@ -7,12 +7,12 @@ from typing import Any
 
 from matchlog.engine.events.session import LineUnread
 from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.matches.course import Course
 from matchlog.projections.matches.findings import findings_of, name_in, unread
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.incidents import own_changes
 from matchlog.projections.matches.model import Match, Place
 from matchlog.projections.roster import Roster
-from matchlog.projections.scoreboard import Scoreboard, standing
+from matchlog.projections.scoreboard import standing
 
 
 class Matches(Projection):
@@ -21,8 +21,7 @@ class Matches(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
-        self._course = state[Course]
-        state[Scoreboard]
+        self._history = state[MatchHistory]
         self._unread = array("q")
 
     @handles(LineUnread)
@@ -38,12 +37,12 @@ class Matches(Projection):
         return view | {"matches": list(view["matches"])}
 
     def _streamed(self) -> dict[str, Any]:
-        findings = [] if self._course.listed() else unread(self._unread)
-        return {"game": self._course.game, "matches": self._reports(), "findings": findings}
+        findings = [] if self._history.listed() else unread(self._unread)
+        return {"game": self._history.game, "matches": self._reports(), "findings": findings}
 
     def _reports(self) -> Iterator[dict[str, Any]]:
         """An unread line goes with the match in or after which it stands."""
-        matches, taken = self._course.listed(), 0
+        matches, taken = self._history.listed(), 0
         for match, following in zip(matches, [*matches[1:], None], strict=False):
             next_line = following.attempt.start.line if following else None
             until = len(self._unread) if next_line is None else bisect_right(self._unread, next_line, taken)

@@ -20,8 +20,7 @@ from matchlog.engine.events.performance import LevelStarted
 from matchlog.engine.events.play import PlayerDamaged, PlayerKilled, ShotFired, ShotHit
 from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided
 from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.matches.course import Course
-from matchlog.projections.matches.figures import Figures
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.performance.formulas import Facts
 from matchlog.projections.performance.scores import Scores, count_kill
@@ -71,10 +70,8 @@ class Play(Projection):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._roster, self._course, self._scores = state[Roster], state[Course], state[Scores]
-        # It marks a match as played, which decides whether the next one takes its number.
-        state[Figures]
-        self._match = self._course.current
+        self._roster, self._history, self._scores = state[Roster], state[MatchHistory], state[Scores]
+        self._match = self._history.current
         self._counted_as = _basis(self._match)
         self._playing: dict[int, None] = {}
         self._hurt: dict[int, None] = {}
@@ -149,7 +146,7 @@ class Play(Projection):
 
     @handles(*TURNING_POINTS)
     def _follow(self, event: Event) -> None:
-        match = self._course.current
+        match = self._history.current
         if match is not self._match or isinstance(event, MatchRestarted):
             self._start_afresh(match, event)
         if isinstance(event, RoundsRolledBack) or _basis(match) != self._counted_as:
@@ -163,7 +160,7 @@ class Play(Projection):
     def _start_afresh(self, match: Match, event: Event) -> None:
         """A log often ends just after a map is loaded, so there a result stands until the player plays on."""
         players, self._playing = self._playing, {}
-        stands = match is not self._match and is_kept(self._match, self._course)
+        stands = match is not self._match and is_kept(self._match, self._history)
         if match is not self._match:
             self._match, self._kills = match, _Kills()
         for player in players:
@@ -197,6 +194,6 @@ def _basis(match: Match) -> tuple[bool, bool]:
     return match.warmup, match.rules.free_for_all
 
 
-def is_kept(match: Match, course: Course) -> bool:
+def is_kept(match: Match, history: MatchHistory) -> bool:
     """Play before a first start gives way to the match that is then started."""
-    return course.matches[match.number - 1].opened_version == match.opened_version
+    return history.matches[match.number - 1].opened_version == match.opened_version

@@ -5,7 +5,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from matchlog.engine.state import Projection, State
-from matchlog.projections.matches.course import Course
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.performance.formulas import Score
 from matchlog.projections.performance.play import Play
 from matchlog.projections.performance.reasons import reasons
@@ -18,7 +18,7 @@ class Performance(Projection):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._roster, self._course, self._scores = state[Roster], state[Course], state[Scores]
+        self._roster, self._history, self._scores = state[Roster], state[MatchHistory], state[Scores]
         state[Play]
 
     def in_use(self) -> bool:
@@ -51,7 +51,7 @@ class Performance(Projection):
             "forced": score.forced > 0,
             "over": score.facts.ended_at_ms is not None,
             "elapsed_ms": score.facts.elapsed_ms(now_ms),
-            "game": self._course.game,
+            "game": self._history.game,
             "facts": asdict(score.facts),
         }
         return row | {"reasons": reasons(score, now_ms)} if explained else row

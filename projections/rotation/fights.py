@@ -8,7 +8,7 @@ from msgspec import Struct
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.rotation import CorrectionRequested, FightSeated, Side, VoidRequested
 from matchlog.projections.matches.model import Place
-from matchlog.projections.rotation.calls import Standing, with_result
+from matchlog.projections.rotation.arithmetic import Standing, with_result
 
 Sides = list[list[Standing]]
 

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from matchlog.engine.state import Projection, State
 from matchlog.projections.roster import Roster
-from matchlog.projections.rotation.calls import leaderboard
+from matchlog.projections.rotation.arithmetic import leaderboard
 from matchlog.projections.rotation.line import Rotation
 
 

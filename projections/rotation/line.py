@@ -25,7 +25,7 @@ from matchlog.engine.events.rotation import (
 from matchlog.engine.state import Projection, State, handles, plain_data
 from matchlog.projections.matches.model import place_of
 from matchlog.projections.roster import Roster
-from matchlog.projections.rotation.calls import Standing, after_match, join_line
+from matchlog.projections.rotation.arithmetic import Standing, after_match, join_line
 from matchlog.projections.rotation.fights import Correction, Fight, Result, Sides, after, rescore
 
 

@@ -4,7 +4,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from matchlog import webhooks
+from matchlog.web import webhooks
 from support import LOGS, awkward_match, command, imported, sql
 
 

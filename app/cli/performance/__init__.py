@@ -10,7 +10,7 @@ from matchlog.cli.output import print_json
 from matchlog.cli.performance import over_time
 from matchlog.cli.performance.views import print_performance
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.series import sampled
+from matchlog.queries.series import sampled
 from matchlog.session import Session
 
 _time_option = partial(click.option, metavar="MM:SS", callback=parse_time)

@@ -7,10 +7,10 @@ from math import fsum
 
 from matchlog.cli.performance.views import NOBODY, aligned, label
 from matchlog.cli.tables import Page
+from matchlog.display.formats import as_cell, clock
 from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.engine.state import Json
 from matchlog.projections.performance.formulas import Facts, Score
-from matchlog.wording import as_cell, clock
 
 _BARS = "▁▂▃▄▅▆▇█"
 _COLUMNS = 40

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from matchlog.cli.tables import Page
+from matchlog.display.formats import clock
 from matchlog.engine.state import Json
-from matchlog.wording import clock
 
 NOBODY = "Nobody has a score at this point: it takes a start_level, or a part in a match."
 _RATINGS = {1: "low", 2: "medium", 3: "high"}

@@ -12,7 +12,7 @@ from matchlog.cli.skynet.views import print_findings, print_net
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.state import Json
 from matchlog.log import open_log
-from matchlog.reports.files import write_file
+from matchlog.reports.safe_writing import write_file
 from matchlog.session import Session
 
 _OF_THE_NET = ("map", "support", "race", "weighting", "linkRadius", "randomLinkAdjust", "laps")

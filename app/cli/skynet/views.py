@@ -3,8 +3,8 @@
 from collections import Counter
 
 from matchlog.cli.tables import Page
+from matchlog.display.formats import clock, counted
 from matchlog.engine.state import Json
-from matchlog.wording import clock, counted
 
 _SOURCES = {1: " from navigation points", 2: " from SKYNODE tags", 3: " from SkyNodes", None: ""}
 

@@ -8,7 +8,7 @@ import click
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.cli.tournament.wording import changes, listed
+from matchlog.cli.tournament.game_text import changes, listed
 from matchlog.commands.competition.lookup import unknown_entrant
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json

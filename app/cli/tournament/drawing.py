@@ -7,9 +7,9 @@ from math import ceil
 import click
 from rich.cells import cell_len, set_cell_size
 
-from matchlog.cli.tournament.wording import figure, legs_won, round_names, stage
+from matchlog.cli.tournament.game_text import figure, legs_won, round_names, stage
+from matchlog.display.formats import safe
 from matchlog.engine.state import Json
-from matchlog.wording import safe
 
 _NARROWEST_NAME, _WIDEST_NAME = 12, 32
 _PARTS = ("main", "third_place", "upper", "lower", "final")

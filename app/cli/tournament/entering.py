@@ -10,13 +10,13 @@ import click
 from matchlog.cli.options import current_log, set_option
 from matchlog.cli.output import say
 from matchlog.cli.tournament.desk import Desk, loosely, subcommand, why_options
+from matchlog.cli.tournament.game_text import changes
 from matchlog.cli.tournament.views import print_entrants
-from matchlog.cli.tournament.wording import changes
 from matchlog.commands.competition.options import FORMATS
+from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
 from matchlog.log import Log, open_log
-from matchlog.wording import counted
 
 _LIST_OPTIONS = ("prizes", "tie_breaks")
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".xls", ".ods")

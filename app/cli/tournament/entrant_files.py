@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from matchlog.cli.tournament.desk import loosely
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.text import read_text
+from matchlog.importing.decoding import read_text
 
 MAX_BYTES = 4 << 20
 

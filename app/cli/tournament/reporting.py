@@ -9,7 +9,7 @@ import click
 
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tournament.desk import Desk, subcommand, why_options
-from matchlog.cli.tournament.wording import ending, listed
+from matchlog.cli.tournament.game_text import ending, listed
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.state import Json
 

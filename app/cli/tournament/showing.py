@@ -14,7 +14,7 @@ from matchlog.cli.tournament import views
 from matchlog.cli.tournament.desk import Desk, loosely, subcommand, take_in_rulings
 from matchlog.cli.tournament.reporting import solver_called, solver_options
 from matchlog.engine.state import Json
-from matchlog.reports.files import as_csv, write_file
+from matchlog.reports.safe_writing import as_csv, write_file
 
 _COLUMNS = (
     "place entrant seed played wins draws losses byes points score_for score_against status prize".split()

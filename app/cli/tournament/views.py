@@ -7,10 +7,10 @@ import click
 
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
-from matchlog.cli.tournament import wording
-from matchlog.cli.tournament.wording import describe, figure, round_names, stage
+from matchlog.cli.tournament import game_text
+from matchlog.cli.tournament.game_text import describe, figure, round_names, stage
+from matchlog.display.formats import counted
 from matchlog.engine.state import Json
-from matchlog.wording import counted
 
 _TIE_BREAKS = {"opponent_points": "Opp. points", "difficulty": "Buchholz", "score_difference": "Diff."}
 _WIDTH_OF_A_FILE = 120
@@ -65,7 +65,7 @@ def _resting(view: Json) -> list[str]:
     busy = {
         side
         for game in view["games"]
-        if game["status"] == "open" or (game["round"] == round and not wording.is_bye(game))
+        if game["status"] == "open" or (game["round"] == round and not game_text.is_bye(game))
         for side in game["sides"]
     }
     return [row["entrant"] for row in view["entrants"] if not (row["withdrawn"] or row["entrant"] in busy)]
@@ -80,12 +80,12 @@ def print_next(page: Page, view: Json) -> None:
     ]
     page.table("To play", ("Game", "Sides", "Round"), rows)
     if resting := _resting(view):
-        page.line(f"Sitting out: {wording.listed(resting)}.")
+        page.line(f"Sitting out: {game_text.listed(resting)}.")
     if view["to_pair"]:
         waiting = [entrant or "a bye" for entrant in view["to_pair"]["entrants"]]
-        page.line(f"Waiting for `matchlog tournament pair`: {wording.listed(waiting)}.")
+        page.line(f"Waiting for `matchlog tournament pair`: {game_text.listed(waiting)}.")
     if view["over"]:
-        page.line(wording.ending(view), "bold")
+        page.line(game_text.ending(view), "bold")
     if not view["started"]:
         page.line("It has not started; `matchlog tournament start` begins play.")
 
@@ -97,7 +97,7 @@ def print_games(view: Json) -> None:
         notes = [word for word in ("corrected", "simulated") if game[word] and game["status"] != "voided"]
         matches = [each["match"] for each in (game, *game["legs"]) if each["match"]]
         notes += [f"match {match['match']} of {match['session']}" for match in matches]
-        return None if wording.is_bye(game) else game["game"], describe(game), ", ".join(notes) or None
+        return None if game_text.is_bye(game) else game["game"], describe(game), ", ".join(notes) or None
 
     in_order = sorted(view["games"], key=lambda game: (game["round"], game["bracket"] != "third_place"))
     for title, games in groupby(in_order, lambda game: stage(game | {"group": None}, names)):
@@ -109,12 +109,12 @@ def print_games(view: Json) -> None:
 
 def _print_trail(page: Page, view: Json) -> None:
     notes = [
-        wording.departure(row["entrant"], row["withdrawn"]) for row in view["entrants"] if row["withdrawn"]
+        game_text.departure(row["entrant"], row["withdrawn"]) for row in view["entrants"] if row["withdrawn"]
     ]
-    byes = {(game["cause"], game["game"]) for game in view["voided"] if wording.is_bye(game)}
+    byes = {(game["cause"], game["game"]) for game in view["voided"] if game_text.is_bye(game)}
     for each in view["corrections"]:
         voided = [f"game {game}" for game in each["voided"] if (each["version"], game) not in byes]
-        notes.append(wording.correction(each) + (f" Voided: {wording.listed(voided)}." if voided else ""))
+        notes.append(game_text.correction(each) + (f" Voided: {game_text.listed(voided)}." if voided else ""))
     for line in ["", *notes] if notes else ():
         page.line(line)
 
@@ -124,7 +124,7 @@ def print_competition(name: str, view: Json) -> None:
 
     page = Page()
     field = counted(len(view["entrants"]), "entrant")
-    page.line(f"{name}: {view['format'].replace('_', ' ')}, {field}{wording.progress(view)}", "bold")
+    page.line(f"{name}: {view['format'].replace('_', ' ')}, {field}{game_text.progress(view)}", "bold")
     if not view["started"]:
         print_entrants(view)
     for group in view["groups"]:

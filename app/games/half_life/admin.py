@@ -10,16 +10,8 @@ from matchlog.engine.events.matches import AdminActed
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.players import Players
 from matchlog.games.recorder import Recorder
+from matchlog.projections.matches.conventions import PLAY_SETTINGS
 
-_SETTINGS = frozenset(
-    """
-    sv_cheats sv_gravity sv_infinite_ammo sv_alltalk sv_full_alltalk host_timescale mp_friendlyfire
-    mp_maxrounds mp_winlimit mp_windifference mp_timelimit mp_roundtime mp_roundtime_defuse mp_freezetime
-    mp_buytime mp_c4timer mp_startmoney mp_maxmoney mp_overtime_enable mp_overtime_maxrounds
-    mp_autoteambalance mp_limitteams mp_teammates_are_enemies mp_freeforall mp_tournament mp_forcecamera
-    mp_warmuptime bot_quota tf_weapon_criticals
-    """.split()
-)
 _COMMANDS = frozenset(
     """
     mp_restartgame mp_restartround sv_restart sv_restartround mp_tournament_restart mp_pause_match
@@ -76,13 +68,9 @@ class Admin:
             name, _, argument = command.strip().lower().partition(" ")
             if name in _TARGETED:
                 self._out.emit(AdminActed(name))
-            elif name in _COMMANDS or (name in _SETTINGS and argument):
-                self._out.emit(AdminActed(name, _number(argument)))
+            elif name in _COMMANDS or (name in PLAY_SETTINGS and argument):
+                self._out.emit(AdminActed(name, plain_number(argument)))
         return True
-
-    def setting(self, name: str, value: str) -> None:
-        if name in _SETTINGS:
-            self._out.emit(AdminActed(name, _number(value)))
 
     def kick(self, body: str) -> bool:
         if found := _KICK.match(body):
@@ -105,5 +93,5 @@ class Admin:
         return member.number if member else None
 
 
-def _number(text: str) -> str | None:
+def plain_number(text: str) -> str | None:
     return text.strip() if _NUMBER.fullmatch(text.strip()) else None

@@ -29,7 +29,7 @@ class Flow:
     def __init__(self, out: Recorder, memory: HalfLifeMemory, sides: Sides) -> None:
         self._out = out
         self._memory = memory
-        self._sides = sides
+        self.sides = sides
 
     @property
     def _marks_matches(self) -> bool:
@@ -59,7 +59,7 @@ class Flow:
         is_first, memory.started = not (memory.started or memory.played), True
         if is_first or memory.ended_ms is not None or (moved_on and memory.played and not memory.warmup):
             self._out.emit(MatchStarted(memory.map, memory.mode))
-            self._sides.announce_names()
+            self.sides.announce_names()
         else:
             self._out.emit(MatchRestarted(memory.map, memory.mode))
         memory.ended_ms = memory.won_ms = None
@@ -131,7 +131,7 @@ class Flow:
         self._out.emit(RoundEnded(winner, reason=reason, score=score))
         if reason and "surrender" in reason and score and sum(score.values()) == sum(memory.score.values()):
             self._out.emit(RoundUnscored(reason))
-        self._sides.end_round()
+        self.sides.end_round()
         memory.rounds += 1
         memory.played = True
         memory.warmup = memory.round_open = memory.stage_won = memory.claimed_since_win = False
@@ -164,7 +164,7 @@ class Flow:
         if memory.restoring:
             memory.restoring, memory.rounds, memory.score = False, sum(score.values()), dict(score)
             self._out.emit(RoundsRolledBack(score))
-            self._sides.end_round()
+            self.sides.end_round()
 
     def team_score(self, team: str, kind: str, points: int) -> None:
         memory = self._memory

@@ -36,20 +36,7 @@ SWITCHED = _compile(r"from team <[^<>]{0,40}> to <([^<>]{0,40})>")
 NEW_NAME = _compile(r'name to "(.*)"')
 SAID = _compile(r'"(.*?)"?(?: \(dead\))? *')
 
-WORLD = _compile(r'World triggered "([^"]{1,80})"(?: (?:on|reason) "([^"]{0,200})")?')
-CS_SCORE = _compile(r'\(CT "(\d{1,9})"\) \(T "(\d{1,9})"\)')
-WINNER = _compile(r'\(winner "(\w{1,40})"\)')
-TEAM_TRIGGER = _compile(r'Team "(\w{1,40})" triggered "([^"]{1,80})"')
-TEAM_SCORE = _compile(r'Team "(\w{1,40})" (scored|current score|final score) "(-?\d{1,9})"')
-TEAM_NAME = _compile(
-    r'(?:MatchStatus: )?Team (?:playing "(CT|TERRORIST)": ?(.*)|"(CT|TERRORIST)" is unset\.?)'
-)
-STATUS = _compile(r'MatchStatus: Score: (\d{1,9}):(\d{1,9}) on map "([^"]{0,200})" RoundsPlayed: (-?\d+)')
-GAME_OVER = _compile(r"Game Over: (\w{1,40}) (?:\S* )?(\S{1,200}) score (\d{1,9}):(\d{1,9}) after ")
-MAP = _compile(r'(Loading|Started) map "([^"]{1,200})"')
 LOG_STARTED = _compile(r'Log file started .*\(game "(?:[^"]*[/\\])?([^"/\\]*)"\) \(version "([^"]*)"\)')
-PAUSE = _compile(r"Match pause is (enabled|disabled)(?: - (\w+))?")
-CVAR = _compile(r'(?:(server_cvar:|Server cvar) )?"(\w{1,80})" (?:= )?"(.*)"')
 STATS_FIELD = _compile(r'"(fields|player_\d+)" ?: "([^"]*)"')
 COUNT = _compile(r"-?\d{1,9}")
 ACCOLADE_KILLS = _compile(r"ACCOLADE, FINAL: \{kills\},\s(.*)<\d+>,\sVALUE: (\d{1,9})\.")
@@ -88,12 +75,6 @@ IGNORED_PLAYER_TRIGGERS = frozenset(
     amx_say amx_chat amx_psay amx_tsay
     """.split()
 )
-IGNORED_WORLD_TRIGGERS = frozenset(
-    """
-    Round_Setup_End Round_Overtime Round_SuddenDeath Mini_Round_Start Mini_Round_Length killlocation
-    Intermission_Win_Limit Intermission_Time_Limit Round_Officially_Ended Round_Freeze_End
-    """.split()
-)
 OBJECTIVES = {
     "Planted_The_Bomb": "bomb_planted",
     "Defused_The_Bomb": "bomb_defused",
@@ -124,8 +105,3 @@ _TEAMS = {
 def team(text: str) -> str | None:
     lower = text.lower()
     return None if lower in ("", "unassigned", "unknown", "console") else _TEAMS.get(lower, text[:40])
-
-
-def cs_score(body: str) -> dict[str, int] | None:
-    found = CS_SCORE.search(body)
-    return {"CT": int(found[1]), "TERRORIST": int(found[2])} if found else None

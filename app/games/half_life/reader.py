@@ -5,14 +5,14 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from matchlog.engine.events.matches import FiguresClaimed, MatchPaused, MatchResumed
-from matchlog.engine.events.play import ObjectiveReached
+from matchlog.engine.events.matches import FiguresClaimed
 from matchlog.engine.events.session import DateNoted
 from matchlog.games.adapter import Seat
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.actions import Actions
 from matchlog.games.half_life.admin import Admin
 from matchlog.games.half_life.flow import Flow
+from matchlog.games.half_life.match_lines import MatchLines
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players, Token
 from matchlog.games.half_life.sides import Sides
@@ -26,12 +26,6 @@ _MILLISECOND = timedelta(milliseconds=1)
 # What is seen of a game only ever narrows it down.
 _NARROWER = {"cs16": ("css", "csgo", "cs2"), "css": ("csgo", "cs2"), "csgo": ("cs2",)}
 _FIRST_CS2_VERSION = 9000
-_PAUSES = {
-    "TimeOutCTs": ("timeout", "CT"),
-    "TimeOutTs": ("timeout", "TERRORIST"),
-    "mp_halftime_pausematch": ("halftime", None),
-}
-_FREE_FOR_ALL_SETTINGS = ("mp_teammates_are_enemies", "mp_freeforall")
 _CLAIMED_FIGURES = ("kills", "deaths", "assists")
 
 
@@ -52,22 +46,16 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
     def __init__(self, out: Recorder, saved: str | None) -> None:
         super().__init__(out, saved)
         self._stamp = "\n"
-        self._sides = Sides(out, self.memory)
-        self._flow = Flow(out, self.memory, self._sides)
-        self._players = Players(out, self.memory, self._sides, self._narrow_by_player)
+        sides = Sides(out, self.memory)
+        self._flow = Flow(out, self.memory, sides)
+        self._players = Players(out, self.memory, sides, self._narrow_by_player)
         self._actions = Actions(out, self.memory, self._players, self._narrow_game)
         self._admin = Admin(out, self._players)
+        self._match_lines = MatchLines(out, self.memory, self._flow, self._players, self._narrow_game)
         self._by_first_word: dict[str, Callable[[str], bool]] = {
-            "World": self._world,
-            "Team": self._team,
-            "MatchStatus:": self._status,
-            "Match": self._pause,
-            "Game": self._game_over,
-            "Starting": self._freeze,
             "Log": self._log_started,
             "ACCOLADE,": self._accolade,
-            **dict.fromkeys(("Loading", "Started"), self._map),
-            **dict.fromkeys(("server_cvar:", "Server"), self._setting),
+            **self._match_lines.by_first_word,
             **dict.fromkeys(("rcon", "Rcon:"), self._admin.rcon),
             **dict.fromkeys(("Kick:", "Ban:", "Banid:"), self._admin.kick),
         }
@@ -89,7 +77,7 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         if body.startswith('"'):
             if found := grammar.PLAYER_VERB.match(body):
                 return self._actions.read(body, found[1], found[2], body[found.end() :])
-            known = self._round_stats(body) or self._setting(body)
+            known = self._round_stats(body) or self._match_lines.setting(body)
         else:
             known = self._by_first_word.get(body.partition(" ")[0], self._admin.plugin)(body)
         return known or grammar.IGNORED.match(body) is not None or not body.strip()
@@ -141,115 +129,6 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
             else:
                 self._narrow_game("half-life")
         return body.startswith("Log file started")
-
-    def _map(self, body: str) -> bool:
-        if found := grammar.MAP.match(body):
-            self._flow.load_map(found[2], loading=found[1] == "Loading")
-        return found is not None
-
-    def _world(self, body: str) -> bool:
-        if (found := grammar.WORLD.match(body)) is None:
-            return False
-        flow, detail = self._flow, found[2]
-        match name := found[1].removeprefix("SFUI_Notice_"):
-            case "Round_Start":
-                flow.start_round()
-            case "Round_End" | "Round_Length":
-                flow.close_round()
-            case "Round_Draw" | "Round_Stalemate":
-                flow.draw_round(grammar.cs_score(body))
-            case "Round_Win" if winner := grammar.WINNER.search(body):
-                self._narrow_game("tf2")
-                flow.win_round(grammar.team(winner[1]), None)
-            case "Match_Start":
-                self._narrow_game("csgo")
-                flow.begin(detail)
-            case "Match_Reloaded":
-                flow.reload(detail)
-            case "Game_Commencing":
-                flow.commence()
-            case "Warmup_Start":
-                flow.warm_up()
-            case "Warmup_End":
-                flow.end_warmup()
-            case "Game_Over":
-                flow.end(None, detail)
-            case "Round_Setup_Begin" | "Mini_Round_Selected":
-                flow.describe(self.memory.map, "attack_defend")
-            case "Mini_Round_Win":
-                self.memory.stage_won = True
-            case "Game_Paused":
-                self.out.emit(MatchPaused())
-            case "Game_Unpaused":
-                self.out.emit(MatchResumed())
-            case _ if name.startswith(("Restart_Round", "Round_Restart")):
-                flow.expect_restart()
-            case _:
-                return name in grammar.IGNORED_WORLD_TRIGGERS
-        return True
-
-    def _team(self, body: str) -> bool:
-        if (found := grammar.TEAM_SCORE.match(body)) and (team := grammar.team(found[1])):
-            self._flow.team_score(team, found[2], int(found[3]))
-            return True
-        if (found := grammar.TEAM_TRIGGER.match(body)) is None:
-            return self._team_name(body)
-        team, name = grammar.team(found[1]), found[2]
-        if score := grammar.cs_score(body):
-            self._narrow_game("csgo" if name.startswith("SFUI_") else "cs16")
-            self._flow.win_round(team, name, score)
-        elif name == "pointcaptured":
-            cappers = [grammar.ANY_PLAYER.match(part) for part in re.split(r"\(player\d+ ", body)[1:]]
-            players = tuple(self._players.acting(capper[1]).number for capper in cappers if capper)
-            self.memory.captured_ms = self.out.at_ms
-            self.out.emit(ObjectiveReached("point_captured", team, players, capture=True))
-        else:
-            return name.startswith("Intermission_")
-        return True
-
-    def _team_name(self, body: str) -> bool:
-        if found := grammar.TEAM_NAME.fullmatch(body):
-            self._sides.name(found[1] or found[3], (found[2] or "").strip())
-        return found is not None
-
-    def _status(self, body: str) -> bool:
-        if (found := grammar.STATUS.match(body)) is None:
-            return self._team_name(body)
-        if found[4] == "-1":
-            self._flow.warm_up()
-        else:
-            if self.memory.map is None:
-                self._flow.describe(found[3], self.memory.mode)
-            self._flow.reach_score({"CT": int(found[1]), "TERRORIST": int(found[2])})
-        return True
-
-    def _freeze(self, body: str) -> bool:
-        if is_freeze := body.startswith("Starting Freeze period"):
-            self._flow.prepare_round()
-        return is_freeze
-
-    def _game_over(self, body: str) -> bool:
-        if found := grammar.GAME_OVER.match(body):
-            self._narrow_game("cs2" if f"{found[1]}  " in body else "csgo")
-            self._flow.describe(found[2], found[1])
-            self._flow.end({"CT": int(found[3]), "TERRORIST": int(found[4])}, None)
-        return found is not None
-
-    def _pause(self, body: str) -> bool:
-        if found := grammar.PAUSE.match(body):
-            kind, team = _PAUSES.get(found[2], ("pause", None))
-            self.out.emit(MatchPaused(kind, team) if found[1] == "enabled" else MatchResumed())
-        return found is not None
-
-    def _setting(self, body: str) -> bool:
-        """A change has a prefix. Without one, the line is part of the list written at each map's start."""
-        if found := grammar.CVAR.match(body):
-            changed, name, value = found.groups()
-            if name in _FREE_FOR_ALL_SETTINGS:
-                self._flow.set_free_for_all(value.lower() not in ("0", "false"))
-            if changed and self.memory.played and self._flow.live:
-                self._admin.setting(name, value)
-        return found is not None
 
     def _round_stats(self, body: str) -> bool:
         """CS2's block is not valid JSON, and other lines can land inside it, so each line stands alone."""

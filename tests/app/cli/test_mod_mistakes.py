@@ -5,8 +5,8 @@ import json
 import pytest
 
 import matchlog
-from matchlog import failures
 from matchlog.cli import options
+from matchlog.display import failures
 from matchlog.testing import Scenario
 from serving import serving
 from support import command

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import matchlog
 from matchlog import MatchlogError
-from matchlog.watching.feed import Splitter
+from matchlog.watching.line_source import Splitter
 from matchlog.watching.position import Repeats, Tally
 from support import LOGS, RECORDED, audit_of, configure, imported, sample, stored_bytes
 from watchers import Watch, append, comparable, events, lines_read, until, watch_process

@@ -1,0 +1,1 @@
+"""How views and events are shown: tables, sentences, labels and number formats."""

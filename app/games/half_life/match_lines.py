@@ -1,0 +1,188 @@
+"""Lines about the match as a whole: maps, rounds, teams, scores and pauses."""
+
+import re
+from collections.abc import Callable
+
+from matchlog.engine.events.matches import AdminActed, MatchPaused, MatchResumed
+from matchlog.engine.events.play import ObjectiveReached
+from matchlog.games.half_life import grammar
+from matchlog.games.half_life.admin import plain_number
+from matchlog.games.half_life.flow import Flow
+from matchlog.games.half_life.memory import HalfLifeMemory
+from matchlog.games.half_life.players import Players
+from matchlog.games.recorder import Recorder
+from matchlog.projections.matches.conventions import PLAY_SETTINGS
+
+_WORLD = re.compile(r'World triggered "([^"]{1,80})"(?: (?:on|reason) "([^"]{0,200})")?', re.ASCII)
+_CS_SCORE = re.compile(r'\(CT "(\d{1,9})"\) \(T "(\d{1,9})"\)', re.ASCII)
+_WINNER = re.compile(r'\(winner "(\w{1,40})"\)', re.ASCII)
+_TEAM_TRIGGER = re.compile(r'Team "(\w{1,40})" triggered "([^"]{1,80})"', re.ASCII)
+_TEAM_SCORE = re.compile(r'Team "(\w{1,40})" (scored|current score|final score) "(-?\d{1,9})"', re.ASCII)
+_TEAM_NAME = re.compile(
+    r'(?:MatchStatus: )?Team (?:playing "(CT|TERRORIST)": ?(.*)|"(CT|TERRORIST)" is unset\.?)', re.ASCII
+)
+_STATUS = re.compile(
+    r'MatchStatus: Score: (\d{1,9}):(\d{1,9}) on map "([^"]{0,200})" RoundsPlayed: (-?\d+)', re.ASCII
+)
+_GAME_OVER = re.compile(
+    r"Game Over: (\w{1,40}) (?:\S* )?(\S{1,200}) score (\d{1,9}):(\d{1,9}) after ", re.ASCII
+)
+_MAP = re.compile(r'(Loading|Started) map "([^"]{1,200})"', re.ASCII)
+_PAUSE = re.compile(r"Match pause is (enabled|disabled)(?: - (\w+))?", re.ASCII)
+_IGNORED_WORLD_TRIGGERS = frozenset(
+    """
+    Round_Setup_End Round_Overtime Round_SuddenDeath Mini_Round_Start Mini_Round_Length killlocation
+    Intermission_Win_Limit Intermission_Time_Limit Round_Officially_Ended Round_Freeze_End
+    """.split()
+)
+_CVAR = re.compile(r'(?:(server_cvar:|Server cvar) )?"(\w{1,80})" (?:= )?"(.*)"', re.ASCII)
+_FREE_FOR_ALL_SETTINGS = ("mp_teammates_are_enemies", "mp_freeforall")
+_PAUSES = {
+    "TimeOutCTs": ("timeout", "CT"),
+    "TimeOutTs": ("timeout", "TERRORIST"),
+    "mp_halftime_pausematch": ("halftime", None),
+}
+
+
+class MatchLines:
+    """Each handler says whether it understood the line."""
+
+    def __init__(
+        self,
+        out: Recorder,
+        memory: HalfLifeMemory,
+        flow: Flow,
+        players: Players,
+        narrow_game: Callable[[str], None],
+    ) -> None:
+        self._out = out
+        self._memory = memory
+        self._flow = flow
+        self._players = players
+        self._narrow_game = narrow_game
+        self.by_first_word: dict[str, Callable[[str], bool]] = {
+            "World": self._world,
+            "Team": self._team,
+            "MatchStatus:": self._status,
+            "Match": self._pause,
+            "Game": self._game_over,
+            "Starting": self._freeze,
+            "Loading": self._map,
+            "Started": self._map,
+            "Server": self.setting,
+            "server_cvar:": self.setting,
+        }
+
+    def _map(self, body: str) -> bool:
+        if found := _MAP.match(body):
+            self._flow.load_map(found[2], loading=found[1] == "Loading")
+        return found is not None
+
+    def _world(self, body: str) -> bool:
+        if (found := _WORLD.match(body)) is None:
+            return False
+        flow, detail = self._flow, found[2]
+        match name := found[1].removeprefix("SFUI_Notice_"):
+            case "Round_Start":
+                flow.start_round()
+            case "Round_End" | "Round_Length":
+                flow.close_round()
+            case "Round_Draw" | "Round_Stalemate":
+                flow.draw_round(_cs_score(body))
+            case "Round_Win" if winner := _WINNER.search(body):
+                self._narrow_game("tf2")
+                flow.win_round(grammar.team(winner[1]), None)
+            case "Match_Start":
+                self._narrow_game("csgo")
+                flow.begin(detail)
+            case "Match_Reloaded":
+                flow.reload(detail)
+            case "Game_Commencing":
+                flow.commence()
+            case "Warmup_Start":
+                flow.warm_up()
+            case "Warmup_End":
+                flow.end_warmup()
+            case "Game_Over":
+                flow.end(None, detail)
+            case "Round_Setup_Begin" | "Mini_Round_Selected":
+                flow.describe(self._memory.map, "attack_defend")
+            case "Mini_Round_Win":
+                self._memory.stage_won = True
+            case "Game_Paused":
+                self._out.emit(MatchPaused())
+            case "Game_Unpaused":
+                self._out.emit(MatchResumed())
+            case _ if name.startswith(("Restart_Round", "Round_Restart")):
+                flow.expect_restart()
+            case _:
+                return name in _IGNORED_WORLD_TRIGGERS
+        return True
+
+    def _team(self, body: str) -> bool:
+        if (found := _TEAM_SCORE.match(body)) and (team := grammar.team(found[1])):
+            self._flow.team_score(team, found[2], int(found[3]))
+            return True
+        if (found := _TEAM_TRIGGER.match(body)) is None:
+            return self._team_name(body)
+        team, name = grammar.team(found[1]), found[2]
+        if score := _cs_score(body):
+            self._narrow_game("csgo" if name.startswith("SFUI_") else "cs16")
+            self._flow.win_round(team, name, score)
+        elif name == "pointcaptured":
+            cappers = [grammar.ANY_PLAYER.match(part) for part in re.split(r"\(player\d+ ", body)[1:]]
+            players = tuple(self._players.acting(capper[1]).number for capper in cappers if capper)
+            self._memory.captured_ms = self._out.at_ms
+            self._out.emit(ObjectiveReached("point_captured", team, players, capture=True))
+        else:
+            return name.startswith("Intermission_")
+        return True
+
+    def _team_name(self, body: str) -> bool:
+        if found := _TEAM_NAME.fullmatch(body):
+            self._flow.sides.name(found[1] or found[3], (found[2] or "").strip())
+        return found is not None
+
+    def _status(self, body: str) -> bool:
+        if (found := _STATUS.match(body)) is None:
+            return self._team_name(body)
+        if found[4] == "-1":
+            self._flow.warm_up()
+        else:
+            if self._memory.map is None:
+                self._flow.describe(found[3], self._memory.mode)
+            self._flow.reach_score({"CT": int(found[1]), "TERRORIST": int(found[2])})
+        return True
+
+    def _freeze(self, body: str) -> bool:
+        if is_freeze := body.startswith("Starting Freeze period"):
+            self._flow.prepare_round()
+        return is_freeze
+
+    def _game_over(self, body: str) -> bool:
+        if found := _GAME_OVER.match(body):
+            self._narrow_game("cs2" if f"{found[1]}  " in body else "csgo")
+            self._flow.describe(found[2], found[1])
+            self._flow.end({"CT": int(found[3]), "TERRORIST": int(found[4])}, None)
+        return found is not None
+
+    def setting(self, body: str) -> bool:
+        """A change has a prefix. Without one, the line is part of the list written at each map's start."""
+        if found := _CVAR.match(body):
+            changed, name, value = found.groups()
+            if name in _FREE_FOR_ALL_SETTINGS:
+                self._flow.set_free_for_all(value.lower() not in ("0", "false"))
+            if changed and self._memory.played and self._flow.live and name in PLAY_SETTINGS:
+                self._out.emit(AdminActed(name, plain_number(value)))
+        return found is not None
+
+    def _pause(self, body: str) -> bool:
+        if found := _PAUSE.match(body):
+            kind, team = _PAUSES.get(found[2], ("pause", None))
+            self._out.emit(MatchPaused(kind, team) if found[1] == "enabled" else MatchResumed())
+        return found is not None
+
+
+def _cs_score(body: str) -> dict[str, int] | None:
+    found = _CS_SCORE.search(body)
+    return {"CT": int(found[1]), "TERRORIST": int(found[2])} if found else None

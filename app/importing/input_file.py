@@ -1,0 +1,107 @@
+"""A file to import, which can be read more than once."""
+
+import gzip
+import os
+import shutil
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property
+from io import BufferedIOBase
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from matchlog.engine.errors import MatchlogError
+from matchlog.importing.decoding import MAX_LINE_CHARS, blocks
+
+MAX_FILE_CHARS = 16 << 30
+# A file this small is decoded only once, however often it is gone through.
+_KEPT_CHARS = 4 << 20
+# One event can be several times its command, as with the entrants of a large tournament.
+MAX_EXPORT_LINE_CHARS = 32 << 20
+_GZIP_MAGIC = b"\x1f\x8b"
+
+
+class InputFile:
+    def __init__(self, stream: BufferedIOBase, name: str, stem: str) -> None:
+        self._stream = stream
+        self.name = name
+        self.stem = stem
+        self.is_export = False
+        self.pending = ""
+        """After a whole pass, the last line if it has no newline."""
+        self._whole: list[list[str]] | None = None
+
+    @cached_property
+    def first_batch(self) -> list[str]:
+        return next(self.batches(), [])
+
+    def batches(self) -> Iterator[list[str]]:
+        """The complete lines, from the start. Bytes that are not text stay visible, as `\\xfc`."""
+        return self._read() if self._whole is None else iter(self._whole)
+
+    def _read(self) -> Iterator[list[str]]:
+        count = size = 0
+        kept = []
+        self.pending = ""
+        max_chars = MAX_EXPORT_LINE_CHARS if self.is_export else MAX_LINE_CHARS
+        try:
+            self._stream.seek(0)
+            for block in blocks(self._stream, "backslashreplace", max_chars):
+                *lines, self.pending = block.split("\n")
+                size += len(block)
+                if len(block) > max_chars or size > MAX_FILE_CHARS:
+                    self._check_limits([*lines, self.pending], count, size, max_chars)
+                count += len(lines)
+                if lines:
+                    kept += [lines] if size <= _KEPT_CHARS else []
+                    yield lines
+            self._whole = kept if size <= _KEPT_CHARS else None
+        except (EOFError, gzip.BadGzipFile, zlib.error) as error:
+            raise MatchlogError(
+                "damaged_file", f"{self.name} is a damaged or unfinished gzip file."
+            ) from error
+        except OSError as error:
+            raise unreadable(self.name, error) from error
+
+    def _check_limits(self, lines: list[str], before: int, size: int, max_chars: int) -> None:
+        if size > MAX_FILE_CHARS:
+            raise MatchlogError(
+                "file_too_large", f"{self.name} is over the limit of {MAX_FILE_CHARS >> 30} GiB."
+            )
+        for number, line in enumerate(lines, before + 1):
+            if len(line) > max_chars:
+                kind = "a damaged export" if self.is_export else "no game log"
+                raise MatchlogError(
+                    "not_a_game_log" if number == 1 else "line_too_long",
+                    f"{self.name} is {kind}: line {number} has over {max_chars:,} characters.",
+                )
+
+
+@contextmanager
+def opened(source: str | os.PathLike[str] | BinaryIO) -> Iterator[InputFile]:
+    path = Path(source) if isinstance(source, str | os.PathLike) else None
+    name = "The input" if path is None else str(path)
+    with ExitStack() as stack:
+        try:
+            stream = cast(BufferedIOBase, source if path is None else stack.enter_context(path.open("rb")))
+            if path is None or not stream.seekable():
+                copy = stack.enter_context(tempfile.TemporaryFile())
+                shutil.copyfileobj(stream, copy)
+                stream = cast(BufferedIOBase, copy)
+            stream.seek(0)
+            if stream.read(2) == _GZIP_MAGIC:
+                stream.seek(0)
+                stream = stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb"))
+        except OSError as error:
+            raise unreadable(name, error) from error
+        yield InputFile(stream, name, "stdin" if path is None else Path(path.name.removesuffix(".gz")).stem)
+
+
+def unreadable(name: str, error: Exception) -> MatchlogError:
+    if isinstance(error, FileNotFoundError):
+        return MatchlogError("missing_file", f"{name} does not exist.")
+    return MatchlogError(
+        "unreadable_file", f"{name} cannot be read: {getattr(error, 'strerror', None) or error}."
+    )

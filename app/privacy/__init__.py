@@ -1,0 +1,1 @@
+"""Who owns a text, finding a person, and erasing them."""

@@ -1,0 +1,1 @@
+"""Questions that are answered from a log, and that write nothing to it."""

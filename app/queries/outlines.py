@@ -1,0 +1,38 @@
+"""What a session holds, in a line, to find it by."""
+
+from typing import Any
+
+from matchlog.display.formats import counted, without_colours
+from matchlog.display.match_text import spelt_score
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay
+from matchlog.engine.store import Store
+from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.team_score import recount, scoring_of
+from matchlog.projections.roster import Roster
+from matchlog.projections.scoreboard import Scoreboard
+
+
+def outline(store: Store, registry: Registry, session: str, wanted: str = "") -> dict[str, Any] | None:
+    """None unless `wanted` is an account there, or is in its name or a date, map, team or player's name."""
+    replay = Replay(store, registry, session, [Scoreboard])
+    replay.advance(store.head(session).version)
+    history, roster = replay.state[MatchHistory], replay.state[Roster]
+    matches = [match for match in history.listed() if match.has_content]
+    texts = [session, *map(without_colours, roster.names())]
+    texts += [
+        text
+        for match in matches
+        for text in (match.map, match.local_time, *match.team_names.values())
+        if text
+    ]
+    if not roster.find(wanted) and not any(wanted.casefold() in text.casefold() for text in texts):
+        return None
+    played = counted(len(matches), "match") if matches else None
+    if len(matches) == 1:
+        [match] = matches
+        score = recount(match, scoring_of(match)) or match.claim
+        names = {match.team_names.get(side, side): points for side, points in score.items()}
+        played = ": ".join(filter(None, (match.map, spelt_score({"team_names": None}, names)))) or played
+    date = next((match.local_time[:16].replace("T", " ") for match in matches if match.local_time), None)
+    return {"game": history.game, "date": date, "played": played}

@@ -1,0 +1,93 @@
+"""A session's events, filtered down to the evidence for a figure."""
+
+from collections.abc import Collection, Iterator
+from difflib import get_close_matches
+from typing import Any
+
+from matchlog.display.events import PRESENTED_WITH, players_in, present
+from matchlog.display.formats import without_colours
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay
+from matchlog.engine.store import Store
+from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.model import Match
+from matchlog.projections.roster import Roster
+
+_FIGURES = frozenset({"player_killed", "kill_assisted", "player_damaged", "objective_reached"})
+
+
+def timeline(
+    store: Store,
+    registry: Registry,
+    session: str,
+    *,
+    after: int,
+    types: Collection[str],
+    player: str | None,
+    match: int | None,
+    follow: bool,
+) -> Iterator[dict[str, Any]]:
+    """Filtered by player or match, each event of play also says which match it is `counted_in`."""
+    as_evidence = player is not None or match is not None
+    projections = [*PRESENTED_WITH, *([MatchHistory] if as_evidence else [])]
+    replay = Replay(store, registry, session, projections)
+    state, head = replay.state, store.head(session).version
+    registry.check_event_types(types)
+    replay.advance(head)
+    if player is not None and not follow and not players_called(state[Roster], player):
+        raise _no_such_player(state[Roster], player, session)
+    if match is not None and not 1 <= match <= (count := len(state[MatchHistory].listed())):
+        raise MatchlogError("unknown_match", f"There is no match {match}: the session has {count}.")
+    while True:
+        wanted = None if player is None else players_called(state[Roster], player)
+        matches = state[MatchHistory].listed() if as_evidence else []
+        index = 0
+        for row in store.rows(session, after, head):
+            while index + 1 < len(matches) and matches[index + 1].opened_version <= row.version:
+                index += 1
+            within: Match | None = matches[index] if matches else None
+            if (types and row.type not in types) or (match and not (within and within.number == match)):
+                continue
+            kind = registry.events.get(row.type) if as_evidence else None
+            event, mentioned = (
+                present(row, session, registry, state),
+                players_in(row, kind) if kind else set(),
+            )
+            if wanted is None or mentioned & wanted:
+                if as_evidence and row.type in _FIGURES:
+                    counts = within and within.counts_play(row.version, mentioned, event.get("cause"))
+                    event["counted_in"] = within.number if within and counts else None
+                yield event
+        if not follow:
+            return
+        after = max(after, head)
+        head = store.wait({session: after})[session]
+        if store.erasures(session, state.version):
+            replay = Replay(store, registry, session, projections)
+            state = replay.state
+        replay.advance(head)
+
+
+def players_called(roster: Roster, text: str) -> set[int]:
+    """The one with that account, else all who ever had that name, in any letter case and colours."""
+    if member := roster.find(text):
+        return {member.number}
+    names = (
+        [text]
+        if roster.ever_named(text)
+        else [n for n in roster.names() if plain_name(n) == plain_name(text)]
+    )
+    return {member.number for name in names for member in roster.ever_named(name)}
+
+
+def plain_name(name: str) -> str:
+    return without_colours(name).strip().casefold()
+
+
+def _no_such_player(roster: Roster, text: str, session: str) -> MatchlogError:
+    close = get_close_matches(text, [without_colours(name) for name in roster.names()], n=1)
+    hint = f"; did you mean {quoted(close[0])}?" if close else "."
+    return MatchlogError(
+        "unknown_player", f"Nobody in session {quoted(session)} has the account or name {quoted(text)}{hint}"
+    )

@@ -1,0 +1,46 @@
+"""What the rules would have decided on the same facts, under other settings."""
+
+from collections.abc import Mapping
+from contextlib import closing
+from typing import Any
+
+from matchlog.engine.records import Head
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay
+from matchlog.engine.rerunning import Rerun
+from matchlog.engine.store import Store
+from matchlog.engine.system import WhatIfModel
+from matchlog.projections.matches.history import MatchHistory
+
+
+def _game(store: Store, registry: Registry, session: str, head: Head) -> str | None:
+    replay = Replay(store, registry, session, [MatchHistory])
+    replay.advance(head.version)
+    return replay.state[MatchHistory].game
+
+
+def whatif(
+    store: Store, registry: Registry, session: str, head: Head, name: str, changes: Mapping[str, Any]
+) -> dict[str, Any]:
+    """`baseline` is the session as recorded or, where that has nothing to measure, under the defaults."""
+    system = registry.configurable(name)
+    trial = system.trial or WhatIfModel
+
+    def rerun(settings: Mapping[str, Any]) -> tuple[bool, dict[str, dict[str, Any]]]:
+        with closing(Store(None)) as scratch:
+            run = Rerun(store, scratch, registry, session, system, settings)
+            sides = run.run(head)
+        return run.was_on, sides
+
+    was_on, sides = rerun(changes)
+    as_recorded = was_on or trial.measures_facts
+    return {
+        "session": session,
+        "game": _game(store, registry, session, head),
+        "system": name,
+        "settings": dict(changes),
+        "baseline_is": "recorded" if as_recorded else "defaults",
+        "baseline": sides["recorded"] if as_recorded else rerun({})[1]["tried"],
+        "whatif": sides["tried"],
+        "caveat": trial.caveat,
+    }

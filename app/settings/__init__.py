@@ -1,0 +1,1 @@
+"""Settings as people type them and keep them in files."""

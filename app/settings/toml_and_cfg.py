@@ -1,0 +1,111 @@
+"""Settings that people keep in files."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from contextlib import suppress
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+from matchlog.commands.performance.variables import PREFIX, VARIABLES, variable
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.importing.decoding import read_text
+
+MAX_SETTINGS_BYTES = 1 << 20
+MAX_CFG_FILES = 100
+
+# As in the console, a quote that is never closed runs to the end of the line.
+_CFG_TOKEN = re.compile(r'//.*|;|"[^"]*"?|(?:(?!//)[^\s";=])+')
+_CFG_SETTERS = ("sm_cvar", "set", "seta")
+_SPELLINGS = [*VARIABLES, *(PREFIX + name for name in VARIABLES)]
+
+
+def read_settings(path: Path, system: str, systems: list[str]) -> dict[str, Any]:
+    if ".cfg" not in map(str.lower, path.suffixes) or path.suffix.lower() == ".toml":
+        return _read_toml(path, system, systems)
+    if system != "performance":
+        raise MatchlogError(
+            "bad_settings_file", f"{path} is a Source .cfg file, but the {system} settings go in TOML."
+        )
+    if settings := dict(_CfgFiles(path).variables(path)):
+        return settings
+    raise MatchlogError("bad_settings_file", f"{path} sets none of the {PREFIX} variables.")
+
+
+def _read_toml(path: Path, system: str, systems: list[str]) -> dict[str, Any]:
+    """A TOML file holds one system's settings, or a table for each of the `systems`."""
+    try:
+        document = tomllib.loads(read_text(path, MAX_SETTINGS_BYTES))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise MatchlogError("bad_settings_file", f"{path} is not TOML: {error}.") from error
+    tables = {
+        name.lower(): document.pop(name)
+        for name, value in list(document.items())
+        if name.lower() in systems and isinstance(value, dict)
+    }
+    if tables and document:
+        stray = quoted(next(iter(document)))
+        raise MatchlogError("bad_settings_file", f"{path} has tables for systems, so {stray} must go in one.")
+    if tables and system not in tables:
+        raise MatchlogError("bad_settings_file", f"{path} has no [{system}] table.")
+    return tables[system] if tables else document
+
+
+class _CfgFiles:
+    """A Source .cfg file and those that it runs with `exec`. The limits hold for all of them together."""
+
+    def __init__(self, first: Path) -> None:
+        self._first = first
+        self._files = self._bytes = 0
+
+    def variables(self, path: Path) -> Iterator[tuple[str, Any]]:
+        """Ours, in the order in which the game would set them."""
+        for number, line in enumerate(self._lines(path), 1):
+            for name, *values in _cfg_commands(line):
+                if name.lower() == "exec" and values and (other := self._executed(values[0])):
+                    yield from self.variables(other)
+                elif _is_meant_for_us(name.lower()):
+                    try:
+                        yield variable(name, " ".join(values))
+                    except Refusal as error:
+                        raise MatchlogError(error.code, f"{path}, line {number}: {error.message}") from error
+
+    def _lines(self, path: Path) -> list[str]:
+        """Comments and other variables can be in any code page. Ours are ASCII, so nothing is lost."""
+        text = read_text(path, MAX_SETTINGS_BYTES, "replace")
+        self._files, self._bytes = self._files + 1, self._bytes + len(text)
+        if self._files > MAX_CFG_FILES or self._bytes > MAX_SETTINGS_BYTES:
+            raise MatchlogError(
+                "file_too_large",
+                f"{self._first}, with all that it runs by exec, is past the limit of "
+                f"{MAX_CFG_FILES} files or {MAX_SETTINGS_BYTES:,} bytes.",
+            )
+        return text.split("\n")
+
+    def _executed(self, name: str) -> Path | None:
+        """The game passes over a file that is missing or outside its folder."""
+        relative = Path(name.replace("\\", "/") + ("" if name.lower().endswith(".cfg") else ".cfg"))
+        path = self._first.parent / relative
+        with suppress(OSError):
+            if not relative.anchor and ".." not in relative.parts and path.is_file():
+                return path
+        return None
+
+
+def _cfg_commands(line: str) -> list[list[str]]:
+    commands: list[list[str]] = [[]]
+    for token in _CFG_TOKEN.findall(line):
+        if token == ";":
+            commands.append([])
+        elif not token.startswith("//") and (commands[-1] or token.lower() not in _CFG_SETTERS):
+            commands[-1].append(token.strip('"').strip())
+    return [words for words in commands if words]
+
+
+def _is_meant_for_us(name: str) -> bool:
+    """A slip of the keys must be refused, and not passed over as some other mod's variable."""
+    if PREFIX in name or name in VARIABLES:
+        return True
+    alike = [spelling for spelling in _SPELLINGS if abs(len(spelling) - len(name)) <= 1]
+    return bool(alike and get_close_matches(name, alike, n=1, cutoff=0.92))

@@ -1,0 +1,287 @@
+"""The course of each match: starts, restarts, rounds, side swaps, restores and the ending."""
+
+from collections import Counter
+from contextlib import suppress
+from copy import copy
+from datetime import datetime, timedelta
+
+from matchlog.engine.events.base import Event
+from matchlog.engine.events.matches import (
+    AdminActed,
+    MatchDescribed,
+    MatchEnded,
+    MatchPaused,
+    MatchRestarted,
+    MatchResumed,
+    MatchRuled,
+    MatchStarted,
+    RoundEnded,
+    RoundPrepared,
+    RoundsRolledBack,
+    RoundStarted,
+    RoundUnscored,
+    ScoreClaimed,
+    SidesSwapped,
+    TeamNamed,
+    WarmupStarted,
+)
+from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed
+from matchlog.engine.events.rotation import FightCorrected, FightSeated, FightSettled, FightVoided
+from matchlog.engine.events.session import DateNoted, GameRecognised
+from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.matches.figures import COUNTERS
+from matchlog.projections.matches.incidents import RosterChange, enter, note_change, note_pause
+from matchlog.projections.matches.model import Attempt, Entrant, Match, Place, Round, place_of
+from matchlog.projections.matches.restoring import roll_back
+from matchlog.projections.matches.team_score import round_wins
+from matchlog.projections.roster import Roster
+
+
+class MatchHistory(Projection):
+    """Play before any announced start goes into an unannounced match 1, which a start replaces."""
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._date: DateNoted | None = None
+        self.game: str | None = None
+        self.current = Match(1, None, Attempt(Place(0, 0, None)), announced=False)
+        self.matches = [self.current]
+
+    @property
+    def live(self) -> Match | None:
+        return self.current if self.current.end is None else None
+
+    def listed(self) -> list[Match]:
+        """Leaves out a last match in which nothing has happened, unless a command started it."""
+        last = self.current
+        sent = last.announced and last.attempt.start.line is None
+        return self.matches if last.has_content or sent else self.matches[:-1]
+
+    def place(self, event: Event) -> Place:
+        return place_of(event, self.state.version)
+
+    @handles(*COUNTERS)
+    def _count(self, event: Event) -> None:
+        COUNTERS[type(event)](self.current, self._roster, event, self.state.version)
+
+    @handles(PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed)
+    def _note_change(self, event: RosterChange) -> None:
+        if match := self.live:
+            note_change(match, self._roster.member(event.player), event, self.place(event))
+
+    @handles(MatchPaused, MatchResumed)
+    def _pause(self, event: MatchPaused | MatchResumed) -> None:
+        if match := self.live:
+            note_pause(match, event, self.place(event))
+
+    @handles(AdminActed)
+    def _note_admin(self, event: AdminActed) -> None:
+        if match := self.live:
+            match.attempt.admin.append((self.place(event), event))
+
+    @handles(GameRecognised)
+    def _recognise(self, event: GameRecognised) -> None:
+        self.game = event.game
+        self.current.play_by(event.game, self.current.mode)
+
+    @handles(DateNoted)
+    def _note_date(self, event: DateNoted) -> None:
+        self._date = event
+        if not self.current.announced and self.current.local_time is None:
+            self.current.local_time = event.local_time
+            self.current.attempt.start = self.place(event)
+
+    @handles(MatchStarted)
+    def _start(self, event: MatchStarted) -> None:
+        # A log can begin inside a match, while kills sent before a first start are warm-up.
+        previous = self.current
+        self._open(
+            event, self._has_result or previous.announced or (previous.has_content and bool(event.line))
+        )
+        self._begin(event)
+
+    @property
+    def _has_result(self) -> bool:
+        return bool(self.current.ending or self.current.attempt.rounds or self.current.rulings)
+
+    @property
+    def _outlasts_a_fight(self) -> bool:
+        """A match that was started only to name the map gives way to the first fight."""
+        return self._has_result or (self.current.announced and self.current.has_content)
+
+    @property
+    def next_fight_number(self) -> int:
+        return len(self.matches) + self._outlasts_a_fight
+
+    def _open(self, event: Event, keep_previous: bool) -> None:
+        if keep_previous:
+            self.current.end = self.current.end or self.place(event)
+            self.current.attempt.backups.clear()
+        else:
+            self.matches.pop()
+        self.current = Match(len(self.matches) + 1, self.game, Attempt(self.place(event)), announced=True)
+        self.current.opened_version = self.state.version
+        self.matches.append(self.current)
+
+    @handles(FightSeated)
+    def _seat_fight(self, event: FightSeated) -> None:
+        map_name = self.current.map
+        self._open(event, self._outlasts_a_fight)
+        match = self.current
+        match.map, match.is_fight = map_name, True
+        match.play_by(match.game, "fight")
+        for side, fighters in enumerate(event.sides):
+            for player in fighters:
+                match.entrants[player] = Entrant(self._roster.member(player).label, str(side), on_side=True)
+
+    @handles(FightSettled, FightVoided, FightCorrected)
+    def _decide_fight(self, event: FightSettled | FightVoided | FightCorrected) -> None:
+        winner = None if isinstance(event, FightVoided) or event.winner is None else str(event.winner)
+        void = isinstance(event, FightVoided) or (isinstance(event, FightCorrected) and event.void)
+        if match := self._to_change(event.fight):
+            match.end = match.end or self.place(event)
+            match.ending = MatchEnded(winner, reason="void" if void else None if winner else "draw")
+
+    @handles(MatchRestarted)
+    def _restart(self, event: MatchRestarted) -> None:
+        match, before = self.current, self.current.attempt
+        if before.played:
+            match.abandoned.append((self.place(event), before))
+        match.attempt = Attempt(self.place(event))
+        match.attempt.pauses = [pause for pause in before.pauses[-1:] if pause.until_ms is None]
+        match.announced, match.warmup, match.entrants = True, False, {}
+        match.end, match.ending, match.claim, match.claimed_at = None, None, {}, None
+        self._begin(event)
+
+    def _begin(self, event: MatchStarted | MatchRestarted) -> None:
+        match = self.current
+        match.map = event.map or match.map
+        match.play_by(match.game, event.mode or match.mode)
+        match.attempt.back_up(self.state.version)
+        if self._date is not None and event.line is not None:
+            since = timedelta(milliseconds=event.at_ms - self._date.at_ms)
+            with suppress(OverflowError):
+                started = datetime.fromisoformat(self._date.local_time) + since
+                match.local_time = started.isoformat(timespec="seconds")
+        for member in self._roster.present.values():
+            enter(match, member)
+
+    @handles(WarmupStarted)
+    def _warm_up(self, event: WarmupStarted) -> None:
+        if self.live and not self.current.attempt.rounds:
+            self.current.warmup = True
+
+    @handles(MatchDescribed)
+    def _describe(self, event: MatchDescribed) -> None:
+        if match := self.live:
+            match.map = event.map
+            match.play_by(match.game, event.mode)
+
+    @handles(TeamNamed)
+    def _name_team(self, event: TeamNamed) -> None:
+        if match := self.live:
+            match.team_names.pop(event.team, None)
+            if name := self.state.text(event.name):
+                match.team_names[event.team] = name
+
+    @handles(RoundPrepared, RoundStarted)
+    def _open_round(self, event: RoundPrepared | RoundStarted) -> None:
+        if match := self.live:
+            attempt = match.attempt
+            if match.in_uncounted_break:
+                attempt.uncounted.append((attempt.rounds[-1].end.version, self.state.version))
+            attempt.between_rounds = False
+            attempt.back_up(self.state.version)
+            if isinstance(event, RoundStarted):
+                attempt.round_start = self.place(event)
+
+    @handles(RoundEnded)
+    def _end_round(self, event: RoundEnded) -> None:
+        match, attempt, place = self.current, self.current.attempt, self.place(event)
+        if event.score and match.sides_uncertain:
+            before = Counter(event.score) - Counter([event.winner] if event.winner else [])
+            self._follow_claimed_sides(before)
+            match.sides_uncertain = False
+        if event.score and not match.announced and not attempt.rounds:
+            attempt.rounds_missing = max(sum(event.score.values()) - 1, 0)
+        ended = Round(
+            attempt.round_start,
+            place,
+            match.swapped,
+            event.winner,
+            event.winning_player,
+            event.reason,
+            dict(attempt.captures),
+            claim=dict(event.score or {}),
+            claimed_at=place,
+        )
+        attempt.rounds.append(ended)
+        attempt.round_start, attempt.between_rounds, attempt.played, match.warmup = None, True, True, False
+
+    @handles(RoundUnscored)
+    def _unscore(self, event: RoundUnscored) -> None:
+        for last in self.current.attempt.rounds[-1:]:
+            last.scored, last.reason = False, event.reason
+
+    @handles(ScoreClaimed)
+    def _claim(self, event: ScoreClaimed) -> None:
+        match = self.current
+        if event.final:
+            match.claim.update(event.score)
+            match.claimed_at = match.claimed_at or self.place(event)
+        elif match.attempt.rounds:
+            last = match.attempt.rounds[-1]
+            if not last.claim:
+                last.claimed_at = self.place(event)
+            last.claim.update(event.score)
+
+    @handles(RoundsRolledBack)
+    def _roll_back(self, event: RoundsRolledBack) -> None:
+        match = self.current
+        roll_back(match, event.score, self.place(event))
+        self._follow_claimed_sides(Counter(event.score))
+        match.sides_uncertain = True
+
+    def _follow_claimed_sides(self, claimed: Counter[str]) -> None:
+        """A backup sets the sides too, and players who reconnect to it leave no swap to be seen."""
+        match, wins = self.current, round_wins(self.current)
+        if len(match.rules.sides) == 2:
+            match.sides = match.sides or (match.rules.sides[0], match.rules.sides[1])
+            if wins != claimed == Counter({match.opposite(side): count for side, count in wins.items()}):
+                match.swapped = not match.swapped
+
+    @handles(SidesSwapped)
+    def _swap(self, event: SidesSwapped) -> None:
+        if match := self.live:
+            match.sides, match.swapped = event.sides, not match.swapped
+            match.team_names = {match.opposite(side): name for side, name in match.team_names.items()}
+            attempt = match.attempt
+            attempt.captures = Counter({match.opposite(side): n for side, n in attempt.captures.items()})
+            attempt.team_frags = Counter({match.opposite(side): n for side, n in attempt.team_frags.items()})
+            attempt.swaps.append(self.place(event))
+            # Those on the field report their own moves; the rest go with their team.
+            for entrant in match.entrants.values():
+                if entrant.team and not entrant.on_side:
+                    entrant.team = match.opposite(entrant.team)
+
+    @handles(MatchEnded)
+    def _end(self, event: MatchEnded) -> None:
+        if match := self.live:
+            match.end, match.ending, match.warmup = self.place(event), event, False
+            if event.score is not None:
+                match.claim, match.claimed_at = dict(event.score), match.end
+
+    @handles(MatchRuled)
+    def _rule(self, event: MatchRuled) -> None:
+        if match := self._to_change(event.match):
+            match.rulings = [*match.rulings, (self.place(event), event)]
+
+    def _to_change(self, number: int) -> Match | None:
+        """An earlier match is replaced by a copy, since snapshots may share it."""
+        if 1 <= number < len(self.matches):
+            self.matches[number - 1] = copy(self.matches[number - 1])
+        return self.matches[number - 1] if 1 <= number <= len(self.matches) else None
+
+    def _settled(self) -> list[Match]:
+        return self.matches[:-1]
