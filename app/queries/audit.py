@@ -10,6 +10,7 @@ from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
 from matchlog.projections.matches.kills import Kills
 from matchlog.projections.matches.report import Matches
+from matchlog.projections.matches.unread import SkippedLines, UnreadLines
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.report import fight_report
 from matchlog.projections.strays import Strays
@@ -21,8 +22,10 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
         head = verify(store, session).head
         replay = Replay(store, registry, session, [Matches, Rotation, Strays, *([Kills] if duels else [])])
         replay.advance(head.version)
-        view = replay.state[Matches].view()
         source = store.source(session)
+        skipped = SkippedLines.of(source)
+        replay.state[UnreadLines].complete(skipped.open_run)
+        view = replay.state[Matches].view()
     _add_fights_and_strays(view, replay.state)
     for match, counted in zip(view["matches"], replay.state[Kills].duels(), strict=True) if duels else ():
         match["duels"] = counted
@@ -41,6 +44,7 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
             "digest": source.digest,
             "lines": source.lines,
             "unread_lines": source.unread_lines,
+            "console_lines": skipped.console_lines,
             "pending_line": source.lines + 1 if source.pending else None,
         },
         "matches": view["matches"],

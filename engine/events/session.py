@@ -33,6 +33,13 @@ class LineUnread(Event, frozen=True, tag="line_unread"):
     """The reader did not understand `line`. Its text is not kept: it could hold a password."""
 
 
+class UnreadRunEnded(Event, frozen=True, tag="unread_run_ended"):
+    """The last `line_unread` began a run of `count` unread lines. `lines` holds the first 1,000."""
+
+    count: int
+    lines: tuple[int, ...]
+
+
 class LineAmbiguous(Event, frozen=True, tag="line_ambiguous"):
     """A name makes `line` readable in two ways, so nothing in it was counted."""
 
@@ -58,6 +65,17 @@ class FellBehind(Event, frozen=True, tag="fell_behind"):
     """The lines that follow were old when they were read, so no rules run on them."""
 
 
+class SessionSuperseded(Event, frozen=True, tag="session_superseded"):
+    """The source was read again, into the session whose event `by_version` has the hash `by_hash`.
+
+    `matches` has the number there of each match here, or None for one that is no longer a match.
+    """
+
+    by_version: int
+    by_hash: str
+    matches: tuple[int | None, ...]
+
+
 EVENTS = (
     SessionOpened,
     ClockAnchored,
@@ -65,8 +83,10 @@ EVENTS = (
     DateNoted,
     GameRecognised,
     LineUnread,
+    UnreadRunEnded,
     LineAmbiguous,
     PlayerErased,
     CaughtUp,
     FellBehind,
+    SessionSuperseded,
 )

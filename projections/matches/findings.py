@@ -1,6 +1,6 @@
 """What a referee should look at in a match."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from matchlog.projections.matches.conventions import Scoring
@@ -9,9 +9,6 @@ from matchlog.projections.matches.team_score import comparisons, leader, recount
 from matchlog.projections.roster import Roster
 
 Finding = dict[str, Any]
-
-_LINES_SPELT_OUT = 10
-_LINES_LISTED = 1000
 
 
 def findings_of(match: Match, roster: Roster) -> list[Finding]:
@@ -23,15 +20,6 @@ def findings_of(match: Match, roster: Roster) -> list[Finding]:
         *_players(match, roster),
         *_team_kills(match, roster),
     ]
-
-
-def unread(lines: Sequence[int]) -> list[Finding]:
-    if not lines:
-        return []
-    spelt = ", ".join(map(str, lines[:_LINES_SPELT_OUT])) + (", ..." if len(lines) > _LINES_SPELT_OUT else "")
-    message = f"{_count(len(lines), 'line')} of the source could not be read: {spelt}."
-    finding = {"code": "unread_lines", "message": message, "line": lines[0], "version": None}
-    return [finding | {"count": len(lines), "lines": list(lines[:_LINES_LISTED])}]
 
 
 def name_in(match: Match, roster: Roster, player: int) -> str:

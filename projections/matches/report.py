@@ -1,16 +1,15 @@
 """The `matches` view: each match as the audit shows it."""
 
-from array import array
-from bisect import bisect_right
+import sys
 from collections.abc import Iterator
 from typing import Any
 
-from matchlog.engine.events.session import LineUnread
-from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.matches.findings import findings_of, name_in, unread
+from matchlog.engine.state import Projection, State
+from matchlog.projections.matches.findings import findings_of, name_in
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.incidents import own_changes
 from matchlog.projections.matches.model import Match, Place
+from matchlog.projections.matches.unread import UnreadLines
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import standing
 
@@ -22,11 +21,7 @@ class Matches(Projection):
         super().__init__(state)
         self._roster = state[Roster]
         self._history = state[MatchHistory]
-        self._unread = array("q")
-
-    @handles(LineUnread)
-    def _note_unread(self, event: LineUnread) -> None:
-        self._unread.append(event.line or 0)
+        self._unread = state[UnreadLines]
 
     def in_use(self) -> bool:
         """Every match in full is what `audit` prints."""
@@ -37,18 +32,17 @@ class Matches(Projection):
         return view | {"matches": list(view["matches"])}
 
     def _streamed(self) -> dict[str, Any]:
-        findings = [] if self._history.listed() else unread(self._unread)
+        findings = [] if self._history.listed() else self._unread.findings()
         return {"game": self._history.game, "matches": self._reports(), "findings": findings}
 
     def _reports(self) -> Iterator[dict[str, Any]]:
         """An unread line goes with the match in or after which it stands."""
-        matches, taken = self._history.listed(), 0
+        matches, after = self._history.listed(), None
         for match, following in zip(matches, [*matches[1:], None], strict=False):
-            next_line = following.attempt.start.line if following else None
-            until = len(self._unread) if next_line is None else bisect_right(self._unread, next_line, taken)
-            findings = findings_of(match, self._roster) + unread(self._unread[taken:until])
+            until = following.attempt.start.line if following else None
+            findings = findings_of(match, self._roster) + self._unread.findings(after, until)
             yield self._report(match) | {"findings": findings}
-            taken = until
+            after = sys.maxsize if until is None else until
 
     def _report(self, match: Match) -> dict[str, Any]:
         attempt = match.attempt

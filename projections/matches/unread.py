@@ -1,0 +1,93 @@
+"""The lines of a server log from which nothing was counted, and the findings about them."""
+
+from bisect import bisect_right
+from contextlib import suppress
+from typing import Any, Self
+
+import msgspec
+from msgspec import Struct
+
+from matchlog.engine.events.session import LineAmbiguous, LineUnread, UnreadRunEnded
+from matchlog.engine.records import Source
+from matchlog.engine.state import Projection, State, handles
+
+LINES_LISTED = 1000
+_LINES_SPELT_OUT = 10
+_AMBIGUOUS_LISTED = 100
+
+
+class UnreadRun(Struct, gc=False):
+    """Unread lines with no event between them. `lines` holds the numbers of the first ones."""
+
+    count: int
+    lines: list[int]
+
+
+class SkippedLines(Struct, omit_defaults=True):
+    """The part of a reader's saved memory that reports show."""
+
+    console_lines: int = 0
+    open_run: UnreadRun | None = None
+    """The last unread lines, while no event has followed them."""
+
+    @classmethod
+    def of(cls, source: Source | None) -> Self:
+        # Damaged memory stops the next import, but must not stop a report.
+        with suppress(msgspec.DecodeError):
+            return msgspec.json.decode(source.state if source else "{}", type=cls)
+        return cls()
+
+
+class UnreadLines(Projection):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._runs: list[UnreadRun] = []
+        self._ambiguous: list[tuple[int, int]] = []
+
+    @handles(LineUnread)
+    def _begin_run(self, event: LineUnread) -> None:
+        self._runs.append(UnreadRun(1, [event.line or 0]))
+
+    @handles(UnreadRunEnded)
+    def _end_run(self, event: UnreadRunEnded) -> None:
+        self.complete(UnreadRun(event.count, list(event.lines)))
+
+    @handles(LineAmbiguous)
+    def _note_ambiguous(self, event: LineAmbiguous) -> None:
+        self._ambiguous.append((event.line or 0, self.state.version))
+
+    def complete(self, run: UnreadRun | None) -> None:
+        """Tells the whole extent of the last run, of which `LineUnread` gave only the first line."""
+        if run and self._runs and self._runs[-1].lines[:1] == run.lines[:1]:
+            self._runs[-1] = run
+
+    def findings(self, after: int | None = None, until: int | None = None) -> list[dict[str, Any]]:
+        """The findings for the lines past line `after`, up to line `until`. None sets no bound."""
+        low, high = -1 if after is None else after, float("inf") if until is None else until
+        first, last = (bisect_right(self._runs, line, key=lambda run: run.lines[0]) for line in (low, high))
+        start, stop = (
+            bisect_right(self._ambiguous, line, key=lambda place: place[0]) for line in (low, high)
+        )
+        return _ambiguous_findings(self._ambiguous[start:stop]) + _unread_findings(self._runs[first:last])
+
+
+def _unread_findings(runs: list[UnreadRun]) -> list[dict[str, Any]]:
+    if not runs:
+        return []
+    count = sum(run.count for run in runs)
+    lines = [line for run in runs for line in run.lines][:LINES_LISTED]
+    spelt = ", ".join(map(str, lines[:_LINES_SPELT_OUT])) + (", ..." if count > _LINES_SPELT_OUT else "")
+    message = f"{count} {'line' if count == 1 else 'lines'} of the source could not be read: {spelt}."
+    finding = {"code": "unread_lines", "message": message, "line": lines[0], "version": None}
+    return [finding | {"count": count, "lines": lines}]
+
+
+def _ambiguous_findings(places: list[tuple[int, int]]) -> list[dict[str, Any]]:
+    message = "A player's name lets this line be read in two ways, so nothing in it was counted."
+    findings = [
+        {"code": "ambiguous_line", "message": message, "line": line, "version": version}
+        for line, version in places[:_AMBIGUOUS_LISTED]
+    ]
+    if len(places) > _AMBIGUOUS_LISTED:
+        findings[-1]["message"] = f"{message} The same holds for {len(places) - _AMBIGUOUS_LISTED} more."
+    return findings
