@@ -19,7 +19,7 @@ from matchlog.engine.events.strays import (
 from matchlog.engine.state import State
 from matchlog.engine.system import Configure, System, Timer
 from matchlog.projections.heroes import Hero, Heroes
-from matchlog.projections.strays import Life, Strays
+from matchlog.projections.strays import DISPLAY, Life, Strays
 
 
 class ConfigureStrays(Configure, frozen=True):
@@ -73,4 +73,4 @@ def _sweep(context: Context) -> Iterator[Event]:
             yield RespawnBlockOrdered(hero.id)
 
 
-SYSTEM = System("strays", EVENTS, [ConfigureStrays], [Strays], [Timer(_due, _sweep)])
+SYSTEM = System("strays", EVENTS, [ConfigureStrays], [Strays], [Timer(_due, _sweep)], displays=[DISPLAY])

@@ -10,7 +10,7 @@ from matchlog.engine.deciding import inputs_of, pass_time, record
 from matchlog.engine.events.base import Event, Outcome, tag_of
 from matchlog.engine.records import Head
 from matchlog.engine.redeciding import blank_draft, recorded_events
-from matchlog.engine.registry import Registry
+from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
 from matchlog.engine.system import System, WhatIfModel
@@ -58,7 +58,7 @@ class Rerun:
         pass_time(tried, head.at_ms, self._carry_out)
         recorded.state.now_ms = head.at_ms
         return {
-            side: replay.state[self._kind].view() | {"outcomes": dict(self._outcomes[side])}
+            side: view_of(replay.state[self._kind], {}) | {"outcomes": dict(self._outcomes[side])}
             for side, replay in (("recorded", recorded), ("tried", tried))
         }
 

@@ -37,7 +37,7 @@ class Projection:
         self.state = state
 
     def view(self) -> Any:
-        """Plain JSON data that shares nothing mutable with the projection."""
+        """A Struct, or plain JSON data, that shares nothing mutable with the projection."""
         raise NotImplementedError(f"{type(self).__name__} has a name, so it needs a view method")
 
     def in_use(self) -> bool:

@@ -1,10 +1,12 @@
 """The `strays` view: when each hero was abandoned, found and killed."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any
 
 from msgspec import Meta, Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
+from matchlog.engine.display import Block, Column, Display, Table, Text, columns_of, flag
 from matchlog.engine.events.heroes import (
     HeroDied,
     HeroId,
@@ -23,7 +25,8 @@ from matchlog.engine.events.strays import (
     StraysSettings,
     StraySurvived,
 )
-from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.engine.state import Projection, State, handles
+from matchlog.engine.words import clock
 from matchlog.projections.heroes import Hero, Heroes
 from matchlog.projections.roster import Roster
 
@@ -55,6 +58,38 @@ class Life(Struct):
     @property
     def straying(self) -> Straying | None:
         return self.spells[-1] if self.spells and self.spells[-1].reclaimed_at_ms is None else None
+
+
+class Spell(Struct, kw_only=True):
+    """A `Straying` as it is shown."""
+
+    last_owner: str | None = None
+    abandoned_at_ms: Annotated[int | None, Column("Abandoned", clock)] = None
+    found_at_ms: Annotated[int | None, Column("Found", clock)] = None
+    killed_at_ms: Annotated[int | None, Column("Killed", clock)] = None
+    blocked_at_ms: Annotated[int | None, Column("Blocked", clock, detail=True)] = None
+    died_at_ms: int | None = None
+    survived: Annotated[bool, flag("survived", "warning")] = False
+    reclaimed_at_ms: Annotated[int | None, Column("Reclaimed", clock)] = None
+    last_owner_name: Annotated[str | None, Column("Last owner")] = None
+
+
+class HeroSpell(Spell):
+    hero: Annotated[HeroId, Column("Hero")]
+    owner: str | None
+    alive: bool
+    removed_at_ms: Annotated[int | None, Column("Removed", clock)]
+
+
+class HeroRow(HeroSpell, kw_only=True):
+    """A hero with its last spell, if it had one."""
+
+    earlier: list[Spell]
+
+
+class StraysView(Struct):
+    heroes: list[HeroRow]
+    settings: StraysSettings | None
 
 
 class Strays(Projection):
@@ -154,22 +189,34 @@ class Strays(Projection):
     def in_use(self) -> bool:
         return bool(self._all)
 
-    def view(self, heroes: Annotated[int, Meta(ge=1)] | None = None) -> dict[str, Any]:
-        """Each hero, or so many of the latest, with its last spell and any before that under `earlier`."""
-        never = dict.fromkeys([*Straying.__struct_fields__, "last_owner_name"]) | {"survived": False}
-        return {
-            "heroes": [
-                {
-                    "hero": life.hero.id,
-                    "owner": self._roster.key(life.hero.owner or 0)
-                    if self._heroes.is_owned(life.hero)
-                    else None,
-                    "alive": life.hero.alive,
-                    "removed_at_ms": life.removed_at_ms,
-                    **(self.spell_row(life.spells[-1]) if life.spells else never),
-                    "earlier": [self.spell_row(spell) for spell in life.spells[:-1]],
-                }
-                for life in self._all[-(heroes or 0) :]
-            ],
-            "settings": plain_data(self.settings),
-        }
+    def view(self, heroes: Annotated[int, Meta(ge=1)] | None = None) -> StraysView:
+        """Each hero, or so many of the latest."""
+        return StraysView([self._row(life) for life in self._all[-(heroes or 0) :]], self.settings)
+
+    def _row(self, life: Life) -> HeroRow:
+        hero = life.hero
+        return HeroRow(
+            hero=hero.id,
+            owner=self._roster.key(hero.owner) if hero.owner and self._heroes.is_owned(hero) else None,
+            alive=hero.alive,
+            removed_at_ms=life.removed_at_ms,
+            earlier=[Spell(**self.spell_row(spell)) for spell in life.spells[:-1]],
+            **(self.spell_row(life.spells[-1]) if life.spells else {}),
+        )
+
+
+def _layout(view: StraysView) -> Iterator[Block]:
+    spells = [
+        each
+        for hero in view.heroes
+        for each in (*(replace(hero, **asdict(spell)) for spell in hero.earlier), hero)
+        if each.abandoned_at_ms is not None
+    ]
+    yield Text(f"{len(view.heroes)} heroes, {len(spells)} abandoned")
+    columns = columns_of(HeroRow, first=("hero", "last_owner_name"), last=("removed_at_ms", "survived"))
+    yield Table("Strays", spells, columns)
+
+
+DISPLAY = Display(
+    Strays, "Strays", {"strays": lambda view: view.heroes}, _layout, live_options={"heroes": 20}
+)

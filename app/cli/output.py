@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import click
+from msgspec import UNSET, Struct, structs, to_builtins
 
 from matchlog.display.formats import safe
 
@@ -21,7 +22,7 @@ def complain(message: str) -> None:
 
 
 def print_json(document: Any) -> None:
-    json.dump(document, sys.stdout, indent=2)
+    json.dump(document, sys.stdout, indent=2, default=to_builtins)
     click.echo()
 
 
@@ -32,9 +33,15 @@ def stream_json(document: Any) -> None:
 
 
 def _pieces(value: Any, depth: int = 0) -> Iterator[str]:
+    if isinstance(value, Struct) and depth < _STREAMED_DEPTH:
+        fields = zip(value.__struct_encode_fields__, structs.astuple(value), strict=True)
+        value = {name: part for name, part in fields if part is not UNSET}
     if isinstance(value, Iterator):
         yield "["
-        yield from (f"{',' if index else ''}\n{json.dumps(item)}" for index, item in enumerate(value))
+        yield from (
+            f"{',' if index else ''}\n{json.dumps(item, default=to_builtins)}"
+            for index, item in enumerate(value)
+        )
         yield "]"
     elif isinstance(value, dict) and depth < _STREAMED_DEPTH:
         yield "{"
@@ -43,4 +50,4 @@ def _pieces(value: Any, depth: int = 0) -> Iterator[str]:
             yield from _pieces(part, depth + 1)
         yield "}"
     else:
-        yield json.dumps(value)
+        yield json.dumps(value, default=to_builtins)

@@ -14,6 +14,7 @@ from matchlog.cli.output import print_json, say, stream_json
 from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
 from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.registry import view_of
 from matchlog.log import Log
 from matchlog.queries.careers import is_called
 from matchlog.queries.outlines import outline
@@ -135,11 +136,12 @@ def show(
     """
     if version is not None and at_ms is not None:
         raise click.UsageError("Give --version or --at, not both.")
-    shown = current_log().session(session).view(view, version=version, at_ms=at_ms, options=pairs)
+    opened = current_log().session(session)
+    shown = opened.view(view, version=version, at_ms=at_ms, options=pairs)
     if as_json:
         print_json(shown)
     else:
-        print_view(view, shown)
+        print_view(opened, view, shown)
 
 
 @click.command()
@@ -162,7 +164,7 @@ def replay(session: str, speed: float | None, as_json: bool) -> None:
         return
     say(f"Rebuilt {', '.join(projections)} from {counted(summary['version'], 'event')}.")
     say(f"Head {summary['head']}")
-    print_views({name: each.view() for name, each in projections.items() if each.in_use()})
+    print_views(opened, {name: view_of(each, {}) for name, each in projections.items() if each.in_use()})
 
 
 def _play(session: Session, timeline: Iterable[dict[str, Any]], speed: float) -> None:

@@ -89,14 +89,6 @@ def print_stands(view: Json) -> None:
         say(f"Waiting for a living hero: {', '.join(view['waiting_for_hero'])}")
 
 
-def print_strays(view: Json) -> None:
-    spells = [hero | spell for hero in view["heroes"] for spell in (*hero["earlier"], hero)]
-    strays = [spell for spell in spells if spell["abandoned_at_ms"] is not None]
-    page = Page()
-    page.line(f"{len(view['heroes'])} heroes, {len(strays)} abandoned")
-    print_stray_table(page, "Strays", strays)
-
-
 def print_stray_table(page: Page, title: str, spells: list[Json]) -> None:
     moments = ("abandoned", "found", "killed", "blocked", "reclaimed", "removed")
     rows = [
@@ -207,5 +199,4 @@ PRINTERS = {
     "rotation": print_rotation,
     "leaderboard": print_leaderboard,
     "stands": print_stands,
-    "strays": print_strays,
 }

@@ -2,22 +2,29 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, Literal
 
 from matchlog.display.formats import plain, safe
+from matchlog.display.tables import Cell, FilledTable, filled
+from matchlog.engine.display import Block, Column, Table, Text, Tone
 
 if TYPE_CHECKING:
-    from rich.text import Text
+    import rich.text
 
 _WIDTH_OF_A_FILE = 160
-
-
-def _cell(value: object) -> object:
-    return "" if value is None else f"{value:.2f}" if isinstance(value, float) else value
+_STYLES: dict[Tone, str] = {
+    "plain": "",
+    "strong": "bold",
+    "soft": "dim",
+    "good": "green",
+    "warning": "yellow",
+    "bad": "bold red",
+}
 
 
 class Page:
-    """Everything goes through `Text`, so that a name such as `[bold]` is never taken for markup."""
+    """Everything goes through rich's `Text`, so that a name such as `[bold]` is never taken for markup."""
 
     def __init__(self, game: str | None = None) -> None:
         from rich.console import Console
@@ -30,40 +37,48 @@ class Page:
         self._console.print(self._text(text, style), soft_wrap=True)
         self._has_printed = True
 
+    def show(self, blocks: Iterable[Block], title_style: str = "bold") -> None:
+        for block in filled(blocks):
+            if isinstance(block, Text):
+                self.line(block.text, _STYLES[block.tone])
+            else:
+                self._print_table(block, title_style)
+
     def table(
         self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], style: str = "bold"
     ) -> None:
-        """Leaves out each column that is None throughout, and the whole table if it has no rows."""
-        from rich.padding import Padding
-        from rich.table import Table
-        from rich.text import Text
+        """A table of a command's own, whose rows are the cells under `headings`."""
+        columns = [Column(heading, value=itemgetter(index)) for index, heading in enumerate(headings)]
+        self.show([Table(title, list(rows), columns)], style)
 
-        rows = list(rows)
-        if not rows:
-            return
-        columns = [index for index in range(len(headings)) if any(row[index] is not None for row in rows)]
-        table = Table(box=None, pad_edge=False, header_style="dim")
-        for index in columns:
-            numeric = headings[index] == "Time" or all(
-                isinstance(row[index], int | float | None) for row in rows
-            )
-            table.add_column(
-                headings[index], justify="right" if numeric else "left", no_wrap=numeric, overflow="fold"
-            )
-        for row in rows:
-            table.add_row(*(self._text(_cell(row[index])) for index in columns))
+    def _print_table(self, table: FilledTable, title_style: str) -> None:
+        import rich.padding
+        import rich.table
+        import rich.text
+
+        grid = rich.table.Table(box=None, pad_edge=False, header_style="dim")
+        for column in table.columns:
+            numeric = column.numeric or column.heading == "Time"
+            justify: Literal["left", "right"] = "right" if numeric else "left"
+            grid.add_column(self._text(column.heading), justify=justify, no_wrap=numeric, overflow="fold")
+        for row in zip(*(column.cells for column in table.columns), strict=True):
+            grid.add_row(*map(self._cell, row))
         if self._has_printed:
             self.line()
-        if title:
-            self.line(title, style)
+        if table.title:
+            self.line(table.title, title_style)
         # rich pads every line to the table's width, which is noise in a file or a chat message.
-        for segments in self._console.render_lines(Padding(table, (0, 0, 0, 2), expand=False), pad=False):
-            line = Text.assemble(*((segment.text, segment.style or "") for segment in segments))
+        indented = rich.padding.Padding(grid, (0, 0, 0, 2), expand=False)
+        for segments in self._console.render_lines(indented, pad=False):
+            line = rich.text.Text.assemble(*((segment.text, segment.style or "") for segment in segments))
             line.rstrip()
             self._console.print(line, soft_wrap=True)
         self._has_printed = True
 
-    def _text(self, text: object, style: str = "") -> "Text":
-        from rich.text import Text
+    def _cell(self, cell: Cell) -> "rich.text.Text":
+        return self._text(cell.text, _STYLES[cell.tone]) if isinstance(cell, Text) else self._text(cell or "")
 
-        return Text(safe(plain(str(text), self.game)), style)
+    def _text(self, text: str, style: str = "") -> "rich.text.Text":
+        import rich.text
+
+        return rich.text.Text(safe(plain(text, self.game)), style)

@@ -1,7 +1,9 @@
 """Views as people read them."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, get_type_hints
+
+import msgspec
 
 from matchlog.cli import balancer_views, rotation_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
@@ -12,6 +14,7 @@ from matchlog.cli.tables import Page
 from matchlog.cli.tournament import views as competition_views
 from matchlog.display import match_text
 from matchlog.display.formats import clock
+from matchlog.session import Session
 
 
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
@@ -43,14 +46,22 @@ def print_careers(careers: list[dict[str, Any]]) -> None:
     Page().table("", headings, [(row["name"], *map(row.get, figures), row["account"]) for row in careers])
 
 
-def print_view(name: str, view: Any) -> None:
-    _PRINTERS.get(name, print_json)(view)
+def print_view(session: Session, name: str, view: Any) -> None:
+    """`view` is plain data, as a session gives it. One that no system describes is printed as JSON."""
+    registry = session._registry
+    if display := registry.displays.get(registry.view(name)):
+        typed = msgspec.convert(view, get_type_hints(display.projection.view).get("return", Any))
+        recognised = next(session.events(types=("game_recognised",)), {})
+        Page(recognised.get("game")).show(display.blocks(typed))
+    else:
+        _PRINTERS.get(name, print_json)(view)
 
 
-def print_views(views: dict[str, Any]) -> None:
+def print_views(session: Session, views: dict[str, Any]) -> None:
+    registry = session._registry
     for name, view in views.items():
-        say("" if name in _PRINTERS else f"{name}:")
-        print_view(name, view)
+        say("" if name in _PRINTERS or registry.view(name) in registry.displays else f"{name}:")
+        print_view(session, name, view)
 
 
 def _print_scoreboard(view: dict[str, Any]) -> None:

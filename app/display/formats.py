@@ -2,6 +2,9 @@
 
 import re
 
+from matchlog.engine.words import clock as clock
+from matchlog.engine.words import counted as counted
+
 # Control characters, line separators, and the marks that reverse the direction of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _COLOUR_CODE = re.compile(r"\^\d")
@@ -24,12 +27,3 @@ def without_colours(name: str) -> str:
 def plain(text: str, game: str | None) -> str:
     """Names as the game's own screen shows them."""
     return without_colours(text) if game in _COLOURED_GAMES else text
-
-
-def clock(ms: int) -> str:
-    minutes, seconds = divmod(ms // 1000, 60)
-    return f"{minutes}:{seconds:02}" if minutes < 60 else f"{minutes // 60}:{minutes % 60:02}:{seconds:02}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"

@@ -4,9 +4,9 @@ import json
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from matchlog.engine.registry import Registry
+from matchlog.engine.registry import Registry, typed_view_of, view_of
 from matchlog.engine.replay import Replay
-from matchlog.engine.state import Json, State
+from matchlog.engine.state import Json, State, plain_data
 from matchlog.engine.store import Store
 from matchlog.projections.matches.kills import Kills
 from matchlog.projections.roster import Roster
@@ -30,9 +30,10 @@ def tables_of(store: Store, registry: Registry, session: str) -> Tables:
     state.now_ms = store.head(session).at_ms
     options: dict[str, Json] = {"teams": {"orders": report["version"]}}
     views = {
-        name: state[kind].view(**options.get(name, {}))
+        name: view_of(state[kind], options.get(name, {}))
         for name, kind in registry.views.items()
-        if state[kind].in_use() or name in ("performance", "teams")
+        if (state[kind].in_use() or name in ("performance", "teams"))
+        and ("." in name or kind not in registry.displays)
     }
     roster = views.get("roster", {"players": [], "left": []})
     nested: Mapping[str, Iterable[Json]] = {
@@ -43,11 +44,23 @@ def tables_of(store: Store, registry: Registry, session: str) -> Tables:
         "kills": _kills(state),
         "roster": roster["players"] + roster["left"],
         **_system_tables(views),
+        **_described_tables(registry, state),
         "mod_views": [
             {"view": name, "json": json.dumps(view)} for name, view in views.items() if "." in name
         ],
     }
     return {name: [{"session": session} | _flat(row) for row in rows] for name, rows in nested.items()}
+
+
+def _described_tables(registry: Registry, state: State) -> Tables:
+    tables: Tables = {}
+    for kind, display in registry.displays.items():
+        if display.tables and (display.always_exported or state[kind].in_use()):
+            view = typed_view_of(state[kind], display.export_options)
+            tables |= {name: plain_data(list(rows(view))) for name, rows in display.tables.items()}
+        else:
+            tables |= {name: [] for name in display.tables}
+    return tables
 
 
 def _flat(row: Json) -> Json:
@@ -137,7 +150,6 @@ def _system_tables(views: Json) -> Tables:
     races = [*views["race"]["earlier"], views["race"]] if "race" in views else []
     return {
         "rotation": by_account(part("rotation", "standings")),
-        "strays": list(part("strays", "heroes")),
         "teams": by_account(part("teams", "players"), "last_switch"),
         "moves": list(part("teams", "orders")),
         "competition_standings": of_competitions("standings"),
@@ -147,7 +159,7 @@ def _system_tables(views: Json) -> Tables:
             | dict(zip(("first_score", "second_score"), game["score"] or (None, None), strict=True))
             for game in of_competitions("games")
         ],
-        "performance": by_account(views["performance"], "facts", "reasons"),
+        "performance": by_account(views.get("performance", {}), "facts", "reasons"),
         "flight_nodes": [{"node": index} | node for index, node in enumerate(part("flight", "nodes"))],
         "race_results": [
             {"race": race["race"], "map": race["map"]} | row for race in races for row in race["racers"]

@@ -4,11 +4,15 @@ from collections.abc import Mapping
 from itertools import pairwise
 from typing import Any
 
+from msgspec import Struct
+
 from matchlog.display.failures import as_failure
 from matchlog.display.sentences import FEED_TYPES, sentence
+from matchlog.display.tables import FilledTable, filled
+from matchlog.engine.display import Text
 from matchlog.engine.errors import MatchlogError, no_such_session
 from matchlog.engine.records import Head
-from matchlog.engine.registry import view_of
+from matchlog.engine.registry import typed_view_of, view_of
 from matchlog.engine.replay import time_of, version_at
 from matchlog.engine.state import Json, State
 from matchlog.projections.matches.findings import findings_of
@@ -27,12 +31,16 @@ _FEED_REACH = (0, 200, 5000)
 # The whole of these would grow with the session.
 _PANEL_OPTIONS: dict[str, Json] = {
     "teams": {"orders": 12},
-    "strays": {"heroes": 20},
     "race": {"earlier": False},
     "roster": {"left": False},
 }
 _LATEST_COMPETITIONS = 3
 _CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000
+
+
+class Panel(Struct):
+    title: str
+    blocks: list[Text | FilledTable]
 
 
 def head_of(opened: Opened) -> Head:
@@ -64,7 +72,22 @@ def view(
 def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[str], trusted: bool) -> Json:
     """With the `views` that are named, or else all that are in use."""
     state, head = state_at(opened, version, at_ms), head_of(opened)
-    views = views or [name for name, kind in opened.registry.views.items() if state[kind].in_use()]
+    registry = opened.registry
+    names = views or [name for name, kind in registry.views.items() if state[kind].in_use()]
+    shown: Json = {}
+    panels: dict[str, Panel] = {}
+    for name in names:
+        kind = registry.view(name)
+        try:
+            if display := registry.displays.get(kind):
+                shown[name] = typed_view_of(state[kind], display.live_options)
+                panels[name] = Panel(display.title, list(filled(display.blocks(shown[name]), details=False)))
+            else:
+                shown[name] = _panel(name, state[kind])
+        except Exception as error:
+            if (failure := as_failure(error)).code != "mod_failed":
+                raise
+            shown[name] = {"code": failure.code, "message": failure.message}
     return {
         "session": opened.name,
         "game": state[MatchHistory].game,
@@ -75,7 +98,8 @@ def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[s
         else None,
         "head": {"version": head.version, "at_ms": head.at_ms, "hash": head.hash},
         "feed": _feed(opened, state, trusted),
-        "views": {name: _panel(name, state[opened.registry.view(name)]) for name in views},
+        "views": shown,
+        "panels": panels,
     }
 
 
@@ -83,12 +107,7 @@ def _panel(name: str, projection: Any) -> Any:
     if name == "competition":
         latest = list(projection.by_name)[-_LATEST_COMPETITIONS:]
         return {each: projection.view(each)[each] for each in reversed(latest)}
-    try:
-        return projection.view(**_PANEL_OPTIONS.get(name, {}))
-    except Exception as error:
-        if (failure := as_failure(error)).code != "mod_failed":
-            raise
-        return {"code": failure.code, "message": failure.message}
+    return projection.view(**_PANEL_OPTIONS.get(name, {}))
 
 
 def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
@@ -100,7 +119,8 @@ def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
     def view_at(moment_ms: int) -> Json:
         then = opened.seeker.at(min(version_at(store, name, moment_ms), last), head.version)
         then.now_ms = moment_ms
-        return then[Performance].view()
+        view: Json = view_of(then[Performance], {})
+        return view
 
     return sampled(view_at, earliest_ms - earliest_ms % _CHART_STEP_MS, to_ms, _CHART_STEP_MS)
 

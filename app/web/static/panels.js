@@ -1,11 +1,12 @@
 // One panel for each view. Every figure is the server's.
 
 import { get, coalesced, sessionPath } from "./api.js";
+import { drawBlocks } from "./blocks.js";
 import { competition } from "./competition.js";
 import { byId, clock, html, lookUp, note, setGame } from "./dom.js";
 import { flight, race } from "./flight.js";
 import { performance } from "./performance.js";
-import { leaderboard, roster, rotation, scoreboard, stands, strays, teams } from "./players.js";
+import { leaderboard, roster, rotation, scoreboard, stands, teams } from "./players.js";
 
 export const momentLink = (session, version) => `?${new URLSearchParams({ session, version })}`;
 
@@ -17,6 +18,7 @@ export function entries(session, items) {
 
 const feed = ({ session, items }) => (items.length ? entries(session, items.toReversed()) : note("Nothing has happened yet."));
 
+// Pictures that tables cannot give. Each gets the view, a way to redraw, and its described blocks as elements.
 const PANELS = {
   scoreboard: ["Scoreboard", scoreboard],
   feed: ["Feed", feed],
@@ -25,7 +27,6 @@ const PANELS = {
   rotation: ["Rotation", rotation],
   leaderboard: ["Leaderboard", leaderboard],
   stands: ["Stands", stands],
-  strays: ["Strays", strays],
   competition: ["Tournaments", competition],
   performance: ["Performance", performance],
   flight: ["Flight", flight],
@@ -80,7 +81,8 @@ export class Panels {
 
   // A panel that has not changed is left alone, with its focus and its scroll position.
   #section(name, view) {
-    const [title, draw] = lookUp(PANELS, name) ?? [name, asJson];
+    const panel = lookUp(this.#moment.panels, name);
+    const [title, draw] = lookUp(PANELS, name) ?? (panel ? [panel.title, (view, redraw, blocks) => blocks] : [name, asJson]);
     if (!this.#shown.has(name)) this.#shown.set(name, { node: html("section", { "data-view": name, "aria-label": title }, html("h2", {}, title), html("div")) });
     const shown = this.#shown.get(name);
     const json = JSON.stringify(view);
@@ -92,7 +94,7 @@ export class Panels {
         this.#draw();
       };
       shown.json = json;
-      shown.node.lastChild.replaceChildren(html("div", {}, draw(view, redraw)));
+      shown.node.lastChild.replaceChildren(html("div", {}, draw(view, redraw, panel && drawBlocks(panel))));
       shown.node.querySelectorAll(".scroll").forEach((box, index) => (box.scrollLeft = scrolled[index] ?? 0));
       if (focused) byId(focused)?.focus();
     }

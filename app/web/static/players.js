@@ -82,10 +82,3 @@ export function stands(view) {
     view.waiting_for_hero.length ? note(`Waiting for a living hero: ${view.waiting_for_hero.length}`) : null,
   ];
 }
-
-export function strays(view) {
-  const spells = view.heroes.flatMap((hero) => [...hero.earlier, hero].map((spell) => ({ ...hero, ...spell })));
-  const times = ["abandoned", "found", "killed", "reclaimed", "removed"].map((moment) => [moment, (row) => clock(row[`${moment}_at_ms`])]);
-  const columns = { Hero: "hero", "Last owner": "last_owner_name", ...Object.fromEntries(times) };
-  return table(columns, spells.filter((spell) => spell.abandoned_at_ms != null).reverse()) ?? note("None of the latest heroes was abandoned.");
-}

@@ -1,0 +1,100 @@
+"""How a system describes its views, once for the terminal, the page, CSV and SQL."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cache
+from operator import attrgetter
+from typing import Any, Literal, get_type_hints
+
+from msgspec import Struct
+
+from matchlog.engine.state import Projection
+
+Tone = Literal["plain", "strong", "soft", "good", "warning", "bad"]
+
+
+class Text(Struct, frozen=True, tag="text"):
+    """A line among a view's tables, or a cell that stands out, such as a status."""
+
+    text: str
+    tone: Tone = "plain"
+
+
+@dataclass(frozen=True)
+class Column:
+    """Marks a row's field as shown, as in `found_at_ms: Annotated[int, Column("Found", clock)]`."""
+
+    heading: str
+    format: Callable[[Any], object] | None = None
+    """Turns a value other than None into a text, a number, a `Text`, or None for an empty cell."""
+    _: KW_ONLY
+    value: Callable[[Any], object] | None = None
+    """Takes the value from a row, for a column that is not a field."""
+    detail: bool = False
+    """Left out where there is little room, as in a panel of the viewer."""
+
+
+def flag(word: str, tone: Tone = "soft") -> Column:
+    """A column without a heading, which has the word where its field is true."""
+    return Column("", lambda is_set: Text(word, tone) if is_set else None)
+
+
+@dataclass(frozen=True)
+class Table:
+    """A column with nothing in it is left out, and so is a table with no rows."""
+
+    title: str
+    rows: Sequence[Any]
+    columns: Sequence[Column] | None = None
+    """By default, those that the rows' Struct declares."""
+    _: KW_ONLY
+    empty: str | None = None
+    """What to say in place of a table with no rows."""
+    side: Callable[[Any], str | None] | None = None
+    """The team of a row, which gives the row its colour."""
+
+
+Block = Text | Table
+
+
+@dataclass(frozen=True)
+class Display:
+    """How one view is shown and exported. Each function is given the view."""
+
+    projection: type[Projection]
+    title: str
+    tables: Mapping[str, Callable[[Any], Iterable[Any]]] = field(default_factory=dict)
+    """The rows of each table in SQL and CSV, by its name. Every field is exported."""
+    layout: Callable[[Any], Iterable[Block]] | None = None
+    """What people see. By default, each of `tables`."""
+    _: KW_ONLY
+    live_options: Mapping[str, Any] = field(default_factory=dict)
+    """The view's options in the viewer, where a list must not grow with the session."""
+    export_options: Mapping[str, Any] = field(default_factory=dict)
+    always_exported: bool = False
+    """Whether the tables are exported even while the projection is not `in_use`."""
+
+    def blocks(self, view: Any) -> Iterable[Block]:
+        if self.layout:
+            return self.layout(view)
+        return [Table(name, list(rows(view))) for name, rows in self.tables.items()]
+
+
+def columns_of(
+    row: type, *, first: Sequence[str] = (), last: Sequence[str] = (), without: Collection[str] = ()
+) -> list[Column]:
+    """The columns that a row's Struct declares, in the order of its fields but for those named."""
+    declared = _declared_columns(row)
+    between = [name for name in declared if name not in (*first, *last, *without)]
+    return [declared[name] for name in (*first, *between, *last)]
+
+
+@cache
+def _declared_columns(row: type) -> dict[str, Column]:
+    hints = get_type_hints(row, include_extras=True)
+    return {
+        name: replace(mark, value=mark.value or attrgetter(name))
+        for name in getattr(row, "__struct_fields__", hints)
+        for mark in getattr(hints[name], "__metadata__", ())
+        if isinstance(mark, Column)
+    }
