@@ -25,9 +25,11 @@ class Draft(Replay):
         projections: Iterable[type[Projection]],
         seed: str | None = None,
         erased_texts: Mapping[str, str] | None = None,
+        recent_only: bool = False,
     ) -> None:
         """`erased_texts`, by digest, are known to this draft alone, and are never saved."""
         super().__init__(store, registry, session, projections)
+        self.state.recent_only = recent_only
         for kind in registry.outcomes:
             self.state.folds.setdefault(kind, []).append(self.state[Bookkeeping].count_draw)
         self.quiet: tuple[int, float] = (-1, 0)

@@ -3,7 +3,7 @@
 import io
 import pickle
 from bisect import bisect_right
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
@@ -17,7 +17,6 @@ MAX_SNAPSHOTS = 128
 class _Snapshot(NamedTuple):
     version: int
     pickled: bytes
-    shared: list[Any]
 
 
 class Seeker:
@@ -70,24 +69,22 @@ class Seeker:
 
 def _snapshot(replay: Replay) -> list[_Snapshot]:
     """Empty where a mod's projection cannot be pickled, which only makes seeking slow."""
-    shared = replay.state._settled()
-    places = {id(each): place for place, each in enumerate([*shared, replay])}
 
     class Pickler(pickle.Pickler):
         def persistent_id(self, value: object) -> int | None:
-            return places.get(id(value))
+            return 0 if value is replay else None
 
     file = io.BytesIO()
     try:
         Pickler(file, pickle.HIGHEST_PROTOCOL).dump(replay.state)
     except (pickle.PicklingError, AttributeError, TypeError, RecursionError):
         return []
-    return [_Snapshot(replay.state.version, file.getvalue(), shared)]
+    return [_Snapshot(replay.state.version, file.getvalue())]
 
 
 def _restored(snapshot: _Snapshot, replay: Replay) -> State:
     class Unpickler(pickle.Unpickler):
-        persistent_load = [*snapshot.shared, replay].__getitem__
+        persistent_load = [replay].__getitem__
 
     state: State = Unpickler(io.BytesIO(snapshot.pickled)).load()
     return state

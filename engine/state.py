@@ -28,7 +28,10 @@ def handles(*kinds: type[Event]) -> Callable[[_Handler], _Handler]:
 
 
 class Projection:
-    """Folds events in place. It never refuses, never writes and reads no clock."""
+    """Folds events in place. It never refuses, never writes and reads no clock.
+
+    It changes only itself. The projections that it reads are those it takes from `state` in `__init__`.
+    """
 
     name: ClassVar[str | None] = None
     """The view's name, or None for a projection that only serves others."""
@@ -48,10 +51,6 @@ class Projection:
         """The view, in which a long list may be an iterator, so that it can be printed without being held."""
         return self.view()
 
-    def _settled(self) -> Iterable[object]:
-        """Parts that will never be changed in place again, so that snapshots can share them."""
-        return ()
-
 
 def plain_data(value: object) -> Any:
     """A copy as JSON would give it back, with lists for tuples and dicts for Structs."""
@@ -63,12 +62,18 @@ def _folds(kind: type[Projection]) -> list[tuple[type[Event], str]]:
     return [(event, name) for name in dir(kind) for event in getattr(getattr(kind, name), "handled", ())]
 
 
+def handled_by(kind: type[Projection]) -> set[type[Event]]:
+    return {event for event, _ in _folds(kind)}  # type: ignore[arg-type]
+
+
 class State:
     """A session as it stood after `version` events, at the time `now_ms`."""
 
     def __init__(self, kinds: Iterable[type[Projection]], look_up: Callable[[str], str | None]) -> None:
         self.version = 0
         self.now_ms = 0
+        self.recent_only = False
+        """Whether only rules read this state, so that a projection may drop what no rule looks back at."""
         self.folds: dict[type[Event], list[Callable[[Any], None]]] = {}
         self._look_up = look_up
         self._projections: dict[type[Projection], Any] = {}
@@ -85,9 +90,6 @@ class State:
         for event, method in _folds(kind):  # type: ignore[arg-type]
             self.folds.setdefault(event, []).append(getattr(added, method))
         return added
-
-    def _settled(self) -> list[object]:
-        return [each for projection in self._projections.values() for each in projection._settled()]
 
     def _take_apart(self) -> None:
         """Frees it at once. Left to the cycle collector, dropped states make for long pauses."""

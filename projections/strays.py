@@ -183,9 +183,6 @@ class Strays(Projection):
         owner = self._roster.member(spell.last_owner) if spell.last_owner else None
         return asdict(spell) | {"last_owner": owner and owner.key, "last_owner_name": owner and owner.label}
 
-    def _settled(self) -> list[object]:
-        return [life for life in self._all if life.removed_at_ms is not None]
-
     def in_use(self) -> bool:
         return bool(self._all)
 

@@ -25,7 +25,6 @@ from matchlog.importing.input_file import opened
 from matchlog.importing.server_logs import Overtaken, survey
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
-from matchlog.watching.forgetting import for_the_rules
 from matchlog.watching.live import LiveRecorder
 from matchlog.watching.position import Position, position_of, with_position
 
@@ -59,9 +58,21 @@ class Recording:
     def out(self) -> LiveRecorder:
         if self._out is None:
             self._look_for_rules(0)
-            rules = self.registry.projections if self._commands else for_the_rules(self.registry)
-            folded = [*PRESENTED_WITH, Watching, Erasures, *(rules if self.has_rules else ())]
-            draft = Draft(self.store, self.registry, self.session, folded, None, self._erased_filter.recalled)
+            folded = [
+                *PRESENTED_WITH,
+                Watching,
+                Erasures,
+                *(self.registry.projections if self.has_rules else ()),
+            ]
+            # A mod's commands can ask for any view and rule on any match.
+            draft = Draft(
+                self.store,
+                self.registry,
+                self.session,
+                folded,
+                erased_texts=self._erased_filter.recalled,
+                recent_only=not self._commands,
+            )
             if draft.state[Erasures].count and not self._commands:
                 self._erased_filter.learn_from_roster(draft.state[Roster])
             self._out, self._reader = LiveRecorder(draft, self._advises), None

@@ -25,6 +25,7 @@ from matchlog.projections.roster import Member, Roster
 # For this long after a move, or a failed one, a live balance takes anybody else first.
 REST_MS = 600_000
 _ADMIN_ACTS_WITHIN_MS = 5000
+_RECENT_ORDERS = 2000
 
 
 class Order(Struct):
@@ -121,6 +122,8 @@ class Orders(Projection):
             self._close(event.player, "released", waiting)
             self.open.setdefault(event.player, []).append(order)
         self.all.append(order)
+        if self.state.recent_only:
+            del self.all[:-_RECENT_ORDERS]
 
     @handles(PlayerMoved)
     def _move(self, event: PlayerMoved) -> None:
@@ -173,9 +176,6 @@ class Orders(Projection):
     def _swap(self, event: SidesSwapped) -> None:
         for player in list(self.open):
             self._close(player, "cancelled")
-
-    def _settled(self) -> list[object]:
-        return [order for order in self.all if order.status not in ("pending", "waiting")]
 
     def _close(self, player: int, status: str, orders: Iterable[Order] | None = None) -> None:
         before = self.open.get(player, [])

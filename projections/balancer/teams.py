@@ -23,6 +23,7 @@ class Teams(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
+        self._history = state[MatchHistory]
         self._setup = state[Setup]
         self._rounds = state[Rounds]
         self._skills = state[Skills]
@@ -45,8 +46,8 @@ class Teams(Projection):
         return {
             "teams": {team: [member.key for member in members] for team, members in teams.items()},
             "balanced": not players_needed(list(map(len, teams.values())), setup.settings.balance_threshold),
-            "game": self.state[MatchHistory].game,
-            "team_names": dict(self.state[MatchHistory].current.team_names),
+            "game": self._history.game,
+            "team_names": dict(self._history.current.team_names),
             "unassigned": [member.key for member in present if member.team not in teams],
             "squads": {team: _squads(members) for team, members in teams.items()},
             "clans": self._clans(present),

@@ -1,6 +1,5 @@
 """The `competition` and `trophies` views."""
 
-from copy import deepcopy
 from math import fsum
 from typing import Any
 
@@ -17,7 +16,6 @@ class Competitions(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.by_name: dict[str, Competition] = {}
-        self._shared: set[str] = set()
 
     @handles(CompetitionCreated)
     def _create(self, event: CompetitionCreated) -> None:
@@ -25,20 +23,12 @@ class Competitions(Projection):
 
     @handles(*CHANGES)
     def _change(self, event: Change) -> None:
-        if event.competition in self._shared:
-            self._shared.remove(event.competition)
-            self.by_name[event.competition] = deepcopy(self.by_name[event.competition])
         competition = self.by_name[event.competition]
         if isinstance(event, EntrantsRegistered):
             for entrant, name in event.names.items():
                 competition.register(entrant, self.state.text(name))
         else:
             competition.fold(event, self.state.version)
-
-    def _settled(self) -> list[Competition]:
-        """A correction can reopen one of these, and then works on a copy."""
-        self._shared = {name for name, each in self.by_name.items() if each.over}
-        return [each for name, each in self.by_name.items() if name in self._shared]
 
     def in_use(self) -> bool:
         return bool(self.by_name)

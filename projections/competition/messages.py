@@ -26,9 +26,6 @@ class EntrantNames(Projection):
     def _register(self, event: EntrantsRegistered) -> None:
         self._names.setdefault(event.competition, []).append(event.names)
 
-    def _settled(self) -> list[object]:
-        return [names for own in self._names.values() for names in own]
-
     def name_of(self, competition: str, entrant: int) -> str:
         texts = (
             self.state.text(names[entrant]) for names in self._names.get(competition, ()) if entrant in names

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from contextlib import suppress
-from copy import copy
 from datetime import datetime, timedelta
 
 from matchlog.engine.events.base import Event
@@ -36,6 +35,8 @@ from matchlog.projections.matches.restoring import roll_back
 from matchlog.projections.matches.team_score import round_wins
 from matchlog.projections.roster import Roster
 
+_RECENT_MATCHES = 3
+
 
 class MatchHistory(Projection):
     """Play before any announced start goes into an unannounced match 1, which a start replaces."""
@@ -47,6 +48,7 @@ class MatchHistory(Projection):
         self.game: str | None = None
         self.current = Match(1, None, Attempt(Place(0, 0, None)), announced=False)
         self.matches = [self.current]
+        self._forgotten = Match(0, None, Attempt(Place(0, 0, None)), announced=False)
 
     @property
     def live(self) -> Match | None:
@@ -100,6 +102,9 @@ class MatchHistory(Projection):
             event, self._has_result or previous.announced or (previous.has_content and bool(event.line))
         )
         self._begin(event)
+        if self.state.recent_only and len(self.matches) > _RECENT_MATCHES:
+            # Matches are numbered by their place in the list, so each leaves a blank.
+            self.matches[-_RECENT_MATCHES - 1] = self._forgotten
 
     @property
     def _has_result(self) -> bool:
@@ -139,7 +144,7 @@ class MatchHistory(Projection):
     def _decide_fight(self, event: FightSettled | FightVoided | FightCorrected) -> None:
         winner = None if isinstance(event, FightVoided) or event.winner is None else str(event.winner)
         void = isinstance(event, FightVoided) or (isinstance(event, FightCorrected) and event.void)
-        if match := self._to_change(event.fight):
+        if match := self._numbered(event.fight):
             match.end = match.end or self.place(event)
             match.ending = MatchEnded(winner, reason="void" if void else None if winner else "draw")
 
@@ -274,14 +279,8 @@ class MatchHistory(Projection):
 
     @handles(MatchRuled)
     def _rule(self, event: MatchRuled) -> None:
-        if match := self._to_change(event.match):
-            match.rulings = [*match.rulings, (self.place(event), event)]
+        if match := self._numbered(event.match):
+            match.rulings.append((self.place(event), event))
 
-    def _to_change(self, number: int) -> Match | None:
-        """An earlier match is replaced by a copy, since snapshots may share it."""
-        if 1 <= number < len(self.matches):
-            self.matches[number - 1] = copy(self.matches[number - 1])
+    def _numbered(self, number: int) -> Match | None:
         return self.matches[number - 1] if 1 <= number <= len(self.matches) else None
-
-    def _settled(self) -> list[Match]:
-        return self.matches[:-1]

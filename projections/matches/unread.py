@@ -46,7 +46,8 @@ class UnreadLines(Projection):
 
     @handles(LineUnread)
     def _begin_run(self, event: LineUnread) -> None:
-        self._runs.append(UnreadRun(1, [event.line or 0]))
+        if not self.state.recent_only:
+            self._runs.append(UnreadRun(1, [event.line or 0]))
 
     @handles(UnreadRunEnded)
     def _end_run(self, event: UnreadRunEnded) -> None:
@@ -54,7 +55,8 @@ class UnreadLines(Projection):
 
     @handles(LineAmbiguous)
     def _note_ambiguous(self, event: LineAmbiguous) -> None:
-        self._ambiguous.append((event.line or 0, self.state.version))
+        if not self.state.recent_only:
+            self._ambiguous.append((event.line or 0, self.state.version))
 
     def complete(self, run: UnreadRun | None) -> None:
         """Tells the whole extent of the last run, of which `LineUnread` gave only the first line."""

@@ -4,7 +4,6 @@ from heapq import heappop, heappush
 
 from matchlog.engine.events.performance import PerformanceRatingChanged
 from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.performance.play import Play
 from matchlog.projections.performance.scores import Scores
 
 
@@ -17,24 +16,23 @@ class Announcements(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._scores = state[Scores]
-        state[Play]
-        self._scores.watchers.append(self._note_change)
+        self._seen_version = 0
         self.told: dict[int, int] = {}
         self._changed_at_ms: dict[int, int] = {}
         self._due_ms: dict[int, int] = {}
         self._queue: list[tuple[int, int]] = []
 
-    def _note_change(self, player: int) -> None:
-        self._changed_at_ms[player] = self.state.now_ms
-
     @handles(PerformanceRatingChanged)
     def _tell(self, event: PerformanceRatingChanged) -> None:
         self.told[event.player] = event.rating
-        self._note_change(event.player)
+        self._changed_at_ms[event.player] = event.at_ms
 
     def next_due_ms(self) -> int | None:
         if not self._scores.is_on:
             return None
+        for player, at_ms in self._scores.changed_since(self._seen_version):
+            self._changed_at_ms[player] = max(at_ms, self._changed_at_ms.get(player, 0))
+        self._seen_version = self.state.version
         while self._changed_at_ms:
             self._schedule(*self._changed_at_ms.popitem())
         while self._queue:
@@ -51,7 +49,7 @@ class Announcements(Projection):
             due_ms, player = heappop(self._queue)
             if self._due_ms.get(player) == due_ms:
                 del self._due_ms[player]
-                self._note_change(player)
+                self._changed_at_ms[player] = self.state.now_ms
                 players.add(player)
         return sorted(players)
 

@@ -7,7 +7,6 @@ from msgspec.structs import asdict
 from matchlog.engine.state import Projection, State
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.performance.formulas import Score
-from matchlog.projections.performance.play import Play
 from matchlog.projections.performance.reasons import reasons
 from matchlog.projections.performance.scores import Scores
 from matchlog.projections.roster import Roster
@@ -19,7 +18,6 @@ class Performance(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster, self._history, self._scores = state[Roster], state[MatchHistory], state[Scores]
-        state[Play]
 
     def in_use(self) -> bool:
         return self._scores.is_on and bool(self._scores.facts)

@@ -1,129 +1,203 @@
-"""Each player's facts, and the levels that a game reports."""
+"""Scoring the facts that all systems share. For a player who is sent no levels, each match is one."""
 
-from collections.abc import Callable
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
 
-from matchlog.engine.events.performance import (
-    EnemyKilled,
-    FeatReported,
-    HealthReported,
-    LevelEnded,
-    LevelStarted,
-    PerformanceConfigured,
-    PerformanceSettings,
-    ShotsReported,
-    StressReported,
+from matchlog.engine.events.base import Event
+from matchlog.engine.events.matches import (
+    MatchDescribed,
+    MatchEnded,
+    MatchRestarted,
+    MatchStarted,
+    RoundEnded,
+    RoundPrepared,
+    RoundsRolledBack,
+    RoundStarted,
+    WarmupStarted,
 )
-from matchlog.engine.state import Projection, State, handles
-from matchlog.projections.performance.formulas import Facts, Score, is_stressed
+from matchlog.engine.events.performance import LevelStarted
+from matchlog.engine.events.play import PlayerDamaged, PlayerKilled, ShotFired, ShotHit
+from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided
+from matchlog.engine.state import State, handles
+from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.model import Match
+from matchlog.projections.performance.formulas import Facts
+from matchlog.projections.performance.levels import LevelScores, count_kill
+from matchlog.projections.performance.weapons import is_melee, outlives_its_user
+from matchlog.projections.roster import Roster, is_side
+
+TURNING_POINTS = (
+    MatchStarted,
+    MatchRestarted,
+    MatchDescribed,
+    MatchEnded,
+    WarmupStarted,
+    RoundPrepared,
+    RoundStarted,
+    RoundEnded,
+    RoundsRolledBack,
+    FightSeated,
+    FightSettled,
+    FightVoided,
+)
+"""The events at which play can start or stop to count."""
+
+# The games whose damage lines give the health that is left all start a player on this.
+_FULL_HEALTH = 100.0
+_MELEE = (False, True, None)
 
 
-class Scores(Projection):
-    """Folding only counts. Nothing is scored until somebody asks, which most sessions never do."""
+class _Kills:
+    """Those of one match, for a recount. A match can have millions, so they are kept as bare numbers."""
+
+    def __init__(self) -> None:
+        self.versions, self._killers, self._notes = array("q"), array("q"), bytearray()
+
+    def add(self, version: int, killer: int, melee: bool | None, friendly: bool) -> None:
+        self.versions.append(version)
+        self._killers.append(killer)
+        self._notes.append(2 * (2 if melee is None else melee) + friendly)
+
+    def since(self, version: int) -> Iterator[tuple[int, int, bool | None, bool]]:
+        for index in range(bisect_left(self.versions, version), len(self.versions)):
+            melee, friendly = divmod(self._notes[index], 2)
+            yield self.versions[index], self._killers[index], _MELEE[melee], bool(friendly)
+
+
+class Scores(LevelScores):
+    """Folding only counts. Nothing is scored until somebody asks, which most sessions never do.
+
+    A player is scored from their first part in the match, so onlookers have no score.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self.is_on = False
-        self.settings = PerformanceSettings()
-        self.facts: dict[int, Facts] = {}
-        self.watchers: list[Callable[[int], None]] = []
-        """Each is called with a player just before that player's score changes."""
-        self._settings_at_end: dict[int, PerformanceSettings] = {}
+        self._roster = state[Roster]
+        self._history = state[MatchHistory]
+        self._match = self._history.current
+        self._counted_as = _basis(self._match)
+        self._playing: dict[int, None] = {}
+        self._hurt: dict[int, None] = {}
+        self._kills = _Kills()
+        self._logs_health = False
 
-    def score(self, player: int) -> Score | None:
-        """What is over keeps the settings under which it ended."""
-        if (facts := self.facts.get(player)) is None:
-            return None
-        settings = self.settings if facts.ended_at_ms is None else self._settings_at_end[player]
-        return Score(facts, settings, self.settings.force_value or settings.force_value)
+    def _facts(self, player: int, other: int | None = None) -> Facts:
+        """Those to change for what the player took part in just now, or a blank if it does not count."""
+        counts = not self._match.warmup and self._match.is_counting((player, other))
+        if (counts and player in self._playing) or self.plays_levels(player):
+            return self._changing(player)
+        return self._enter(player) if counts else Facts(0)
 
-    def plays_levels(self, player: int) -> bool:
-        return player in self.facts and self.facts[player].attempt is not None
-
-    def changing(self, player: int) -> Facts:
-        """Facts to change in place. Where nothing is running they are a blank, since folds never refuse."""
-        facts = self.facts.get(player)
-        if facts is None or facts.ended_at_ms is not None:
-            return Facts(0)
-        for watcher in self.watchers:
-            watcher(player)
-        return facts
-
-    def begin(self, player: int, facts: Facts) -> None:
-        self._warn(player)
-        self.facts[player] = facts
-
-    def end(self, player: int) -> None:
-        if player in self.facts and self.facts[player].ended_at_ms is None:
-            self.changing(player).ended_at_ms = self.state.now_ms
-            self._settings_at_end[player] = self.settings
-
-    def forget(self, player: int) -> None:
-        self._warn(player)
-        del self.facts[player]
-
-    def _warn(self, player: int) -> None:
-        for watcher in self.watchers:
-            watcher(player)
-
-    @handles(PerformanceConfigured)
-    def _configure(self, event: PerformanceConfigured) -> None:
-        for player, facts in self.facts.items():
-            self._warn(player)
-            if is_stressed(facts, self.settings) and not is_stressed(facts, event.settings):
-                self.changing(player).calm_since_ms = event.at_ms
-        self.is_on, self.settings = True, event.settings
+    def _enter(self, player: int) -> Facts:
+        if player not in self._playing:
+            self._playing[player] = None
+            self._begin(player, Facts(self.state.now_ms, match=self._match.number))
+        return self._changing(player)
 
     @handles(LevelStarted)
-    def _start_level(self, event: LevelStarted) -> None:
-        carried = None
-        if self.plays_levels(event.player) and (last := self.score(event.player)):
-            finished = last.facts.ended_at_ms is not None
-            carried = last.rating(event.at_ms) if finished else last.facts.carried_rating
-        self.begin(event.player, Facts(event.at_ms, event.attempt, carried_rating=carried))
-        self._read_health(event)
+    def _hand_over(self, event: LevelStarted) -> None:
+        self._playing.pop(event.player, None)
 
-    @handles(LevelEnded)
-    def _end_level(self, event: LevelEnded) -> None:
-        self.end(event.player)
+    @handles(PlayerKilled)
+    def _kill(self, event: PlayerKilled) -> None:
+        killer, victim = event.killer, event.victim
+        is_death = event.cause is None or self._match.rules.is_death(event.cause)
+        # Dying makes the victim part of the match, while being taken off the field does not.
+        if self._logs_health and (is_death or victim in self._playing):
+            self._set_health(victim, self._facts(victim, killer), 0)
+        elif is_death and victim not in self._playing:
+            self._facts(victim, killer)
+        if killer is None or killer == victim or not is_death:
+            return
+        melee = None if event.weapon is None else is_melee(event.weapon)
+        match = self._match
+        admitted = not match.is_fight or match.admits((killer, victim))
+        if match.is_fight and admitted:
+            team, other_team = match.entrants[killer].team, match.entrants[victim].team
+        else:
+            team, other_team = self._roster.member(killer).team, self._roster.member(victim).team
+        friendly = team == other_team and is_side(team)
+        if admitted:
+            self._kills.add(self.state.version, killer, melee, friendly)
+        facts = self._facts(killer, victim)
+        if not friendly or match.rules.free_for_all:
+            count_kill(facts, melee)
 
-    @handles(HealthReported)
-    def _read_health(self, event: HealthReported | LevelStarted) -> None:
-        facts = self.changing(event.player)
-        facts.health = event.health
-        if facts.full_health is None and (event.health or 0) > 0:
-            facts.full_health = event.health
+    @handles(PlayerDamaged)
+    def _damage(self, event: PlayerDamaged) -> None:
+        attacker = self._facts(event.attacker, event.victim)
+        # No line tells of a respawn within a round, but the dead do not shoot.
+        if attacker.health == 0 and event.weapon and not outlives_its_user(event.weapon):
+            attacker.health = attacker.full_health
+        if event.victim is not None:
+            victim = self._facts(event.victim, event.attacker)
+            if event.health is not None:
+                self._logs_health = True
+                self._set_health(event.victim, victim, event.health)
 
-    @handles(StressReported)
-    def _read_stress(self, event: StressReported) -> None:
-        facts = self.changing(event.player)
-        was_stressed = is_stressed(facts, self.settings)
-        facts.stress = event.stress
-        if was_stressed and not is_stressed(facts, self.settings):
-            facts.calm_since_ms = event.at_ms
+    def _set_health(self, player: int, facts: Facts, health: int) -> None:
+        facts.health, facts.full_health = float(health), facts.full_health or _FULL_HEALTH
+        self._hurt[player] = None
 
-    @handles(ShotsReported)
-    def _count_shots(self, event: ShotsReported) -> None:
-        facts = self.changing(event.player)
-        facts.shots += event.fired
-        facts.hits += event.fired - event.missed
+    @handles(ShotFired)
+    def _shoot(self, event: ShotFired) -> None:
+        self._facts(event.player).shots += 1
 
-    @handles(EnemyKilled)
-    def _count_enemy(self, event: EnemyKilled) -> None:
-        facts = self.changing(event.player)
-        count_kill(facts, event.melee)
-        facts.timed_kills += 1
-        facts.lifetimes_ms += event.lifetime_ms
+    @handles(ShotHit)
+    def _hit(self, event: ShotHit) -> None:
+        self._facts(event.player).hits += 1
 
-    @handles(FeatReported)
-    def _count_feat(self, event: FeatReported) -> None:
-        facts = self.changing(event.player)
-        facts.fast_reloads += event.feat == "fast_reload"
-        facts.dodged_ranger |= event.feat == "dodge_ranger"
-        facts.killed_boomer_early |= event.feat == "boomer_kill_early"
+    @handles(*TURNING_POINTS)
+    def _follow(self, event: Event) -> None:
+        match = self._history.current
+        if match is not self._match or isinstance(event, MatchRestarted):
+            self._start_afresh(match, event)
+        if isinstance(event, RoundsRolledBack) or _basis(match) != self._counted_as:
+            self._recount()
+        if isinstance(event, RoundPrepared | RoundStarted | RoundsRolledBack):
+            self._heal()
+        if match.end:
+            for player in self._playing:
+                self._end(player)
+
+    def _start_afresh(self, match: Match, event: Event) -> None:
+        """A log often ends just after a map is loaded, so there a result stands until the player plays on."""
+        players, self._playing = self._playing, {}
+        stands = match is not self._match and is_kept(self._match, self._history)
+        if match is not self._match:
+            self._match, self._kills = match, _Kills()
+        for player in players:
+            (self._end if stands else self._forget)(player)
+            goes_on = not stands or event.line is None
+            if goes_on and self._roster.member(player).present and match.admits([player]):
+                self._enter(player)
+
+    def _recount(self) -> None:
+        """A backup was loaded, or the log has told only now what kind of play this is."""
+        match = self._match
+        self._counted_as = _basis(match)
+        for player in self._playing:
+            facts = self._changing(player)
+            facts.kills, facts.melee_kills = 0, None
+        for version, killer, melee, friendly in self._kills.since(match.attempt.start.version):
+            if match.counts(version) and not self.plays_levels(killer):
+                facts = self._enter(killer)
+                if not friendly or match.rules.free_for_all:
+                    count_kill(facts, melee)
+
+    def _heal(self) -> None:
+        for player in self._hurt:
+            if player in self._playing:
+                facts = self._changing(player)
+                facts.health = facts.full_health
+        self._hurt.clear()
 
 
-def count_kill(facts: Facts, melee: bool | None) -> None:
-    """`melee` is None where the weapon is not known."""
-    facts.kills += 1
-    if melee is not None:
-        facts.melee_kills = (facts.melee_kills or 0) + melee
+def _basis(match: Match) -> tuple[bool, bool]:
+    return match.warmup, match.rules.free_for_all
+
+
+def is_kept(match: Match, history: MatchHistory) -> bool:
+    """Play before a first start gives way to the match that is then started."""
+    return history.matches[match.number - 1].opened_version == match.opened_version

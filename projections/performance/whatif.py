@@ -1,16 +1,17 @@
 """What `whatif` compares: the time that players spend at each rating."""
 
 from collections import Counter, defaultdict
+from copy import copy
 from typing import Any, NamedTuple
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved
-from matchlog.engine.state import State, handles
+from matchlog.engine.state import State, handled_by, handles
 from matchlog.engine.system import WhatIfModel
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
-from matchlog.projections.performance.play import TURNING_POINTS, Play, is_kept
-from matchlog.projections.performance.scores import Scores
+from matchlog.projections.performance.formulas import Score
+from matchlog.projections.performance.scores import TURNING_POINTS, Scores, is_kept
 from matchlog.projections.roster import Roster, is_spectator
 
 _Times = Counter[tuple[int, int]]
@@ -32,8 +33,7 @@ class PerformanceWhatIf(WhatIfModel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster, self._history, self._scores = state[Roster], state[MatchHistory], state[Scores]
-        state[Play]
-        self._scores.watchers.append(self._catch_up)
+        self._last_scores: dict[int, Score] = {}
         self._counted_to_ms: dict[int, int] = {}
         self._away: set[int] = set()
         self._in_levels: _Times = Counter()
@@ -43,7 +43,7 @@ class PerformanceWhatIf(WhatIfModel):
         """Counts the time since the player's score last changed, through any fade."""
         now_ms = self.state.now_ms
         from_ms, self._counted_to_ms[player] = self._counted_to_ms.get(player, now_ms), now_ms
-        score = self._scores.score(player) if from_ms < now_ms and player not in self._away else None
+        score = self._last_scores.get(player) if from_ms < now_ms and player not in self._away else None
         if score is None or score.facts.ended_at_ms is not None:
             return
         times = self._stretches[-1].times if score.facts.match else self._in_levels
@@ -52,6 +52,15 @@ class PerformanceWhatIf(WhatIfModel):
             until_ms = min(score.leaves(rating, from_ms) or now_ms, now_ms)
             times[player, rating] += until_ms - from_ms
             from_ms = until_ms
+
+    @handles(*handled_by(Scores))
+    def _follow_scores(self, event: Event) -> None:
+        for player, _ in self._scores.changed_since(self.state.version - 1):
+            self._catch_up(player)
+            if score := self._scores.score(player):
+                self._last_scores[player] = Score(copy(score.facts), score.settings, score.forced)
+            else:
+                self._last_scores.pop(player, None)
 
     @handles(PlayerJoined, PlayerLeft, PlayerMoved)
     def _come_or_go(self, event: PlayerJoined | PlayerLeft | PlayerMoved) -> None:

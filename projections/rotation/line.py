@@ -157,10 +157,7 @@ class Rotation(Projection):
                 result = Result(event.winner, event.step, 0, event.void)
             return result._replace(change=event.changes.get(fight.seated.fight, result.change))
 
-        # Snapshots may share these fights, so copies take their place.
-        later = [replace(each, corrections=list(each.corrections)) for each in self.fights_from(event.fight)]
-        self.fights[len(self.fights) - len(later) :] = later
-        for fight, before, result in rescore(later, recorded):
+        for fight, before, result in rescore(self.fights_from(event.fight), recorded):
             if fight.seated.fight == event.fight and fight.result:
                 place = place_of(event, self.state.version)
                 fight.corrections.append(Correction(place, self._correction, fight.result, result))
@@ -175,9 +172,6 @@ class Rotation(Projection):
             "heroes": [self.hero_counts[player][hero] for hero in choices],
             "extra": plain_data(self.extras[player]),
         }
-
-    def _settled(self) -> list[object]:
-        return [fight for fight in self.fights if fight.result]
 
     def in_use(self) -> bool:
         return self.settings is not None

@@ -117,9 +117,6 @@ class Race(Projection):
             case FinishRefused():
                 racer.done = True
 
-    def _settled(self) -> list[object]:
-        return [heat for heat in self.heats if heat is not self.running]
-
     def in_use(self) -> bool:
         return bool(self.heats)
 
