@@ -90,6 +90,13 @@ class Recorder:
         self.emit(PlayerMoved(member.number, team, inferred=inferred))
         return True
 
-    def chat(self, member: Member | None, text: str, audience: str) -> None:
+    def chat(self, member: Member | None, text: str, audience: str, certain: bool = True) -> None:
+        """Chat is not `certain` if someone else could have made its line, and then it commands nothing."""
         text = _SECRET.sub(r"\1 [hidden]", _ADDRESS.sub("[address]", text))
-        self.emit(ChatSent(member.number if member else None, self.personal(text), audience))
+        chat = ChatSent(member.number if member else None, self.personal(text), audience)
+        self.emit(chat)
+        if member and certain:
+            self.obey(chat, member.number)
+
+    def obey(self, chat: ChatSent, player: int) -> None:
+        """Only a recorder of live play runs the commands in chat."""

@@ -40,8 +40,6 @@ class LiveRecorder(Recorder):
             return
         pass_time(draft, self.at_ms)
         record(draft, event)
-        if isinstance(event, ChatSent) and event.player is not None:
-            self._obey(event, event.player)
 
     def is_due(self, at_ms: int) -> bool:
         state = self.draft.state
@@ -98,7 +96,9 @@ class LiveRecorder(Recorder):
         else:
             self._mark({})
 
-    def _obey(self, chat: ChatSent, player: int) -> None:
+    def obey(self, chat: ChatSent, player: int) -> None:
+        if not self.live and self.from_lines:
+            return
         draft = self.draft
         context = Context(draft.state, "balancer", draft.last_ms, draft.store.new_salt)
         requests = chat_requests(context, self.roster.member(player), self.text(chat.text) or "")
