@@ -78,6 +78,10 @@ class ScoreRestored(Event, frozen=True, tag="score_restored"):
     player: Player
 
 
+class SecondHalfStarted(Event, frozen=True, tag="second_half_started"):
+    """An ending just before was only that of the first half. If it repeats, the half starts again."""
+
+
 EVENTS = (
     PlayerKilled,
     DeathFeigned,
@@ -88,4 +92,5 @@ EVENTS = (
     ObjectiveReached,
     ScoreReset,
     ScoreRestored,
+    SecondHalfStarted,
 )

@@ -79,7 +79,6 @@ _ARENA_SCORING = {
     "ctf": Scoring.CAPTURES,
     "one_flag": Scoring.CAPTURES,
     "team_survivor": Scoring.ROUNDS,
-    "follow_the_leader": Scoring.ROUNDS,
     "bomb": Scoring.ROUNDS,
     "freeze_tag": Scoring.ROUNDS,
     "elimination": Scoring.ROUNDS,

@@ -24,11 +24,13 @@ from matchlog.engine.events.matches import (
     TeamNamed,
     WarmupStarted,
 )
+from matchlog.engine.events.play import SecondHalfStarted
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed
 from matchlog.engine.events.rotation import FightCorrected, FightSeated, FightSettled, FightVoided
 from matchlog.engine.events.session import DateNoted, GameRecognised
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.figures import COUNTERS
+from matchlog.projections.matches.halves import start_second_half
 from matchlog.projections.matches.incidents import RosterChange, enter, note_change, note_pause
 from matchlog.projections.matches.model import Attempt, Entrant, Match, Place, Round, place_of
 from matchlog.projections.matches.restoring import roll_back
@@ -269,6 +271,10 @@ class MatchHistory(Projection):
             for entrant in match.entrants.values():
                 if entrant.team and not entrant.on_side:
                     entrant.team = match.opposite(entrant.team)
+
+    @handles(SecondHalfStarted)
+    def _start_second_half(self, event: SecondHalfStarted) -> None:
+        start_second_half(self.current, self.place(event))
 
     @handles(MatchEnded)
     def _end(self, event: MatchEnded) -> None:

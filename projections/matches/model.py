@@ -62,6 +62,16 @@ class Backup(Struct):
     team_kills: int
 
 
+class HalfTime(Struct):
+    """The match as its first half left it. The scores use the sides as they were held then."""
+
+    backup: Backup
+    rounds: int
+    swapped: bool
+    team_frags: Counter[str]
+    captures: Counter[str]
+
+
 class Change(Struct):
     """`kind` is `joined`, `left`, `switched` or `renamed`."""
 
@@ -121,6 +131,7 @@ class Attempt(Struct):
     admin: list[tuple[Place, AdminActed]] = []
     restores: list[Restore] = []
     before_restore: "Attempt | None" = None
+    half_time: HalfTime | None = None
     claims: dict[int, dict[str, int]] = {}
     differences: dict[tuple[int, str], Difference] = {}
     reported_scores: dict[int, int] = {}
