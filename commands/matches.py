@@ -8,21 +8,30 @@ from msgspec import Meta
 from matchlog.commands.fields import Account, Label, Points
 from matchlog.commands.roster import known_player
 from matchlog.engine.context import Context
+from matchlog.engine.display import Sentence
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
     EVENTS,
     MatchEnded,
     MatchPaused,
+    MatchRestarted,
     MatchResumed,
     MatchRuled,
     MatchStarted,
     RoundEnded,
+    RoundsRolledBack,
     RoundStarted,
     ScoreReported,
 )
 from matchlog.engine.events.play import EVENTS as PLAY_EVENTS
-from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.events.play import (
+    DeathFeigned,
+    KillAssisted,
+    ObjectiveReached,
+    PlayerDamaged,
+    PlayerKilled,
+)
 from matchlog.engine.system import Command, System
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
@@ -189,9 +198,40 @@ class Rule(Command, frozen=True, tag="rule"):
         )
 
 
+_WON = (", won by {winner}", ", won by {winning_player}", ": {score}")
+_RULED = (
+    ": void{void:if}",
+    ": awarded to {winner}",
+    ": awarded to {winning_player}",
+    ", by {by}",
+    ": {reason}",
+)
+SENTENCES = (
+    Sentence(
+        PlayerKilled,
+        "{victim} died by suicide{killer:if}",
+        [" with {weapon}"],
+        when=lambda kill: kill["killer"] == kill["victim"],
+    ),
+    Sentence(PlayerKilled, "{killer} killed {victim}", [" with {weapon}", " (headshot){headshot:if}"]),
+    Sentence(PlayerKilled, "{victim} died", [" by {weapon}"]),
+    Sentence(DeathFeigned, "{victim} feigned death, shot by {killer}", [" with {weapon}"], in_feed=False),
+    Sentence(KillAssisted, "{player} helped to kill {victim}", in_feed=False),
+    Sentence(PlayerDamaged, "{attacker} hurt {victim}", [" for {damage}", " with {weapon}"], in_feed=False),
+    Sentence(ObjectiveReached, "{objective:words}", [" by {players}", " for {team}"]),
+    Sentence(MatchStarted, "A match started", [" on {map}", " ({mode})"]),
+    Sentence(MatchRestarted, "The match restarted"),
+    Sentence(MatchEnded, "The match ended", _WON),
+    Sentence(MatchPaused, "The match is paused", [" by {player}"]),
+    Sentence(MatchResumed, "The match goes on"),
+    Sentence(MatchRuled, "Ruling on match {match}", _RULED),
+    Sentence(RoundEnded, "The round ended", _WON),
+    Sentence(RoundsRolledBack, "A round backup was loaded", [" at {score}"]),
+)
 SYSTEM = System(
     "matches",
     EVENTS + PLAY_EVENTS,
     [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
     [Scoreboard, Matches],
+    sentences=SENTENCES,
 )

@@ -4,10 +4,12 @@ from collections.abc import Iterator
 
 from matchlog.commands.fields import Account, Label, Name, Squad
 from matchlog.engine.context import Context
+from matchlog.engine.display import Sentence
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event, Personal
 from matchlog.engine.events.roster import (
     EVENTS,
+    ChatSent,
     PlayerIdentified,
     PlayerJoined,
     PlayerLeft,
@@ -93,4 +95,12 @@ def _moved(
         yield PlayerMoved(member.number, team, squad, by=by)
 
 
-SYSTEM = System("roster", EVENTS, [Join, Leave, Move], [Roster])
+SENTENCES = (
+    Sentence(PlayerJoined, "{player} joined", [" {team}"]),
+    Sentence(PlayerLeft, "{player} left", [" ({reason})"]),
+    Sentence(PlayerMoved, "{player} moved to {team}", [", squad {squad}"]),
+    Sentence(PlayerMoved, "{player} moved", [", squad {squad}"]),
+    Sentence(ChatSent, "{player}: {text}"),
+    Sentence(ChatSent, "{text}"),
+)
+SYSTEM = System("roster", EVENTS, [Join, Leave, Move], [Roster], sentences=SENTENCES)

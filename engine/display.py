@@ -1,4 +1,4 @@
-"""How a system describes its views, once for the terminal, the page, CSV and SQL."""
+"""How a system describes its views and events, once for the terminal, the page, CSV and SQL."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -8,7 +8,8 @@ from typing import Any, Literal, get_type_hints
 
 from msgspec import Struct
 
-from matchlog.engine.state import Projection
+from matchlog.engine.events.base import Event
+from matchlog.engine.state import Json, Projection, State
 
 Tone = Literal["plain", "strong", "soft", "good", "warning", "bad"]
 
@@ -78,6 +79,26 @@ class Display:
         if self.layout:
             return self.layout(view)
         return [Table(name, list(rows(view))) for name, rows in self.tables.items()]
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """An event in words, from templates of its fields, in which a player becomes a name.
+
+    `{field:if}` says nothing but needs the field, `{field:words}` spells a code such as `flag_taken`,
+    and `{field:sides}` sets lists of players against each other.
+    """
+
+    on: type[Event]
+    lead: str
+    """Of an event's sentences, the first is used whose lead has all its fields."""
+    rest: Sequence[str] = ()
+    """Each part is left out unless the event has all the fields in it."""
+    _: KW_ONLY
+    when: Callable[[Json], bool] = lambda event: True
+    in_feed: bool = True
+    brief: Callable[[Any, State], str] | None = None
+    """Words for a feed, in place of a `message` that is too long for one."""
 
 
 def columns_of(

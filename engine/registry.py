@@ -14,6 +14,7 @@ from typing import Any, TypeVar, Union, get_type_hints
 import msgspec
 import msgspec.inspect
 
+from matchlog.engine.display import Sentence
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, Outcome, tag_of
 from matchlog.engine.state import Projection, plain_data
@@ -65,7 +66,10 @@ class Registry:
         self.wording = {kind: word for system in systems for kind, word in system.wording.items()}
         self.timers = [(system.name, timer) for system in systems for timer in system.timers]
         self.reactions: dict[type[Event], list[tuple[str, Reaction]]] = {}
+        self.sentences: dict[str, list[Sentence]] = {}
         for system in systems:
+            for sentence in system.sentences:
+                self.sentences.setdefault(tag_of(sentence.on), []).append(sentence)
             for reaction in system.reactions:
                 self.reactions.setdefault(reaction.on, []).append((system.name, reaction))
 

@@ -7,7 +7,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec import Meta, Struct
 
 from matchlog.engine.context import Context
-from matchlog.engine.display import Display
+from matchlog.engine.display import Display, Sentence
 from matchlog.engine.events.base import Event, Outcome
 from matchlog.engine.state import Projection, State
 
@@ -94,9 +94,10 @@ class System:
     wording: Mapping[type[Event], Callable[[Any, State], str | None]] = field(default_factory=dict)
     """Gives an event the `message` that it is shown with, from names alone, which no later event changes."""
     displays: Sequence[Display] = ()
+    sentences: Sequence[Sentence] = ()
 
     def __post_init__(self) -> None:
-        for name in ("events", "commands", "projections", "timers", "reactions", "displays"):
+        for name in ("events", "commands", "projections", "timers", "reactions", "displays", "sentences"):
             if not isinstance(getattr(self, name), Sequence):
                 raise TypeError(f"a System's {name} must be a list")
 

@@ -59,6 +59,18 @@ def players_in(row: EventRow, kind: type[Event]) -> set[int]:
     return players
 
 
+def with_names(event: Json, registry: Registry, name: Callable[[str], str]) -> Json:
+    """A presented event, with names for the accounts in its own fields and lists."""
+
+    def named(value: Any) -> Any:
+        if isinstance(value, list):
+            return [named(part) for part in value]
+        return name(value) if isinstance(value, str) else value
+
+    plain, nested = _player_fields(kind) if (kind := registry.events.get(event["type"])) else ([], [])
+    return event | {key: named(event[key]) for key in (*plain, *dict(nested)) if key in event}
+
+
 def _name_players(fields: Json, kind: type[Event], account: _Account) -> None:
     plain, nested = _player_fields(kind)
     for name in plain:

@@ -1,63 +1,80 @@
 """An event as one sentence, for a kill feed or a chat channel."""
 
 from bisect import bisect_right
-from collections import defaultdict
+from collections.abc import Iterable
+from string import Formatter
 from typing import Any
 
+from matchlog.display.events import with_names
 from matchlog.display.formats import plain
-from matchlog.engine.state import State
+from matchlog.engine.display import Sentence
+from matchlog.engine.events.base import Event
+from matchlog.engine.registry import Registry
+from matchlog.engine.state import Json, State
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Roster
 
-PLAYER_FIELDS = ("player", "killer", "victim", "attacker", "winning_player")
-_FRAME = ("version", "type", "at_ms", "line", "draw")
-# Each part is left out unless the event has all the fields in it.
-_SENTENCES = {
-    "player_killed": ("{killer} killed {victim}", " with {weapon}", " (headshot){headshot:.0}"),
-    "player_died": ("{victim} died", " by {weapon}"),
-    "player_joined": ("{player} joined", " {team}"),
-    "player_left": ("{player} left", " ({reason})"),
-    "player_moved": ("{player} moved", " to {team}", ", squad {squad}"),
-    "chat_sent": ("{player}: ", "{text}"),
-    "objective_reached": ("{objective}", " by {players}", " for {team}"),
-    "match_started": ("A match started", " on {map}", " ({mode})"),
-    "match_restarted": ("The match restarted",),
-    "match_ended": ("The match ended", ", won by {winner}", ", won by {winning_player}", ": {score}"),
-    "match_paused": ("The match is paused", " by {player}"),
-    "match_resumed": ("The match goes on",),
-    "match_ruled": (
-        "Ruling on match {match}",
-        ": void{void:.0}",
-        ": awarded to {winner}",
-        ": awarded to {winning_player}",
-        ", by {by}",
-        ": {reason}",
-    ),
-    "round_ended": ("The round ended", ", won by {winner}", ", won by {winning_player}", ": {score}"),
-    "rounds_rolled_back": ("A round backup was loaded", " at {score}"),
-    "fight_seated": ("Fight {fight}: {sides}",),
-    "gate_missed": ("{player} missed a gate in lap {lap}",),
-    "racer_finished": ("{player} finished the race",),
-    "fight_settled": ("Fight {fight} is over", ", won by side {winner}", ", for {change} points"),
-}
-FEED_TYPES = (
-    *(kind for kind in _SENTENCES if kind != "player_died"),
-    "move_ordered",
-    "results_reported",
-    "result_corrected",
-)
+FRAME = ("version", "type", "at_ms", "line", "draw", "counted_in")
+"""The fields of a presented event that are not about what happened."""
 
 
-def sentence(event: dict[str, Any], state: State) -> str:
-    """`event` is as presented, and `state` has the roster and the history."""
-    message = event.get("message", "").partition("; passed over")[0]
-    return plain(
-        message or _from_fields(_with_team_names(event, state[MatchHistory]), state[Roster]),
-        state[MatchHistory].game,
+class _Speller(Formatter):
+    def format_field(self, value: Any, format_spec: str) -> str:
+        if format_spec == "if":
+            return ""
+        if format_spec == "words":
+            return str(value).replace("_", " ").capitalize()
+        if format_spec == "sides":
+            return " against ".join(" and ".join(side) for side in value)
+        if isinstance(value, dict):
+            return ", ".join(f"{key} {part}" for key, part in value.items())
+        return ", ".join(map(str, value)) if isinstance(value, list) else format(value, format_spec)
+
+
+def fields_in(template: str) -> list[str]:
+    return [name for _, name, _, _ in Formatter().parse(template) if name]
+
+
+def spelt(template: str, fields: Json) -> str:
+    """Nothing, unless the event has every field that the template names."""
+    values = [fields.get(name) for name in fields_in(template)]
+    if any(value is False or value in (None, [], {}) for value in values):
+        return ""
+    return _Speller().vformat(template, (), fields)
+
+
+def fitting(sentences: Iterable[Sentence], event: Json) -> Sentence | None:
+    return next((each for each in sentences if each.when(event) and spelt(each.lead, event)), None)
+
+
+def sentence(event: Json, stored: Event | None, registry: Registry, state: State) -> str:
+    """`event` is `stored` as it is presented, and `state` has the roster and the history."""
+    roster, history = state[Roster], state[MatchHistory]
+
+    def name(account: str) -> str:
+        return member.label if (member := roster.find(account)) else account
+
+    fields = with_names(_with_team_names(event, history), registry, name)
+    found = fitting(registry.sentences.get(event["type"], ()), event)
+    if found and found.brief:
+        text = found.brief(stored, state)
+    elif found:
+        text = "".join(spelt(part, fields) for part in (found.lead, *found.rest))
+    else:
+        text = event.get("message") or _listed(fields)
+    return plain(text, history.game)
+
+
+def _listed(event: Json) -> str:
+    told = ", ".join(
+        f"{key} {value}"
+        for key, value in event.items()
+        if key not in FRAME and not isinstance(value, list | dict | None)
     )
+    return f"{spelt('{type:words}', event)}{f': {told}' if told else ''}"
 
 
-def _with_team_names(event: dict[str, Any], history: MatchHistory) -> dict[str, Any]:
+def _with_team_names(event: Json, history: MatchHistory) -> Json:
     """A round's sides are those of its own time, and the teams may have swapped since."""
     if event["type"] not in ("round_ended", "match_ended", "match_ruled"):
         return event
@@ -74,33 +91,3 @@ def _with_team_names(event: dict[str, Any], history: MatchHistory) -> dict[str, 
 
     score = {name(side): points for side, points in event.get("score", {}).items()}
     return event | {"winner": event.get("winner") and name(event["winner"]), "score": score}
-
-
-def _from_fields(event: dict[str, Any], roster: Roster) -> str:
-    def name(account: str) -> str:
-        return member.label if (member := roster.find(account)) else account
-
-    kind = event["type"]
-    fields = {key: value for key, value in event.items() if key not in _FRAME and value not in (None, [], {})}
-    if kind == "player_killed" and event["killer"] in (None, event["victim"]):
-        kind = "player_died"
-    fields |= {key: name(fields[key]) for key in PLAYER_FIELDS if isinstance(fields.get(key), str)}
-    if kind not in _SENTENCES:
-        told = ", ".join(
-            f"{key} {value}" for key, value in fields.items() if not isinstance(value, list | dict)
-        )
-        return f"{kind.replace('_', ' ').capitalize()}{f': {told}' if told else ''}"
-    spelt = {
-        "players": ", ".join(map(name, fields.get("players", ()))),
-        "sides": " against ".join(" and ".join(map(name, side)) for side in event.get("sides", ())),
-        "score": ", ".join(f"{side} {points}" for side, points in fields.get("score", {}).items()),
-        "objective": fields.get("objective", "").replace("_", " ").capitalize(),
-    }
-    words = {key: spelt.get(key, str(value)) for key, value in fields.items()}
-    return "".join(_filled(part, words) for part in _SENTENCES[kind])
-
-
-def _filled(part: str, words: dict[str, str]) -> str:
-    asked = defaultdict[str, str](str, words)
-    text = part.format_map(asked)
-    return text if len(asked) == len(words) else ""

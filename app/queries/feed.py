@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from matchlog.display.events import PRESENTED_WITH, present
+from matchlog.engine.events.base import Event
 from matchlog.engine.records import EventRow
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
@@ -14,7 +15,12 @@ from matchlog.projections.matches.history import MatchHistory
 
 class Item(NamedTuple):
     event: dict[str, Any]
-    private: bool
+    stored: Event | None
+    """None for an event of a mod that is not loaded. That might be anything, so it counts as private."""
+
+    @property
+    def private(self) -> bool:
+        return self.stored is None or self.stored.is_private()
 
     def seen(self, trusted: bool) -> dict[str, Any]:
         if trusted or not self.private:
@@ -23,11 +29,8 @@ class Item(NamedTuple):
 
 
 def item_of(row: EventRow, session: str, registry: Registry, state: State) -> Item:
-    """An event of a mod that is not loaded might be anything, so it counts as private."""
-    private = (
-        row.type not in registry.events or registry.read_event(session, row.version, row.body).is_private()
-    )
-    return Item(present(row, session, registry, state), private)
+    stored = registry.read_event(session, row.version, row.body) if row.type in registry.events else None
+    return Item(present(row, session, registry, state), stored)
 
 
 class EventPages:

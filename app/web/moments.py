@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from matchlog.display.failures import as_failure
-from matchlog.display.sentences import FEED_TYPES, sentence
+from matchlog.display.sentences import sentence
 from matchlog.display.tables import FilledTable, filled
 from matchlog.engine.display import Text
 from matchlog.engine.errors import MatchlogError, no_such_session
@@ -128,15 +128,16 @@ def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
 def _feed(opened: Opened, state: State, trusted: bool) -> list[Json]:
     """Most stretches have enough to tell, so the long reach is rarely needed."""
     store, name = opened.store, opened.name
+    types = [tag for tag, sentences in opened.registry.sentences.items() if sentences[0].in_feed]
     lines: list[Json] = []
     for near, far in pairwise(_FEED_REACH):
-        pages = store.bodies(name, max(0, state.version - far), state.version - near, FEED_TYPES)
+        pages = store.bodies(name, max(0, state.version - far), state.version - near, types)
         for version in reversed([version for versions, _ in pages for version in versions][-_FEED_TRIES:]):
             [row] = store.rows(name, version - 1, version)
-            event, private = item_of(row, name, opened.registry, state)
-            if trusted or not private:
-                lines.append({key: event[key] for key in ("version", "at_ms", "type")})
-                lines[-1]["text"] = sentence(event, state)
+            item = item_of(row, name, opened.registry, state)
+            if trusted or not item.private:
+                lines.append({key: item.event[key] for key in ("version", "at_ms", "type")})
+                lines[-1]["text"] = sentence(item.event, item.stored, opened.registry, state)
             if len(lines) == _FEED_LINES:
                 return lines[::-1]
     return lines[::-1]

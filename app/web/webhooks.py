@@ -47,6 +47,7 @@ class Webhook:
     ) -> None:
         self.host = _host_of(url)
         self._store, self._session, self._url, self._types = store, session, url, types
+        self._registry = registry
         self._feed = EventPages(store, registry, session)
         self._key = sha256("\n".join([url, *sorted(types)]).encode()).hexdigest()
         self._opener = build_opener(_NoRedirects)
@@ -62,10 +63,11 @@ class Webhook:
     ) -> Iterator[dict[str, Any]]:
         """Each event once it is accepted. Private ones are never sent."""
         while self._store.wait({self._session: after}, None if follow else 0):
-            for event, private in list(self._feed.page(after, _PAGE)):
+            for item in list(self._feed.page(after, _PAGE)):
+                event = item.event
                 after = event["version"]
-                if event["type"] in self._types and not private:
-                    summary = sentence(event, self._feed.state)
+                if event["type"] in self._types and not item.private:
+                    summary = sentence(event, item.stored, self._registry, self._feed.state)
                     body = (
                         _for_discord(summary)
                         if discord

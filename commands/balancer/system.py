@@ -2,13 +2,15 @@ from matchlog.commands.balancer import moves
 from matchlog.commands.balancer.chat import ConfigureBalancer
 from matchlog.commands.balancer.replies import answer
 from matchlog.commands.balancer.timers import TIMERS, drop_stale
-from matchlog.engine.events.balancer import EVENTS, ReplyRequested
+from matchlog.engine.display import Sentence
+from matchlog.engine.events.balancer import EVENTS, MoveOrdered, ReplyRequested
 from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.system import Reaction, System
-from matchlog.projections.balancer.messages import WORDING
+from matchlog.projections.balancer.messages import WORDING, move_in_brief
 from matchlog.projections.balancer.teams import Teams
 from matchlog.projections.balancer.whatif import BalancerWhatIf
 
+SENTENCES = (Sentence(MoveOrdered, "{message}", brief=move_in_brief),)
 SYSTEM = System(
     "balancer",
     EVENTS,
@@ -18,4 +20,5 @@ SYSTEM = System(
     [*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale)],
     BalancerWhatIf,
     WORDING,
+    sentences=SENTENCES,
 )

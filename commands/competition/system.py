@@ -1,11 +1,13 @@
 from matchlog.commands.competition import entries, results
 from matchlog.commands.competition.arranging import PairRound
 from matchlog.commands.competition.progress import REACTIONS
-from matchlog.engine.events.competition import EVENTS
+from matchlog.engine.display import Sentence
+from matchlog.engine.events.competition import EVENTS, ResultCorrected, ResultsReported
 from matchlog.engine.system import System
 from matchlog.projections.competition.competitions import Competitions, Trophies
 from matchlog.projections.competition.messages import WORDING, EntrantNames
 
+SENTENCES = (Sentence(ResultsReported, "{message}"), Sentence(ResultCorrected, "{message}"))
 SYSTEM = System(
     "competition",
     EVENTS,
@@ -13,4 +15,5 @@ SYSTEM = System(
     [Competitions, Trophies, EntrantNames],
     reactions=REACTIONS,
     wording=WORDING,
+    sentences=SENTENCES,
 )

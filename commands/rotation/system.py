@@ -1,12 +1,17 @@
 from matchlog.commands.rotation import fights, line
 from matchlog.commands.rotation.stands import STANDS_TIMER
-from matchlog.engine.events.rotation import EVENTS
+from matchlog.engine.display import Sentence
+from matchlog.engine.events.rotation import EVENTS, FightSeated, FightSettled
 from matchlog.engine.system import System
 from matchlog.projections.rotation.leaderboard import Leaderboard
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.stands import Stands
 from matchlog.projections.rotation.whatif import RotationWhatIf
 
+SENTENCES = (
+    Sentence(FightSeated, "Fight {fight}: {sides:sides}"),
+    Sentence(FightSettled, "Fight {fight} is over", [", won by side {winner}", ", for {change} points"]),
+)
 SYSTEM = System(
     "rotation",
     EVENTS,
@@ -15,4 +20,5 @@ SYSTEM = System(
     [STANDS_TIMER],
     fights.REACTIONS,
     RotationWhatIf,
+    sentences=SENTENCES,
 )

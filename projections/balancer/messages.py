@@ -4,6 +4,8 @@ import json
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from msgspec.structs import replace
+
 from matchlog.engine.events.balancer import (
     BalancePlanned,
     BalancerConfigured,
@@ -113,6 +115,10 @@ def _move(move: Move, state: State) -> str:
     where += [f"squad {move.squad}"] if move.squad else [] if where else ["no squad"]
     when = " at the next death" if isinstance(move, MoveDeferred) else ""
     return f"{_names([move.player], state)} to {', '.join(where)}{when}: {reason_of(move, state)}."
+
+
+def move_in_brief(move: Move, state: State) -> str:
+    return _move(replace(move, passed_over=()), state)
 
 
 def _outcome(kind: str, moves: int, obstacle: str | None) -> str:
