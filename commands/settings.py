@@ -1,65 +1,72 @@
 """Changing some of a system's settings and keeping the rest."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
+from difflib import get_close_matches
 from functools import cache
-from itertools import islice
 from typing import Any, TypeVar
 
-import msgspec
-from msgspec import inspect
-from msgspec.structs import FieldInfo, fields, replace
+from msgspec import Struct
+from msgspec.structs import fields, replace
 
-from matchlog.engine.errors import Refusal
-from matchlog.engine.registry import unknown, what_is_wrong
+from matchlog.engine.errors import Refusal, quoted
 
-_Settings = TypeVar("_Settings", bound=msgspec.Struct)
+MAX_PROBLEMS_NAMED = 50
 
-
-def changed(settings: _Settings, changes: Mapping[str, Any]) -> _Settings:
-    """Refuses a misspelt name with the right one, and a bad value with what the setting takes."""
-    types = _fields(type(settings))
-    for name in changes:
-        if name not in types:
-            raise Refusal("unknown_setting", unknown("setting", name, types))
-    return replace(settings, **{name: checked(name, changes[name], types[name].type) for name in changes})
-
-
-def checked(name: str, value: Any, kind: Any) -> Any:
-    try:
-        return msgspec.convert(value, kind)
-    except msgspec.ValidationError as error:
-        allowed = None if " - at " in str(error) else _allowed(inspect.type_info(kind))
-        if allowed is None:
-            raise Refusal("bad_setting", f"The setting {name} is wrong: {what_is_wrong(error)}.") from error
-        # Only the start is encoded, since the whole may be too deep for the stack.
-        given = "".join(islice(json.JSONEncoder(ensure_ascii=False).iterencode(value), 80))[:80]
-        raise Refusal("bad_setting", f"The setting {name} must be {allowed}, not {given}.") from error
+_Settings = TypeVar("_Settings", bound=Struct)
 
 
 @cache
-def _fields(kind: type[msgspec.Struct]) -> dict[str, FieldInfo]:
-    return {field.name: field for field in fields(kind)}
+def setting_types(kind: type[Struct]) -> Mapping[str, Any]:
+    return {field.name: field.type for field in fields(kind)}
 
 
-def _allowed(info: inspect.Type) -> str | None:
-    match info:
-        case inspect.BoolType():
-            return "true or false"
-        case inspect.NoneType():
-            return "null"
-        case inspect.LiteralType():
-            return f"one of {', '.join(map(str, info.values))}"
-        case inspect.IntType() | inspect.FloatType():
-            limits = {"from": info.ge, "above": info.gt, "up to": info.le, "and below": info.lt}
-            number = "a whole number" if isinstance(info, inspect.IntType) else "a number"
-            return number + "".join(f" {word} {at:,.12g}" for word, at in limits.items() if at is not None)
-        case inspect.VarTupleType():
-            return f"a list of at most {info.max_length:,}" if info.max_length else "a list"
-        case inspect.UnionType():
-            choices = [_allowed(choice) for choice in info.types]
-            return None if None in choices else ", or ".join(map(str, choices))
-    return None
+class TypedSettings:
+    """Gathers settings as people type them, so that one refusal can name everything that is wrong."""
+
+    def __init__(self, types: Mapping[str, Any]) -> None:
+        self._types = types
+        self._code = "bad_setting"
+        self._problems: list[str] = []
+        self._needs_choices = False
+        self.values: dict[str, Any] = {}
+
+    def add(self, name: str, value: Any, *, typed_as: str = "", place: str = "") -> None:
+        """A problem is told under the name `typed_as`, after the `place` in a file."""
+        from matchlog.commands.coercion import coerced
+
+        called = typed_as or name
+        if name in self._types:
+            try:
+                self.values[name] = coerced(value, self._types[name])
+            except ValueError as error:
+                self._problems.append(f"{place}The setting {called} {error}.")
+        else:
+            self._code = "unknown_setting"
+            close = get_close_matches(name[:200].lower(), self._types, n=1)
+            self._needs_choices |= not close
+            hint = f"; did you mean {quoted(close[0])}?" if close else "."
+            self._problems.append(f"{place}There is no setting {quoted(called)}{hint}")
+        if len(self._problems) == MAX_PROBLEMS_NAMED:
+            self.refuse_problems(["The remaining settings were not checked."])
+
+    def refuse_problems(self, conflicts: Iterable[str] = ()) -> None:
+        """`conflicts` are sentences about values that are each in range, but break a rule of the system."""
+        choices = [f"The choices are {', '.join(sorted(self._types))}."] if self._needs_choices else []
+        if problems := [*self._problems, *conflicts, *choices]:
+            raise Refusal(self._code, " ".join(dict.fromkeys(problems)))
+
+
+def changed(
+    before: _Settings,
+    changes: Mapping[str, Any],
+    conflicts: Callable[[_Settings], Iterable[str]] = lambda settings: (),
+) -> _Settings:
+    typed = TypedSettings(setting_types(type(before)))
+    for name, value in changes.items():
+        typed.add(name, value)
+    settings = replace(before, **typed.values)
+    typed.refuse_problems(conflicts(settings))
+    return settings
 
 
 def turned_on(settings: _Settings | None, system: str) -> _Settings:

@@ -13,7 +13,7 @@ import pytest
 from improviser import ODD_VALUES, PLAYERS, REGISTRY, SAID, Improviser
 from matchlog import MatchlogError, Refusal
 from matchlog.cli.tournament.entrant_files import read_entrants
-from matchlog.commands.balancer.settings import NAMES
+from matchlog.commands.balancer.settings import SETTING_TYPES
 from matchlog.skynet import build_net, draw_net
 from matchlog.testing import memory_log
 from support import FIXTURES, LOGS, RECORDED, command, configure
@@ -132,7 +132,10 @@ def test_chat(cases):
                     [*NUMBERS, *SCRAPS, b"red,blue", b'{"a": 1}', b"true", b"kdr_asc_round"]
                 )
                 text = chance.choice(
-                    [f"!set {chance.choice(NAMES)} ".encode() + value, chance.choice(SAID).encode()]
+                    [
+                        f"!set {chance.choice([*SETTING_TYPES])} ".encode() + value,
+                        chance.choice(SAID).encode(),
+                    ]
                 )
                 text = (damaged(chance, text, 2) if chance.random() < 0.5 else text).decode(errors="replace")
                 said = command("chat", player=chance.choice(PLAYERS[:2]), text=text[:4000])

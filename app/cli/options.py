@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from matchlog.commands.fields import typed_value
 from matchlog.engine.stores.locations import printable
-from matchlog.importing.decoding import typed_value
 from matchlog.log import Log, open_log
 from matchlog.systems import installed_systems
 

@@ -5,22 +5,11 @@ import io
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
-
-import msgspec
 
 from matchlog.engine.errors import MatchlogError
 
 MAX_LINE_CHARS = 1 << 20
 _BLOCK_BYTES = 1 << 18
-
-
-def typed_value(text: str) -> Any:
-    """A value that someone typed is JSON if it reads as JSON, and otherwise text."""
-    try:
-        return msgspec.json.decode(text.lower() if text.lower() in ("true", "false") else text)
-    except (msgspec.DecodeError, RecursionError, UnicodeError):
-        return text
 
 
 def read_text(path: Path, max_bytes: int, errors: str = "strict") -> str:

@@ -2,19 +2,23 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from matchlog.commands.performance.variables import PREFIX, VARIABLES, variable
-from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.commands.performance.variables import PREFIX, VARIABLES, add_variable
+from matchlog.commands.settings import TypedSettings
+from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.importing.decoding import read_text
 
 MAX_SETTINGS_BYTES = 1 << 20
 MAX_CFG_FILES = 100
+MAX_KEY_PARTS = 32
 
+# tomllib needs time and memory by the square of the number of parts in a dotted key.
+_DOTTED_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_OVERLONG_KEY = re.compile(f"(?:{_DOTTED_PART}){{{MAX_KEY_PARTS}}}")
 # As in the console, a quote that is never closed runs to the end of the line.
 _CFG_TOKEN = re.compile(r'//.*|;|"[^"]*"?|(?:(?!//)[^\s";=])+')
 _CFG_SETTERS = ("sm_cvar", "set", "seta")
@@ -28,16 +32,24 @@ def read_settings(path: Path, system: str, systems: list[str]) -> dict[str, Any]
         raise MatchlogError(
             "bad_settings_file", f"{path} is a Source .cfg file, but the {system} settings go in TOML."
         )
-    if settings := dict(_CfgFiles(path).variables(path)):
-        return settings
+    typed = TypedSettings(VARIABLES)
+    _CfgFiles(path, typed).read(path)
+    typed.refuse_problems()
+    if typed.values:
+        return typed.values
     raise MatchlogError("bad_settings_file", f"{path} sets none of the {PREFIX} variables.")
 
 
 def _read_toml(path: Path, system: str, systems: list[str]) -> dict[str, Any]:
     """A TOML file holds one system's settings, or a table for each of the `systems`."""
+    text = read_text(path, MAX_SETTINGS_BYTES)
+    if _OVERLONG_KEY.search(text):
+        raise MatchlogError(
+            "bad_settings_file", f"{path} has a key past the limit of {MAX_KEY_PARTS} dotted parts."
+        )
     try:
-        document = tomllib.loads(read_text(path, MAX_SETTINGS_BYTES))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        document = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
         raise MatchlogError("bad_settings_file", f"{path} is not TOML: {error}.") from error
     tables = {
         name.lower(): document.pop(name)
@@ -55,21 +67,19 @@ def _read_toml(path: Path, system: str, systems: list[str]) -> dict[str, Any]:
 class _CfgFiles:
     """A Source .cfg file and those that it runs with `exec`. The limits hold for all of them together."""
 
-    def __init__(self, first: Path) -> None:
+    def __init__(self, first: Path, typed: TypedSettings) -> None:
         self._first = first
+        self._typed = typed
         self._files = self._bytes = 0
 
-    def variables(self, path: Path) -> Iterator[tuple[str, Any]]:
-        """Ours, in the order in which the game would set them."""
+    def read(self, path: Path) -> None:
+        """Takes the performance score's variables, in the order in which the game would set them."""
         for number, line in enumerate(self._lines(path), 1):
             for name, *values in _cfg_commands(line):
                 if name.lower() == "exec" and values and (other := self._executed(values[0])):
-                    yield from self.variables(other)
+                    self.read(other)
                 elif _is_meant_for_us(name.lower()):
-                    try:
-                        yield variable(name, " ".join(values))
-                    except Refusal as error:
-                        raise MatchlogError(error.code, f"{path}, line {number}: {error.message}") from error
+                    add_variable(self._typed, name, " ".join(values), f"{path}, line {number}: ")
 
     def _lines(self, path: Path) -> list[str]:
         """Comments and other variables can be in any code page. Ours are ASCII, so nothing is lost."""

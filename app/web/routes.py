@@ -16,10 +16,10 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import FileResponse, Response, StreamingResponse
 from starlette.routing import Route
 
+from matchlog.commands.fields import typed_value
 from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import check_session_name
-from matchlog.importing.decoding import typed_value
 from matchlog.log import Log
 from matchlog.reports.page import POLICY, report_page
 from matchlog.session import on_the_wire, replies_to

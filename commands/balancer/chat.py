@@ -4,9 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
-from matchlog.commands.balancer.settings import NAMES, SWITCHES, UNUSED, applied, real_names
-from matchlog.commands.fields import Text
-from matchlog.commands.settings import checked
+from matchlog.commands.balancer.settings import SETTING_TYPES, SWITCHES, UNUSED, real_names, with_changes
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.balancer import (
@@ -66,12 +64,12 @@ def chat_requests(context: Context, member: Member, text: str) -> list[Event]:
 class ConfigureBalancer(Configure, frozen=True):
     def decide(self, context: Context) -> Iterator[Event]:
         setup = context.state[Setup]
-        changes = {name: value for name, value in self.settings.items() if name not in (*UNUSED, "console")}
+        changes = {name: value for name, value in self.settings.items() if name not in UNUSED}
         ignored = tuple(name for name in UNUSED if name in self.settings)
-        settings = applied(context, setup.settings, changes)
+        settings = with_changes(context, setup.settings, changes)
         if not setup.on or ignored or settings != setup.settings:
             yield BalancerConfigured(settings, ignored=ignored)
-        if text := checked("console", self.settings.get("console", ""), Text).strip():
+        if text := str(self.settings.get("console", "")).strip():
             if not (parsed := _parse(_PREFIX.sub("", text, 1) if _PREFIX.match(text) else text)):
                 raise Refusal(
                     "bad_setting", f"The setting console must be a chat command, not {quoted(text)}."
@@ -109,17 +107,17 @@ def _requests(caller: _Caller, command: str, rest: str) -> Iterator[Event]:
         case ["move" | "wlist_info"]:
             yield _about_player(caller, command, rest)
         case ["get"]:
-            yield caller.reply("values", names=tuple(real_names(rest)))
+            yield caller.reply("values", names=real_names(rest))
         case _:
             name, value = (
                 _assignment(rest) if command == "set" else (_switch_named(rest), command == "enable")
             )
             yield from _change(caller, {name: value})
-            yield caller.reply("values", names=tuple(real_names(name)))
+            yield caller.reply("values", names=real_names(name))
 
 
 def _change(caller: _Caller, changes: dict[str, Any]) -> Iterator[Event]:
-    if (settings := applied(caller.context, caller.settings, changes)) != caller.settings:
+    if (settings := with_changes(caller.context, caller.settings, changes)) != caller.settings:
         yield BalancerConfigured(settings, caller.number)
 
 
@@ -131,7 +129,7 @@ def _assignment(text: str) -> tuple[str, Any]:
 
 
 def _switch_named(part: str) -> str:
-    names = [part] if part in NAMES else [name for name in SWITCHES if part in name]
+    names = [part] if part in SETTING_TYPES else [name for name in SWITCHES if part in name]
     if len(names) > 1:
         raise Refusal("unknown_setting", f"{quoted(part)} could be any of {', '.join(names)}.")
     return names[0] if names else part

@@ -1,11 +1,12 @@
 """Which options a format takes, their defaults, and the fields that it can start with."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import comb
 from typing import Any
 
 from msgspec.structs import replace
 
+from matchlog.commands.fields import typed_value
 from matchlog.commands.settings import changed
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.competition import Format, Options
@@ -31,7 +32,7 @@ FORMATS = tuple(_TAKEN)
 
 
 def defaults(format: Format, given: Mapping[str, Any]) -> Options:
-    if given.get("compat"):
+    if typed_value(given.get("compat")):
         amount = 1 if format == "random_round" else None
         return Options(bracket_reset=False, crossed_drops=False, decider_best_of=1, amount=amount)
     if format == "swiss_bracket":
@@ -42,25 +43,26 @@ def defaults(format: Format, given: Mapping[str, Any]) -> Options:
 
 
 def with_changes(format: Format, before: Options, changes: Mapping[str, Any]) -> Options:
-    """An option that would do nothing is refused, since whoever set it expects something of it."""
     if isinstance(changes.get("prizes"), Mapping):
         changes = {**changes, "prizes": _prizes_in_order(changes["prizes"])}
-    options, taken = changed(before, changes), (*_TAKEN[format], *_TAKEN_BY_ALL)
-    for name in changes:
-        if getattr(options, name) == getattr(before, name):
-            continue
-        if name not in taken:
-            hint = "; groups are an option of the knockout that they feed" if name == "groups" else ""
-            raise Refusal(
-                "bad_setting", f"The format {format} takes {', '.join(taken)}, but not {name}{hint}."
-            )
-        if "groups" in taken and name in _GROUP_STAGE and not options.groups:
-            raise Refusal("bad_setting", f"In a knockout, {name} is for a group stage, so set groups too.")
-    if options.groups * options.advance == 1:
-        raise Refusal("bad_setting", "At least 2 entrants must advance from the groups.")
+    options = changed(before, changes, lambda options: _conflicts(format, before, options))
     if format == "swiss_bracket" and "decider_best_of" not in changes:
         return replace(options, decider_best_of=max(options.decider_best_of, options.best_of))
     return options
+
+
+def _conflicts(format: Format, before: Options, options: Options) -> Iterator[str]:
+    """An option that would do nothing is refused, since whoever set it expects something of it."""
+    taken = (*_TAKEN[format], *_TAKEN_BY_ALL)
+    names = [name for name in Options.__struct_fields__ if getattr(options, name) != getattr(before, name)]
+    if useless := [name for name in names if name not in taken]:
+        hint = "; groups are an option of the knockout that they feed" if "groups" in useless else ""
+        yield f"The format {format} takes {', '.join(taken)}, but not {' or '.join(useless)}{hint}."
+    for name in names:
+        if "groups" in taken and name in _GROUP_STAGE and not options.groups:
+            yield f"In a knockout, {name} is for a group stage, so set groups too."
+    if options.groups * options.advance == 1:
+        yield "At least 2 entrants must advance from the groups."
 
 
 def _prizes_in_order(by_place: Mapping[Any, Any]) -> list[Any]:

@@ -20,12 +20,15 @@ from matchlog.engine.system import Command, Configure
 from matchlog.projections.rotation.line import Rotation
 
 
+def _conflicts(settings: RotationSettings) -> Iterator[str]:
+    if not isinstance(settings.heroes, int) and len(set(settings.heroes)) < len(settings.heroes):
+        yield "The setting heroes names a hero twice."
+
+
 class ConfigureRotation(Configure, frozen=True):
     def decide(self, context: Context) -> Iterator[Event]:
         before = context.state[Rotation].settings
-        settings = changed(before or RotationSettings(), self.settings)
-        if not isinstance(settings.heroes, int) and len(set(settings.heroes)) < len(settings.heroes):
-            raise Refusal("bad_setting", "A setting is wrong: `heroes` names a hero twice.")
+        settings = changed(before or RotationSettings(), self.settings, _conflicts)
         if settings != before:
             yield RotationConfigured(settings)
 

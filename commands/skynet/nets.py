@@ -39,10 +39,12 @@ from matchlog.projections.skynet.shapes import distance
 
 
 def settings_after(before: SkynetSettings, changes: Mapping[str, Any]) -> SkynetSettings:
-    settings = changed(before, changes)
+    return changed(before, changes, _conflicts)
+
+
+def _conflicts(settings: SkynetSettings) -> Iterator[str]:
     if settings.min_speed >= settings.max_speed:
-        raise Refusal("bad_setting", "The setting min_speed must be below max_speed.")
-    return settings
+        yield "The setting min_speed must be below max_speed."
 
 
 class ConfigureSkynet(Configure, frozen=True):

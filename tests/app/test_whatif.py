@@ -89,6 +89,10 @@ def test_settings_come_from_a_toml_file_and_set_overrides_it(cli, tmp_path, save
         (b"warn_say = true\n[balancer]\n", "'warn_say' must go in one"),
         (b"admin_list = 'Ren\xe9'", "save it as UTF-8"),
         (b"skill_tolerance = nan", "skill_tolerance"),
+        pytest.param(b"a." * 20_000 + b"a = 1", "past the limit of 32 dotted parts", id="long key"),
+        pytest.param(b"[" + b"""'a' . "b\\"".""" * 16 + b"c]", "32 dotted parts", id="long quoted table"),
+        pytest.param(b"a." * 31 + b"a = 1", "no setting 'a'", id="longest key"),
+        pytest.param(b"max_players = " + b"9" * 5000, "is not TOML", id="long number"),
         (b"balance_treshold = 2", "did you mean 'balance_threshold'"),
     ],
 )

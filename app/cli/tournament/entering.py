@@ -18,7 +18,6 @@ from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
 from matchlog.log import Log, open_log
 
-_LIST_OPTIONS = ("prizes", "tie_breaks")
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".xls", ".ods")
 
 
@@ -48,15 +47,10 @@ _options_option = set_option("An option, such as best_of=3, third_place=true or 
 
 
 def _options(pairs: Json) -> Json:
-    """A list can be typed with commas alone."""
+    """Names of options and tie-breaks can be typed with capitals, hyphens or spaces, as formats can."""
     pairs = {_as_identifier(name): value for name, value in pairs.items()}
-    for name in _LIST_OPTIONS & pairs.keys():
-        if not isinstance(pairs[name], list | dict):
-            parts = [part.strip() for part in str(pairs[name]).split(",") if part.strip()]
-            if name == "prizes" and any(len(part) == 3 and part.startswith("0") for part in parts):
-                raise click.BadParameter("write prizes with no thousands separator, as in prizes=1000,500.")
-            parts = parts if name == "prizes" else list(map(_as_identifier, parts))
-            pairs[name] = [float(part) if part.replace(".", "", 1).isdecimal() else part for part in parts]
+    if isinstance(tie_breaks := pairs.get("tie_breaks"), str):
+        pairs["tie_breaks"] = ",".join(map(_as_identifier, tie_breaks.split(",")))
     return pairs
 
 

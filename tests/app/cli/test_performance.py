@@ -141,6 +141,7 @@ def test_a_cfg_file_runs_others(tried, tmp_path):
         ("meleekill_bonus", 'not ""'),
         ("meleekill_bonus nan", 'not "nan"'),
         ("playtime_par_bonus 0", "line 1: The setting playtime_par_bonus must be"),
+        ("debug x\nforce_value 4", "my.cfg, line 2: The setting force_value must be"),
         ("sv_cheats 1", "sets none of the"),
         ("exec my.cfg", "past the limit of 100 files"),
         pytest.param("/" * (2**20 + 1), "1,048,576 bytes", id="huge"),

@@ -90,13 +90,28 @@ def test_an_import_on_a_terminal_shows_a_progress_bar(db):
     assert b"100%" in shown
 
 
-def test_help_loads_no_heavy_library(tmp_path):
+def libraries_loaded(folder, *arguments, sent=""):
     result = subprocess.run(
-        [sys.executable, "-X", "importtime", *MATCHLOG[1:], "--help"],
+        [sys.executable, "-X", "importtime", *MATCHLOG[1:], *map(str, arguments)],
+        input=sent,
         capture_output=True,
         text=True,
-        cwd=tmp_path,
+        cwd=folder,
+        check=True,
     )
-    loaded = {line.split("|")[-1].strip().split(".")[0] for line in result.stderr.splitlines()}
+    return {line.split("|")[-1].strip().split(".")[0] for line in result.stderr.splitlines()}
+
+
+def test_only_a_change_of_settings_loads_pydantic(tmp_path):
+    log = LOGS / "tf2-time-limit.log"
+    assert "pydantic" in libraries_loaded(tmp_path, "configure", "s", "balancer", "--set", "admin_list=a")
+    play = '{"type": "join", "player": "a"}\n{"type": "chat", "player": "a", "text": "!get warn_say"}\n'
+    assert "pydantic" not in libraries_loaded(tmp_path, "send", "s", sent=play)
+    assert "pydantic" not in libraries_loaded(tmp_path, "import", log)
+    assert "pydantic" not in libraries_loaded(tmp_path, "audit", log)
+
+
+def test_help_loads_no_heavy_library(tmp_path):
+    loaded = libraries_loaded(tmp_path, "--help")
     assert "click" in loaded
     assert not loaded & {"rich", "pydantic", "sqlite_utils", "starlette", "numpy"}

@@ -1,0 +1,173 @@
+"""From a value as a person typed it to a setting's type. Importing this loads pydantic, which is slow.
+
+A setting's type and range are stated once, on the Struct that stores it. Its pydantic type is made from that.
+"""
+
+import json
+import re
+from functools import cache, partial
+from itertools import islice
+from types import GenericAlias
+from typing import Annotated, Any, Literal, Union
+
+from msgspec import inspect
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    TypeAdapter,
+    ValidationError,
+    create_model,
+)
+from pydantic_core import PydanticCustomError
+
+from matchlog.commands.fields import typed_value
+
+_CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, regex_engine="python-re")
+_LIMITS = ("ge", "gt", "le", "lt", "min_length", "max_length", "pattern")
+_PLAIN_TYPES: dict[type, type] = {
+    inspect.BoolType: bool,
+    inspect.IntType: int,
+    inspect.FloatType: float,
+    inspect.StrType: str,
+}
+_LIST = (inspect.VarTupleType, inspect.TupleType)
+_FLOAT = TypeAdapter(float)
+_THOUSANDS = re.compile(r"\d, ?0\d\d\b")
+
+
+def coerced(value: Any, kind: Any) -> Any:
+    """The value as a `kind`. A ValueError says what is wrong, in words that can follow the setting's name."""
+    try:
+        return _adapter(kind).validate_python(value)
+    except ValidationError as error:
+        info = inspect.type_info(kind)
+        deepest = max(error.errors(), key=lambda each: len(each["loc"]))
+        # pydantic counts the choice among a union's members as a step into the value.
+        is_in_a_part = len(deepest["loc"]) > (1 if isinstance(info, inspect.UnionType) else 0)
+        detail = f": {_shown(deepest['input'])} does not fit" if is_in_a_part else ""
+        detail = next((f": {each['msg']}" for each in error.errors() if each["type"] == "advice"), detail)
+        raise ValueError(f"must be {_described(info)}, not {_shown(typed_value(value))}{detail}") from error
+
+
+@cache
+def _adapter(kind: Any) -> TypeAdapter[Any]:
+    info = inspect.type_info(kind)
+    annotation = _annotation(info)
+    # A name may look like JSON, as [1] does.
+    if isinstance(info, _LIST) and isinstance(_entry(info), inspect.StrType):
+        annotation = Annotated[annotation, BeforeValidator(_names)]
+    elif not isinstance(info, inspect.StrType):
+        annotation = Annotated[annotation, BeforeValidator(typed_value)]
+    return TypeAdapter(annotation, config=_CONFIG)
+
+
+def _annotation(info: Any, exact: bool = False) -> Any:
+    """The pydantic type for a msgspec one. An `exact` type takes no other spelling of its values."""
+    base: Any
+    read: Any = None
+    match info:
+        case inspect.NoneType():
+            return None
+        case inspect.LiteralType():
+            return Literal[info.values]
+        case inspect.UnionType():
+            # Where text is a value too, "2" must stay text.
+            exact = exact or any(isinstance(member, inspect.StrType) for member in info.types)
+            return Union[tuple(_annotation(member, exact) for member in info.types)]  # noqa: UP007
+        case inspect.StructType():
+            fields: Any = {
+                field.name: (_annotation(field.type), ... if field.required else field.default)
+                for field in info.fields
+            }
+            build = AfterValidator(lambda model: info.cls(**model.model_dump(exclude_unset=True)))
+            return Annotated[create_model(info.cls.__name__, __config__=_CONFIG, **fields), build]
+        case inspect.DictType():
+            base = GenericAlias(dict, (_annotation(info.key_type), _annotation(info.value_type)))
+        case inspect.TupleType():
+            base = GenericAlias(tuple, tuple(_annotation(entry, exact) for entry in info.item_types))
+            read = partial(_entries, _entry(info))
+        case inspect.VarTupleType():
+            base = GenericAlias(tuple, (_annotation(info.item_type, exact), ...))
+            read = partial(_entries, _entry(info))
+        case _:
+            base = _PLAIN_TYPES[type(info)]
+            read = {bool: _trimmed, str: _text}.get(base, _number)
+    limits = {name: limit for name in _LIMITS if (limit := getattr(info, name, None)) is not None}
+    limited = Annotated[base, Field(strict=exact and type(info) in _PLAIN_TYPES, **limits)]
+    return Annotated[limited, BeforeValidator(read)] if read and not exact else limited
+
+
+def _entry(info: inspect.VarTupleType | inspect.TupleType) -> inspect.Type:
+    return info.item_type if isinstance(info, inspect.VarTupleType) else info.item_types[0]
+
+
+def _trimmed(value: Any) -> Any:
+    return value.strip() if isinstance(value, str) else value
+
+
+def _text(value: Any) -> Any:
+    return str(value) if type(value) is int else value
+
+
+def _number(value: Any) -> Any:
+    """A game's console also takes a number as C writes it, such as 2.5f."""
+    if isinstance(value, bool):
+        raise ValueError("true and false are not numbers")
+    return (
+        _FLOAT.validate_python(value.strip().lower().removesuffix("f")) if isinstance(value, str) else value
+    )
+
+
+def _names(value: Any) -> Any:
+    entries = re.split("[,;|]", str(value)) if type(value) in (str, int) else value
+    if not isinstance(entries, list):
+        return value
+    return [entry for entry in map(_trimmed, entries) if entry != ""]
+
+
+def _entries(entry: inspect.Type, value: Any) -> Any:
+    holds_numbers = isinstance(entry, inspect.IntType | inspect.FloatType)
+    if not isinstance(value, str):
+        return [value] if holds_numbers and type(value) in (int, float) else value
+    if holds_numbers and _THOUSANDS.search(value):
+        raise PydanticCustomError("advice", "write numbers with no thousands separator, as in 1000,500")
+    if value.lstrip().startswith("["):
+        raise PydanticCustomError("advice", "write a list as JSON, or with no brackets")
+    return _names(value)
+
+
+def _described(info: Any) -> str:
+    at_most = f"at most {info.max_length:,} " if getattr(info, "max_length", None) else ""
+    match info:
+        case inspect.BoolType():
+            return "true or false"
+        case inspect.LiteralType():
+            return f"one of {', '.join(map(str, info.values))}"
+        case inspect.IntType() | inspect.FloatType():
+            limits = {"from": info.ge, "above": info.gt, "up to": info.le, "and below": info.lt}
+            number = "a whole number" if isinstance(info, inspect.IntType) else "a number"
+            return number + "".join(f" {word} {at:,.16g}" for word, at in limits.items() if at is not None)
+        case inspect.StrType() if info.pattern:
+            return f"text that matches {info.pattern}"
+        case inspect.StrType():
+            return f"text of {info.min_length or 0} to {info.max_length:,} characters"
+        case inspect.TupleType():
+            return f"a list of {len(info.item_types)} entries (each {_described(_entry(info))})"
+        case inspect.VarTupleType():
+            return f"a list of {at_most}entries (each {_described(info.item_type)})"
+        case inspect.DictType():
+            keys, values = _described(info.key_type), _described(info.value_type)
+            return f"a table of {at_most}entries (names: {keys}; values: {values})"
+        case inspect.StructType():
+            fields = (f"{'' if field.required else 'optionally '}{field.name}" for field in info.fields)
+            return f"a table with {' and '.join(fields)}"
+        case inspect.UnionType():
+            return ", or ".join(map(_described, info.types))
+    return "null"
+
+
+def _shown(value: Any) -> str:
+    """Only the start is encoded, since the whole may be too deep for the stack."""
+    return "".join(islice(json.JSONEncoder(ensure_ascii=False, default=str).iterencode(value), 80))[:80]
