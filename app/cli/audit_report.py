@@ -6,9 +6,8 @@ from matchlog.cli.rotation_views import print_fight, print_stray_table
 from matchlog.cli.tables import Page
 from matchlog.display import match_text
 from matchlog.display.formats import counted
+from matchlog.engine.display import Text
 from matchlog.engine.state import Json
-
-_CLAIM_STYLES = {"agrees": "green", "differs": "bold red", "unchecked": "yellow"}
 
 
 def print_audit(report: Json) -> None:
@@ -35,7 +34,7 @@ def print_matches(page: Page, report: Json) -> None:
     for match in report["matches"]:
         page.line()
         if match_text.is_empty(match):
-            page.line(f"{match_text.title(match)}: nothing was played", "dim")
+            page.line(f"{match_text.title(match)}: nothing was played, {match['verdict']}", "dim")
         else:
             (_print_fight if match.get("fight") else _print_match)(page, match)
             _print_course(page, match)
@@ -46,14 +45,16 @@ def print_matches(page: Page, report: Json) -> None:
 
 def print_result(page: Page, match: Json, unfinished: str) -> None:
     page.line(match_text.title(match), "bold reverse")
-    score = f"{match_text.spelt_score(match, match['score'])}: " if match["score"] else ""
+    points = match["score"] or match["server_score"]
+    score = f"{match_text.spelt_score(match, points)}: " if points else ""
     page.line(f"  Result   {score}{match_text.outcome(match, unfinished)}", "bold")
-    if claim := match_text.server_claim(match):
-        page.line(f"  Server   {claim[1]}", _CLAIM_STYLES[claim[0]])
+    if match["complete"] or "findings" in match:
+        verdict = match_text.verdict_line(match)
+        page.show([Text(f"  Verdict  {verdict.text}", verdict.tone)])
 
 
 def print_scoreboard(page: Page, match: Json) -> None:
-    players = match["players"]
+    players = match_text.rows_by_team(match)
     rows = [
         (
             match["team_names"].get(player["team"], player["team"])
@@ -65,7 +66,7 @@ def print_scoreboard(page: Page, match: Json) -> None:
             *(player[figure] for figure in match_text.FIGURES),
             player["suicides"] or None,
             player["account"] if player["account"] != player["name"] else None,
-            " ".join(note for note in ("bot", "left") if player[note]) or None,
+            " ".join(note for note in ("bot", "moved", "left") if player[note]) or None,
         )
         for player in players
     ]

@@ -20,13 +20,15 @@ from matchlog.session import Session
 def print_sessions(sessions: list[dict[str, Any]]) -> None:
     rows = [
         (
-            *map(each.get, ("session", "game", "date", "played", "version")),
+            *map(each.get, ("session", "game", "date", "played")),
+            match_text.verdict_counts(each.get("verdicts", {})),
+            each["version"],
             clock(each["at_ms"]),
             each["head"][:12],
         )
         for each in sessions
     ]
-    Page().table("", ("Session", "Game", "Date", "Played", "Events", "Time", "Head"), rows)
+    Page().table("", ("Session", "Game", "Date", "Played", "Verdict", "Events", "Time", "Head"), rows)
 
 
 def print_careers(careers: list[dict[str, Any]]) -> None:
@@ -68,7 +70,7 @@ def _print_scoreboard(view: dict[str, Any]) -> None:
     page = Page(view["game"])
     print_result(page, view, unfinished="warm-up" if view["warmup"] else "not over")
     if ruling := view["ruling"]:
-        page.line(f"  Ruling   {match_text.verdict(view, ruling)}", "bold yellow")
+        page.line(f"  Ruling   {match_text.award(view, ruling)}", "bold yellow")
     print_scoreboard(page, view)
 
 

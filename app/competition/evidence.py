@@ -101,6 +101,20 @@ class _Match:
             return {"void": True}
         if not decisive and not self._report["complete"]:
             raise MatchlogError("unusable_match", f"There is no result in {self.title}, and no ruling on it.")
+        if not decisive and self._report["verdict"] == "disputed":
+            raise MatchlogError(
+                "unusable_match",
+                f"The recount and the server disagree on {self.title}, so it needs a ruling.",
+            )
+        is_unknown = self._report["verdict"] == "claimed" and not self._report["server_score"]
+        if (
+            not decisive
+            and is_unknown
+            and not (self._report["winner"] or self._report["end_reason"] == "draw")
+        ):
+            raise MatchlogError(
+                "unusable_match", f"The log does not tell who won {self.title}, so it needs a ruling."
+            )
         winner = (decisive[-1] if decisive else self._report)["winner"]
         teams = {player["account"]: player["team"] for player in self._report["players"]}
         winner = winner if winner is None or winner in entrant_of else teams.get(winner) or winner

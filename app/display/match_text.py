@@ -1,8 +1,11 @@
 """The audit's figures in words, for the terminal and the page alike."""
 
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from matchlog.display.formats import clock, counted
+from matchlog.engine.display import Text
 from matchlog.engine.state import Json
 
 _GAMES = {
@@ -20,7 +23,8 @@ _GAMES = {
 }
 FIGURES = {"kills": "Kills", "deaths": "Deaths", "assists": "Assists", "damage": "Damage", "headshots": "HS"}
 ROUND_HEADINGS = ("Round", "Winner", "Side", "Score", "How", "Length", "Time", "Line")
-FINDING_HEADINGS = ("Line", "Event", "Code", "What")
+_MINOR_FINDINGS_LISTED, _PLACES_LISTED = 3, 30
+FINDING_HEADINGS = ("Weight", "Line", "Event", "Code", "What")
 
 
 def game_name(game: str | None) -> str:
@@ -31,36 +35,46 @@ def outcome(match: Json, unfinished: str = "the match has no ending") -> str:
     if not match["complete"]:
         return unfinished
     if match["winner"] is not None:
-        return f"won by {'side ' if match['mode'] == 'fight' else ''}{holder(match, match['winner'])}"
+        how = {"time": " on time", "surrender": ", since the other team gave up"}.get(match["decided_by"], "")
+        return f"won by {'side ' if match['mode'] == 'fight' else ''}{holder(match, match['winner'])}{how}"
     if match["end_reason"] == "void":
         return "void"
-    return (
-        "a draw" if match["score"] or match["server_score"] or match["end_reason"] == "draw" else "no winner"
-    )
+    points = match["server_score" if match["verdict"] == "claimed" else "score"]
+    return "a draw" if len(points or ()) > 1 or match["end_reason"] == "draw" else "no winner"
 
 
-def server_claim(match: Json) -> tuple[str, str] | None:
-    """`agrees`, `differs` or `unchecked`, and the same in words."""
-    if not match["server_score"]:
-        return None
-    if match["server_score"] == match["score"]:
-        return "agrees", "says the same"
-    claim = f"says {spelt_score(match, match['server_score'])}"
-    return (
-        ("differs", f"{claim}, which DIFFERS from the recount")
-        if match["score"]
-        else ("unchecked", f"{claim}, which cannot be recounted")
-    )
+def verdict_line(match: Json) -> Text:
+    """The verdict, with what it means for this match."""
+    stated = match["server_score"] and spelt_score(match, match["server_score"])
+    match match["verdict"]:
+        case "confirmed":
+            return Text("confirmed: the recount and the server agree", "good")
+        case "recounted":
+            return Text("recounted: the log has the whole match, and the server states no result", "good")
+        case "claimed":
+            lacks_play = any(each["code"].endswith("_missing") for each in match.get("findings", ()))
+            why = "the log lacks a part of the match" if lacks_play else "matchlog cannot recount it"
+            return Text(f"claimed: this is the server's word, and {why}", "warning")
+        case "disputed":
+            says = f"says {stated}" if stated and match["server_score"] != match["score"] else "disagrees"
+            return Text(f"disputed: this is the recount, but the server {says}, so it needs a ruling", "bad")
+    return Text("unfinished: there is no result without a ruling", "warning")
 
 
-def verdict(match: Json, ruling: Json) -> str:
+def verdict_counts(counts: dict[str, int]) -> str | None:
+    if sum(counts.values()) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
+
+
+def award(match: Json, ruling: Json) -> str:
     if ruling["void"]:
         return "void"
     return f"awarded to {holder(match, ruling['winner'])}" if ruling["winner"] else "a note"
 
 
 def rulings(match: Json) -> list[str]:
-    return [f"{verdict(match, each)}, by {each['by']}: {each['reason']}" for each in match["rulings"]]
+    return [f"{award(match, each)}, by {each['by']}: {each['reason']}" for each in match["rulings"]]
 
 
 def left_out(match: Json) -> str | None:
@@ -119,10 +133,34 @@ def spelt_score(match: Json, score: dict[str, int]) -> str:
 
 
 def finding_rows(findings: list[Json]) -> list[tuple[Any, ...]]:
-    return [
-        (each["line"], None if each["line"] else each["version"], each["code"], each["message"])
-        for each in findings
+    """Many minor findings of one kind share a row, so that they do not bury the others."""
+    rows = []
+    for (weight, code), grouped in groupby(findings, itemgetter("weight", "code")):
+        alike = list(grouped)
+        if weight == "low" and len(alike) > _MINOR_FINDINGS_LISTED:
+            unit, key = ("lines", "line") if alike[0]["line"] else ("events", "version")
+            places = ", ".join(str(each[key]) for each in alike[:_PLACES_LISTED])
+            more = ", ..." if len(alike) > _PLACES_LISTED else "."
+            message = f"{counted(len(alike), code.replace('_', ' '))}, at {unit} {places}{more}"
+            alike = [alike[0] | {"message": message}]
+        rows += [
+            (weight, each["line"], None if each["line"] else each["version"], code, each["message"])
+            for each in alike
+        ]
+    return rows
+
+
+def rows_by_team(match: Json) -> list[Json]:
+    """The scoreboard's rows. A player who changed teams has a row in each team."""
+    rows = [
+        player | part | {"score": player["score"] if part["team"] == player["team"] else None, "moved": True}
+        if part
+        else player | {"moved": False}
+        for player in match["players"]
+        for part in player["by_team"] or [{}]
     ]
+    teams = [*dict.fromkeys(player["team"] for player in [*match["players"], *rows])]
+    return sorted(rows, key=lambda row: teams.index(row["team"]))
 
 
 def round_rows(match: Json) -> list[tuple[Any, ...]]:

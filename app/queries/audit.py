@@ -3,14 +3,15 @@
 from bisect import bisect_right
 from typing import Any
 
-from matchlog.engine.registry import Registry
+from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay
-from matchlog.engine.state import State
+from matchlog.engine.state import State, plain_data
 from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
 from matchlog.projections.matches.kills import Kills
 from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.unread import SkippedLines, UnreadLines
+from matchlog.projections.matches.views import Finding
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.report import fight_report
 from matchlog.projections.strays import Strays
@@ -25,15 +26,16 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
         source = store.source(session)
         skipped = SkippedLines.of(source)
         replay.state[UnreadLines].complete(skipped.open_run)
-        view = replay.state[Matches].view()
+        view = view_of(replay.state[Matches], {})
     _add_fights_and_strays(view, replay.state)
     for match, counted in zip(view["matches"], replay.state[Kills].duels(), strict=True) if duels else ():
         match["duels"] = counted
     last = view["matches"][-1] if view["matches"] else None
     if source and source.pending and not (last and last["complete"]):
         message = "The last line has no newline yet, so it was not read; if the file is final, add one."
-        finding = {"code": "pending_line", "message": message, "line": source.lines + 1, "version": None}
-        (last or view)["findings"].append(finding)
+        finding = plain_data(Finding("pending_line", message, source.lines + 1, None))
+        findings = (last or view)["findings"]
+        findings.insert(sum(each["weight"] != "low" for each in findings), finding)
     return {
         "session": session,
         "game": view["game"],

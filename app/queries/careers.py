@@ -11,8 +11,11 @@ from matchlog.engine.state import Json
 from matchlog.engine.store import Store
 from matchlog.projections.accounts import canonical
 from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.result import NEEDS_A_RULING
+from matchlog.projections.matches.standing import award_of, standing
+from matchlog.projections.matches.views import Award, PlayerRow, Standing
 from matchlog.projections.roster import Roster
-from matchlog.projections.scoreboard import Scoreboard, standing, verdict
+from matchlog.projections.scoreboard import Scoreboard
 
 _FIGURES = ("kills", "deaths", "suicides", "team_kills", "assists", "damage", "headshots")
 
@@ -21,7 +24,7 @@ class _Part(NamedTuple):
     """One player's part in one match, as one session has it."""
 
     session: str
-    player: Json
+    player: PlayerRow
     complete: bool
     result: str | None
     """`wins`, `draws`, `losses` or `void`."""
@@ -29,7 +32,7 @@ class _Part(NamedTuple):
 
     @property
     def fullness(self) -> tuple[bool, int]:
-        return self.complete, self.player["kills"] + self.player["deaths"]
+        return self.complete, self.player.kills + self.player.deaths
 
 
 def careers(store: Store, registry: Registry) -> list[Json]:
@@ -58,16 +61,17 @@ def _add(totals: dict[str, Json], copies: list[_Part]) -> None:
     result = next((each.result for each in reversed(copies) if each.is_ruled), part.result)
     if result == "void":
         return
-    account = part.player["account"]
+    account = part.player.account
     counts = dict.fromkeys(("matches", "wins", "draws", "losses"), 0) | dict.fromkeys(_FIGURES)
     row = totals.setdefault(account, {"account": account, "name": None, "names": {}, "sessions": {}} | counts)
-    row["name"] = part.player["name"]
+    row["name"] = part.player.name
     row["names"][row["name"]] = row["sessions"][part.session] = None
     row["matches"] += 1
     if result:
         row[result] += 1
-    for figure in (each for each in _FIGURES if part.player[each] is not None):
-        row[figure] = (row[figure] or 0) + part.player[figure]
+    for figure in _FIGURES:
+        if (value := getattr(part.player, figure)) is not None:
+            row[figure] = (row[figure] or 0) + value
 
 
 def _parts(store: Store, registry: Registry) -> Iterator[tuple[tuple[object, ...], _Part]]:
@@ -78,13 +82,14 @@ def _parts(store: Store, registry: Registry) -> Iterator[tuple[tuple[object, ...
         source, roster = store.source(session), replay.state[Roster]
         opening = source.opening if source else "".join(row.hash for row in store.rows(session, 0, 1))
         for match in (each for each in replay.state[MatchHistory].listed() if each.has_content):
-            row, ruling, start = standing(match, roster), verdict(match, roster), match.attempt.start
+            row, award = standing(match, roster), award_of(match, roster)
+            start = match.attempt.start
             when = match.local_time or (opening, start.line or start.version, start.at_ms)
-            for player in (each for each in row["players"] if not each["account"].startswith("#")):
-                result = _result(row | ({"complete": True} | ruling if ruling else {}), player)
-                player |= {"account": canonical(player["account"]), "name": plain(player["name"], match.game)}
-                key = (bool(match.local_time or not source), player["account"], when, match.map)
-                yield key, _Part(session, player, row["complete"], result, ruling is not None)
+            for player in (each for each in row.players if not each.account.startswith("#")):
+                result = _result(row, award, player)
+                player.account, player.name = canonical(player.account), plain(player.name, match.game)
+                key = (bool(match.local_time or not source), player.account, when, match.map)
+                yield key, _Part(session, player, row.complete, result, award is not None)
 
 
 def _told_apart(parts: list[_Part]) -> list[list[_Part]]:
@@ -93,7 +98,10 @@ def _told_apart(parts: list[_Part]) -> list[list[_Part]]:
     for part in sorted(parts, key=lambda part: part.fullness, reverse=True):
         fits = operator.eq if part.complete else operator.le
         for group in groups:
-            if all(fits(part.player[name] or 0, group[0].player[name] or 0) for name in _FIGURES):
+            if all(
+                fits(getattr(part.player, name) or 0, getattr(group[0].player, name) or 0)
+                for name in _FIGURES
+            ):
                 group.append(part)
                 break
         else:
@@ -101,14 +109,15 @@ def _told_apart(parts: list[_Part]) -> list[list[_Part]]:
     return groups
 
 
-def _result(match: Json, player: Json) -> str | None:
-    if match.get("void", match["end_reason"] == "void"):
+def _result(match: Standing, award: Award | None, player: PlayerRow) -> str | None:
+    if award.void if award else match.end_reason == "void":
         return "void"
-    if not match["complete"]:
+    if award is None and match.verdict in NEEDS_A_RULING:
         return None
-    if match["winner"] is None:
-        return "draws" if match["score"] or match["server_score"] or match["end_reason"] == "draw" else None
-    if match["winner"] in (player["team"], player["account"]):
+    winner = award.winner if award else match.winner
+    if winner is None:
+        return "draws" if match.is_draw else None
+    if winner in (player.team, player.account):
         return "wins"
-    has_teams = any(each["team"] == match["winner"] for each in match["players"])
-    return None if has_teams and player["team"] is None else "losses"
+    has_teams = any(each.team == winner for each in match.players)
+    return None if has_teams and player.team is None else "losses"

@@ -1,5 +1,6 @@
 """What a session holds, in a line, to find it by."""
 
+from collections import Counter
 from typing import Any
 
 from matchlog.display.formats import counted, without_colours
@@ -8,7 +9,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
 from matchlog.projections.matches.history import MatchHistory
-from matchlog.projections.matches.team_score import recount, scoring_of
+from matchlog.projections.matches.result import result_of
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import Scoreboard
 
@@ -18,7 +19,7 @@ def outline(store: Store, registry: Registry, session: str, wanted: str = "") ->
     replay = Replay(store, registry, session, [Scoreboard])
     replay.advance(store.head(session).version)
     history, roster = replay.state[MatchHistory], replay.state[Roster]
-    matches = [match for match in history.listed() if match.has_content]
+    matches = history.listed()
     texts = [session, *map(without_colours, roster.names())]
     texts += [
         text
@@ -31,8 +32,15 @@ def outline(store: Store, registry: Registry, session: str, wanted: str = "") ->
     played = counted(len(matches), "match") if matches else None
     if len(matches) == 1:
         [match] = matches
-        score = recount(match, scoring_of(match)) or match.claim
+        score = result_of(match).score or match.claim
         names = {match.team_names.get(side, side): points for side, points in score.items()}
         played = ": ".join(filter(None, (match.map, spelt_score({"team_names": None}, names)))) or played
+    verdicts = dict(Counter(result_of(match).verdict for match in matches))
     date = next((match.local_time[:16].replace("T", " ") for match in matches if match.local_time), None)
-    return {"game": history.game, "date": date, "played": played}
+    return {
+        "game": history.game,
+        "date": date,
+        "played": played,
+        "matches": len(matches),
+        "verdicts": verdicts,
+    }

@@ -17,6 +17,7 @@ from matchlog.engine.replay import time_of, version_at
 from matchlog.engine.state import Json, State
 from matchlog.projections.matches.findings import findings_of
 from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.team_score import progress
 from matchlog.projections.performance.report import Performance
 from matchlog.projections.roster import Roster
 from matchlog.queries.feed import item_of
@@ -149,13 +150,15 @@ def timeline(opened: Opened) -> Json:
     marks: list[Json] = []
     for match in reversed(state[MatchHistory].listed()):
         title = f"{'Fight' if match.is_fight else 'Match'} {match.number}"
-        own = [("match", match.attempt.start.version, ", ".join(filter(None, (title, match.map))))]
-        for number, played in enumerate(match.attempt.rounds, match.attempt.rounds_missing + 1):
+        own: list[tuple[str, int | None, str]] = [
+            ("match", match.attempt.start.version, ", ".join(filter(None, (title, match.map))))
+        ]
+        for played, number, _ in progress(match):
             winner = match.team_names.get(match.side_now(played.winner or "", played.swapped), played.winner)
             own.append(
                 ("round", played.end.version, f"Round {number}{f', won by {winner}' if winner else ''}")
             )
-        own += [("finding", each["version"], each["message"]) for each in findings_of(match, state[Roster])]
+        own += [("finding", each.version, each.message) for each in findings_of(match, state[Roster])]
         if match.ending and match.end and not match.is_fight:
             own.append(("end", match.end.version, f"End of {title.lower()}"))
         marks += ({"kind": kind, "version": at, "text": text} for kind, at, text in own if at is not None)

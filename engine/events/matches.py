@@ -64,9 +64,13 @@ class RoundUnscored(Event, frozen=True, tag="round_unscored"):
 
 
 class RoundsRolledBack(Event, frozen=True, tag="rounds_rolled_back"):
-    """A backup was loaded, and the match is back at `score`."""
+    """A backup was loaded, and the match is back at `score`.
+
+    With a `map`, the backup may be of an earlier match on that map, which a crash cut short.
+    """
 
     score: dict[str, int]
+    map: str | None = None
 
 
 class SidesSwapped(Event, frozen=True, tag="sides_swapped"):
@@ -89,7 +93,9 @@ class MatchPaused(Event, frozen=True, tag="match_paused"):
 
 
 class MatchResumed(Event, frozen=True, tag="match_resumed"):
-    pass
+    """`paused_ms` is the length of the pause, where the server states it."""
+
+    paused_ms: int | None = None
 
 
 class AdminActed(Event, frozen=True, tag="admin_acted"):

@@ -34,6 +34,10 @@ class Conventions(NamedTuple):
     bomb_deaths_count: bool = True
     logs_assists: bool = False
     logs_headshots: bool = False
+    marks_start: bool = True
+    """Whether a line says that the match starts. Otherwise the first round in the log is taken for it."""
+    clears_final_score: bool = False
+    """Whether the server can write a final score of 0:0 in place of the result."""
 
     def is_death(self, cause: str | None) -> bool:
         return self.bomb_deaths_count if cause == "bomb" else cause not in ("team_change", "leaving")
@@ -45,17 +49,27 @@ PLAY_SETTINGS = frozenset(
     mp_maxrounds mp_winlimit mp_windifference mp_timelimit mp_roundtime mp_roundtime_defuse mp_freezetime
     mp_buytime mp_c4timer mp_startmoney mp_maxmoney mp_overtime_enable mp_overtime_maxrounds
     mp_autoteambalance mp_limitteams mp_teammates_are_enemies mp_freeforall mp_tournament mp_forcecamera
-    mp_warmuptime bot_quota tf_weapon_criticals
+    mp_warmuptime bot_quota tf_weapon_criticals tf_damage_disablespread tf_use_fixed_weaponspreads
+    sv_airaccelerate sv_accelerate sv_friction sv_maxspeed sv_enablebunnyhopping sv_autobunnyhopping
+    sv_showimpacts sv_grenade_trajectory weapon_accuracy_nospread weapon_recoil_scale mp_buy_anywhere
+    mp_free_armor mp_afterroundmoney mp_damage_headshot_only mp_respawn_on_death_ct mp_respawn_on_death_t
+    mp_ignore_round_win_conditions mp_disable_respawn_times mp_respawnwavetime mp_overtime_startmoney
+    mp_roundtime_hostage mp_fraglimit mp_radar_showall bot_stop
     """.split()
 )
+# One round before a restart is a knife round, which is routine.
+REAL_PLAY_ROUNDS = 2
 FREE_FOR_ALL_MODES = frozenset({"ffa", "free_for_all", "deathmatch", "dm", "duel", "last_man_standing"})
 
 _CS = Conventions(sides=("CT", "TERRORIST"), needs_team=True)
 _CSGO = _CS._replace(logs_assists=True, logs_headshots=True)
 _QUAKE = Conventions(sides=("red", "blue"))
+# A game that only shares a log format with a known one scores in a way of its own.
+_UNKNOWN_GAME = Conventions(scoring=Scoring.UNSUPPORTED)
 
 _BY_GAME = {
     "cs16": _CS,
+    "czero": _CS,
     "css": _CS._replace(logs_headshots=True),
     "csgo": _CSGO,
     "cs2": _CSGO._replace(bomb_deaths_count=False),
@@ -65,6 +79,8 @@ _BY_GAME = {
         counts_between_rounds=False,
         logs_assists=True,
         logs_headshots=True,
+        marks_start=False,
+        clears_final_score=True,
     ),
     "quake3": _QUAKE,
     "openarena": _QUAKE._replace(spares_suicides=True),
@@ -89,7 +105,7 @@ _FRAG_MODES = frozenset({"ffa", "duel", "tdm", "team_survivor"})
 
 @cache
 def conventions(game: str | None, mode: str | None) -> Conventions:
-    rules = _BY_GAME.get(game or "", Conventions())
+    rules = Conventions() if game is None else _BY_GAME.get(game, _UNKNOWN_GAME)
     mode = (mode or "").lower()
     if game in _ARENA_GAMES:
         scoring = _ARENA_SCORING.get(mode, Scoring.UNSUPPORTED)

@@ -15,25 +15,29 @@ from matchlog.engine.events.play import (
 )
 from matchlog.projections.matches.frags import count_frag
 from matchlog.projections.matches.model import Difference, Match, Tally, place_of
+from matchlog.projections.matches.views import Figures
 from matchlog.projections.roster import Roster, is_side
 
+# TF2 logs the capture that wins a round after the win.
+_LATE_CAPTURE_MS = 1000
 
-def figures_of(match: Match, player: int) -> dict[str, int | None]:
-    """By the game's own conventions. A figure that its log cannot support is None."""
+
+def figures_of(match: Match, player: int, tally: Tally | None = None) -> Figures:
+    """The player's figures by the game's own conventions. `tally` may be a part of their play."""
     rules, attempt = match.rules, match.attempt
-    tally = attempt.tallies.get(player) or Tally()
+    tally = tally or attempt.tallies.get(player) or Tally()
     no_teams = rules.free_for_all
     has_headshots = rules.logs_headshots or attempt.has_headshots
-    return {
-        "kills": tally.kills + no_teams * tally.team_kills,
-        "deaths": tally.killed + rules.suicides_are_deaths * tally.suicides + tally.bomb_deaths,
-        "suicides": tally.suicides,
-        "team_kills": 0 if no_teams else tally.team_kills,
-        "assists": tally.assists + no_teams * tally.team_assists if rules.logs_assists else None,
-        "damage": tally.damage + no_teams * tally.team_damage if attempt.has_damage else None,
-        "headshots": tally.headshots + no_teams * tally.team_headshots if has_headshots else None,
-        "score": tally.frags if rules.frag_score else attempt.reported_scores.get(player),
-    }
+    return Figures(
+        kills=tally.kills + no_teams * tally.team_kills,
+        deaths=tally.killed + rules.suicides_are_deaths * tally.suicides + tally.bomb_deaths,
+        suicides=tally.suicides,
+        team_kills=0 if no_teams else tally.team_kills,
+        assists=tally.assists + no_teams * tally.team_assists if rules.logs_assists else None,
+        damage=tally.damage + no_teams * tally.team_damage if attempt.has_damage else None,
+        headshots=tally.headshots + no_teams * tally.team_headshots if has_headshots else None,
+        score=tally.frags if rules.frag_score else attempt.reported_scores.get(player),
+    )
 
 
 def _is_friendly(match: Match, roster: Roster, player: int | None, victim: int | None) -> bool:
@@ -90,12 +94,23 @@ def _damage(match: Match, roster: Roster, event: PlayerDamaged, version: int) ->
 
 
 def _capture(match: Match, roster: Roster, event: ObjectiveReached, version: int) -> None:
-    if match.is_counting(()) and event.capture and event.team:
-        match.attempt.captures[event.team] += 1
-        match.attempt.played = True
+    if event.team is None:
+        return
+    attempt = match.attempt
+    if event.objective == "flag_touched":
+        attempt.doubtful_captures[event.team] += 1
+    elif event.capture and match.is_counting(()):
+        attempt.captures[event.team] += 1
+        attempt.last_capture_ms, attempt.played = event.at_ms, True
+    elif event.capture and match.in_uncounted_break:
+        last = attempt.rounds[-1]
+        if event.at_ms - last.end.at_ms <= _LATE_CAPTURE_MS and event.team == last.winner:
+            attempt.captures[event.team] += 1
+            last.captures, last.last_capture_ms = dict(attempt.captures), event.at_ms
 
 
 def _reset_score(match: Match, roster: Roster, event: ScoreReset, version: int) -> None:
+    match.bystanders.discard(event.player)
     if match.is_counting(()) and (tally := match.attempt.tallies.get(event.player)):
         tally.shelved_frags = tally.frags - event.score or tally.shelved_frags
         tally.frags = event.score
@@ -114,7 +129,7 @@ def _compare(match: Match, roster: Roster, event: FiguresClaimed, version: int) 
     attempt, ours = match.attempt, figures_of(match, event.player)
     attempt.claims.setdefault(event.player, {}).update(event.figures)
     for figure, claimed in event.figures.items():
-        key, recounted = (event.player, figure), ours.get(figure)
+        key, recounted = (event.player, figure), getattr(ours, figure, None)
         if recounted is None or recounted == claimed:
             attempt.differences.pop(key, None)
             continue

@@ -4,6 +4,8 @@ from collections import Counter
 from contextlib import suppress
 from datetime import datetime, timedelta
 
+from msgspec.structs import replace
+
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
     AdminActed,
@@ -24,16 +26,22 @@ from matchlog.engine.events.matches import (
     TeamNamed,
     WarmupStarted,
 )
-from matchlog.engine.events.play import SecondHalfStarted
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed
 from matchlog.engine.events.rotation import FightCorrected, FightSeated, FightSettled, FightVoided
 from matchlog.engine.events.session import DateNoted, GameRecognised
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.figures import COUNTERS
-from matchlog.projections.matches.halves import start_second_half
-from matchlog.projections.matches.incidents import RosterChange, enter, note_change, note_pause
+from matchlog.projections.matches.incidents import (
+    BURST_MS,
+    RosterChange,
+    enter,
+    note_admin,
+    note_change,
+    note_pause,
+    release_moves,
+)
 from matchlog.projections.matches.model import Attempt, Entrant, Match, Place, Round, place_of
-from matchlog.projections.matches.restoring import roll_back
+from matchlog.projections.matches.restoring import as_played, rejoin_crashed_match, roll_back
 from matchlog.projections.matches.team_score import round_wins
 from matchlog.projections.roster import Roster
 
@@ -48,6 +56,8 @@ class MatchHistory(Projection):
         self._roster = state[Roster]
         self._date: DateNoted | None = None
         self.game: str | None = None
+        self._stirred: set[int] = set()
+        """Those who have joined, moved or changed their name since the last round or match ended."""
         self.current = Match(1, None, Attempt(Place(0, 0, None)), announced=False)
         self.matches = [self.current]
         self._forgotten = Match(0, None, Attempt(Place(0, 0, None)), announced=False)
@@ -58,19 +68,27 @@ class MatchHistory(Projection):
 
     def listed(self) -> list[Match]:
         """Leaves out a last match in which nothing has happened, unless a command started it."""
-        last = self.current
+        last = as_played(self.current)
         sent = last.announced and last.attempt.start.line is None
-        return self.matches if last.has_content or sent else self.matches[:-1]
+        return [*self.matches[:-1], last] if last.has_content or sent else self.matches[:-1]
 
     def place(self, event: Event) -> Place:
         return place_of(event, self.state.version)
 
     @handles(*COUNTERS)
     def _count(self, event: Event) -> None:
-        COUNTERS[type(event)](self.current, self._roster, event, self.state.version)
+        match = self.current
+        if match.moves_held_since_ms is not None and event.at_ms - match.moves_held_since_ms > BURST_MS:
+            self._release_moves()
+        COUNTERS[type(event)](match, self._roster, event, self.state.version)
+
+    def _release_moves(self) -> None:
+        if match := self.live:
+            release_moves(match, self._roster)
 
     @handles(PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed)
     def _note_change(self, event: RosterChange) -> None:
+        self._stirred.add(event.player)
         if match := self.live:
             note_change(match, self._roster.member(event.player), event, self.place(event))
 
@@ -82,7 +100,7 @@ class MatchHistory(Projection):
     @handles(AdminActed)
     def _note_admin(self, event: AdminActed) -> None:
         if match := self.live:
-            match.attempt.admin.append((self.place(event), event))
+            note_admin(match, event, self.place(event))
 
     @handles(GameRecognised)
     def _recognise(self, event: GameRecognised) -> None:
@@ -104,6 +122,9 @@ class MatchHistory(Projection):
             event, self._has_result or previous.announced or (previous.has_content and bool(event.line))
         )
         self._begin(event)
+        if event.line is not None and self.current.number > 1:
+            self.current.bystanders = self._roster.present.keys() - self._stirred
+        self._stirred.clear()
         if self.state.recent_only and len(self.matches) > _RECENT_MATCHES:
             # Matches are numbered by their place in the list, so each leaves a blank.
             self.matches[-_RECENT_MATCHES - 1] = self._forgotten
@@ -124,7 +145,9 @@ class MatchHistory(Projection):
     def _open(self, event: Event, keep_previous: bool) -> None:
         if keep_previous:
             self.current.end = self.current.end or self.place(event)
-            self.current.attempt.backups.clear()
+            if self.current.ending:
+                self.current.attempt.backups.clear()
+            self.matches[-1] = as_played(self.current)
         else:
             self.matches.pop()
         self.current = Match(len(self.matches) + 1, self.game, Attempt(self.place(event)), announced=True)
@@ -152,13 +175,15 @@ class MatchHistory(Projection):
 
     @handles(MatchRestarted)
     def _restart(self, event: MatchRestarted) -> None:
-        match, before = self.current, self.current.attempt
-        if before.played:
+        match = self.current
+        before = replace(match, abandoned=[], team_names=dict(match.team_names))
+        if before.attempt.played:
             match.abandoned.append((self.place(event), before))
-        match.attempt = Attempt(self.place(event))
-        match.attempt.pauses = [pause for pause in before.pauses[-1:] if pause.until_ms is None]
-        match.announced, match.warmup, match.entrants = True, False, {}
-        match.end, match.ending, match.claim, match.claimed_at = None, None, {}, None
+        match.attempt = Attempt(self.place(event), match.swapped)
+        match.attempt.pauses = [pause for pause in before.attempt.pauses[-1:] if pause.until_ms is None]
+        match.announced, match.warmup = True, False
+        match.entrants, match.claim = {}, {}
+        match.end = match.ending = match.claimed_at = None
         self._begin(event)
 
     def _begin(self, event: MatchStarted | MatchRestarted) -> None:
@@ -194,6 +219,7 @@ class MatchHistory(Projection):
 
     @handles(RoundPrepared, RoundStarted)
     def _open_round(self, event: RoundPrepared | RoundStarted) -> None:
+        self._release_moves()
         if match := self.live:
             attempt = match.attempt
             if match.in_uncounted_break:
@@ -201,30 +227,38 @@ class MatchHistory(Projection):
             attempt.between_rounds = False
             attempt.back_up(self.state.version)
             if isinstance(event, RoundStarted):
+                attempt.unended_rounds += attempt.round_start is not None
                 attempt.round_start = self.place(event)
 
     @handles(RoundEnded)
     def _end_round(self, event: RoundEnded) -> None:
         match, attempt, place = self.current, self.current.attempt, self.place(event)
+        self._release_moves()
+        self._stirred.clear()
         if event.score and match.sides_uncertain:
             before = Counter(event.score) - Counter([event.winner] if event.winner else [])
             self._follow_claimed_sides(before)
             match.sides_uncertain = False
-        if event.score and not match.announced and not attempt.rounds:
-            attempt.rounds_missing = max(sum(event.score.values()) - 1, 0)
+        if event.score and not attempt.rounds:
+            attempt.rounds_missing = max(sum(event.score.values()) - (event.winner is not None), 0)
         ended = Round(
-            attempt.round_start,
-            place,
-            match.swapped,
-            event.winner,
-            event.winning_player,
-            event.reason,
-            dict(attempt.captures),
+            start=attempt.round_start,
+            end=place,
+            swapped=match.swapped,
+            winner=event.winner,
+            winning_player=event.winning_player,
+            reason=event.reason,
+            captures=dict(attempt.captures),
             claim=dict(event.score or {}),
             claimed_at=place,
+            unended_before=attempt.unended_rounds,
+            last_capture_ms=attempt.last_capture_ms,
         )
         attempt.rounds.append(ended)
-        attempt.round_start, attempt.between_rounds, attempt.played, match.warmup = None, True, True, False
+        attempt.round_start = attempt.last_capture_ms = None
+        attempt.unended_rounds = 0
+        attempt.between_rounds = attempt.played = True
+        match.warmup = False
 
     @handles(RoundUnscored)
     def _unscore(self, event: RoundUnscored) -> None:
@@ -246,6 +280,9 @@ class MatchHistory(Projection):
     @handles(RoundsRolledBack)
     def _roll_back(self, event: RoundsRolledBack) -> None:
         match = self.current
+        self._release_moves()
+        if event.map is not None:
+            rejoin_crashed_match(self.matches, event.map, event.score)
         roll_back(match, event.score, self.place(event))
         self._follow_claimed_sides(Counter(event.score))
         match.sides_uncertain = True
@@ -257,6 +294,7 @@ class MatchHistory(Projection):
             match.sides = match.sides or (match.rules.sides[0], match.rules.sides[1])
             if wins != claimed == Counter({match.opposite(side): count for side, count in wins.items()}):
                 match.swapped = not match.swapped
+                match.swap_entrants(everyone=False)
 
     @handles(SidesSwapped)
     def _swap(self, event: SidesSwapped) -> None:
@@ -264,21 +302,20 @@ class MatchHistory(Projection):
             match.sides, match.swapped = event.sides, not match.swapped
             match.team_names = {match.opposite(side): name for side, name in match.team_names.items()}
             attempt = match.attempt
-            attempt.captures = Counter({match.opposite(side): n for side, n in attempt.captures.items()})
-            attempt.team_frags = Counter({match.opposite(side): n for side, n in attempt.team_frags.items()})
+            for points in (attempt.captures, attempt.team_frags, attempt.doubtful_captures):
+                first, second = event.sides
+                points[first], points[second] = points[second], points[first]
             attempt.swaps.append(self.place(event))
-            # Those on the field report their own moves; the rest go with their team.
-            for entrant in match.entrants.values():
-                if entrant.team and not entrant.on_side:
-                    entrant.team = match.opposite(entrant.team)
-
-    @handles(SecondHalfStarted)
-    def _start_second_half(self, event: SecondHalfStarted) -> None:
-        start_second_half(self.current, self.place(event))
+            # Between named teams the moves so far were held back, so everyone changes sides here at once.
+            match.swap_entrants(everyone=bool(match.team_names))
+            if match.team_names:
+                match.moves_held_since_ms = event.at_ms
 
     @handles(MatchEnded)
     def _end(self, event: MatchEnded) -> None:
         if match := self.live:
+            release_moves(match, self._roster)
+            self._stirred.clear()
             match.end, match.ending, match.warmup = self.place(event), event, False
             if event.score is not None:
                 match.claim, match.claimed_at = dict(event.score), match.end

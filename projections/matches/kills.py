@@ -1,5 +1,6 @@
 """Every kill, with the match that it counts in."""
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from typing import Any
@@ -15,17 +16,18 @@ class Kills(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster, self._history = state[Roster], state[MatchHistory]
-        self._all: list[tuple[int, int, PlayerKilled]] = []
+        self._all: list[tuple[int, PlayerKilled]] = []
 
     @handles(PlayerKilled)
     def _note(self, event: PlayerKilled) -> None:
-        self._all.append((self.state.version, self._history.current.number, event))
+        self._all.append((self.state.version, event))
 
     def judged(self) -> Iterator[tuple[int, PlayerKilled, Match | None]]:
         """Only later events tell whether a kill was warm-up, or was undone."""
         matches = self._history.listed()
-        for version, number, kill in self._all:
-            match = matches[number - 1] if number <= len(matches) else None
+        for version, kill in self._all:
+            opened = bisect_right(matches, version, key=lambda match: match.opened_version)
+            match = matches[opened - 1] if opened else None
             counts = match and match.counts_play(version, (kill.killer, kill.victim), kill.cause)
             yield version, kill, match if counts else None
 

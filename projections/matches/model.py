@@ -52,6 +52,13 @@ class Round(Struct):
     scored: bool = True
     claim: dict[str, int] = {}
     claimed_at: Place | None = None
+    unended_before: int = 0
+    """How many rounds started since the last round's end, and then had no end in the log."""
+    last_capture_ms: int | None = None
+
+    @property
+    def is_surrender(self) -> bool:
+        return "surrender" in (self.reason or "")
 
 
 class Backup(Struct):
@@ -82,6 +89,9 @@ class Change(Struct):
     after: str | None = None
     reason: str | None = None
     inferred: bool = False
+    swapped: bool = False
+    tally: Tally | None = None
+    """The player's figures so far, if they left the side `before`."""
 
 
 class Pause(Struct):
@@ -95,6 +105,8 @@ class Restore(Struct):
     score: dict[str, int]
     undone: list[Round]
     rounds_kept: int
+    undone_from: int
+    """The version at which the play that was undone begins."""
 
 
 class Difference(Struct):
@@ -109,6 +121,7 @@ class Attempt(Struct):
     """Everything that a restart throws away."""
 
     start: Place
+    swapped_at_start: bool = False
     tallies: dict[int, Tally] = {}
     rounds: list[Round] = []
     rounds_missing: int = 0
@@ -116,9 +129,13 @@ class Attempt(Struct):
     backups: dict[int, Backup] = {}
     """By the number of rounds before them."""
     round_start: Place | None = None
+    unended_rounds: int = 0
     between_rounds: bool = False
     team_frags: Counter[str] = field(default_factory=Counter)
     captures: Counter[str] = field(default_factory=Counter)
+    last_capture_ms: int | None = None
+    doubtful_captures: Counter[str] = field(default_factory=Counter)
+    """Touches of a flag that may have been captures, by side."""
     team_kills: list[tuple[Place, PlayerKilled]] = []
     uncounted: list[tuple[int, int]] = []
     """Ranges of versions whose play was undone, or fell between rounds where that does not count."""
@@ -129,6 +146,7 @@ class Attempt(Struct):
     swaps: list[Place] = []
     pauses: list[Pause] = []
     admin: list[tuple[Place, AdminActed]] = []
+    settings_changed: list[tuple[Place, AdminActed]] = []
     restores: list[Restore] = []
     before_restore: "Attempt | None" = None
     half_time: HalfTime | None = None
@@ -172,13 +190,17 @@ class Match(Struct):
     """A fight's entrants and sides are fixed when it is seated."""
     warmup: bool = False
     entrants: dict[int, Entrant] = {}
+    bystanders: set[int] = set()
+    """Those who stayed on from the match before, and have given no sign of life in this one."""
+    moves_held_since_ms: int | None = None
+    """A move between named teams may be part of a side swap, so it is shown only once that is clear."""
     team_names: dict[str, str] = {}
     sides: tuple[str, str] | None = None
     swapped: bool = False
     sides_uncertain: bool = False
     """After a restore, the next score claimed tells who holds which side."""
-    abandoned: list[tuple[Place, Attempt]] = []
-    """Attempts with play that a restart threw away, each with the place of that restart."""
+    abandoned: "list[tuple[Place, Match]]" = []
+    """The match as it stood before each restart that threw play away, with the place of that restart."""
     end: Place | None = None
     ending: MatchEnded | None = None
     claim: dict[str, int] = {}
@@ -218,6 +240,12 @@ class Match(Struct):
 
     def side_now(self, side: str, swapped_then: bool) -> str:
         return side if swapped_then == self.swapped else self.opposite(side)
+
+    def swap_entrants(self, everyone: bool) -> None:
+        """Those who are off the field go with their team, though no line says so."""
+        for entrant in self.entrants.values():
+            if entrant.team and (everyone or not entrant.on_side):
+                entrant.team = self.opposite(entrant.team)
 
     def counts_play(self, version: int, players: Iterable[int | None], cause: str | None) -> bool:
         return self.counts(version) and self.admits(players) and self.rules.is_death(cause)

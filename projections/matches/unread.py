@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from contextlib import suppress
-from typing import Any, Self
+from typing import Self
 
 import msgspec
 from msgspec import Struct
@@ -10,6 +10,7 @@ from msgspec import Struct
 from matchlog.engine.events.session import LineAmbiguous, LineUnread, UnreadRunEnded
 from matchlog.engine.records import Source
 from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.matches.views import Finding
 
 LINES_LISTED = 1000
 _LINES_SPELT_OUT = 10
@@ -19,6 +20,11 @@ _AMBIGUOUS_LISTED = 100
 class UnreadRun(Struct, gc=False):
     """Unread lines with no event between them. `lines` holds the numbers of the first ones."""
 
+    count: int
+    lines: list[int]
+
+
+class UnreadFinding(Finding, kw_only=True):
     count: int
     lines: list[int]
 
@@ -63,7 +69,7 @@ class UnreadLines(Projection):
         if run and self._runs and self._runs[-1].lines[:1] == run.lines[:1]:
             self._runs[-1] = run
 
-    def findings(self, after: int | None = None, until: int | None = None) -> list[dict[str, Any]]:
+    def findings(self, after: int | None = None, until: int | None = None) -> list[Finding]:
         """The findings for the lines past line `after`, up to line `until`. None sets no bound."""
         low, high = -1 if after is None else after, float("inf") if until is None else until
         first, last = (bisect_right(self._runs, line, key=lambda run: run.lines[0]) for line in (low, high))
@@ -73,23 +79,21 @@ class UnreadLines(Projection):
         return _ambiguous_findings(self._ambiguous[start:stop]) + _unread_findings(self._runs[first:last])
 
 
-def _unread_findings(runs: list[UnreadRun]) -> list[dict[str, Any]]:
+def _unread_findings(runs: list[UnreadRun]) -> list[Finding]:
     if not runs:
         return []
     count = sum(run.count for run in runs)
     lines = [line for run in runs for line in run.lines][:LINES_LISTED]
     spelt = ", ".join(map(str, lines[:_LINES_SPELT_OUT])) + (", ..." if count > _LINES_SPELT_OUT else "")
     message = f"{count} {'line' if count == 1 else 'lines'} of the source could not be read: {spelt}."
-    finding = {"code": "unread_lines", "message": message, "line": lines[0], "version": None}
-    return [finding | {"count": count, "lines": lines}]
+    return [UnreadFinding("unread_lines", message, lines[0], None, count=count, lines=lines)]
 
 
-def _ambiguous_findings(places: list[tuple[int, int]]) -> list[dict[str, Any]]:
+def _ambiguous_findings(places: list[tuple[int, int]]) -> list[Finding]:
     message = "A player's name lets this line be read in two ways, so nothing in it was counted."
     findings = [
-        {"code": "ambiguous_line", "message": message, "line": line, "version": version}
-        for line, version in places[:_AMBIGUOUS_LISTED]
+        Finding("ambiguous_line", message, line, version) for line, version in places[:_AMBIGUOUS_LISTED]
     ]
     if len(places) > _AMBIGUOUS_LISTED:
-        findings[-1]["message"] = f"{message} The same holds for {len(places) - _AMBIGUOUS_LISTED} more."
+        findings[-1].message = f"{message} The same holds for {len(places) - _AMBIGUOUS_LISTED} more."
     return findings

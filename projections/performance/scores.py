@@ -165,8 +165,10 @@ class Scores(LevelScores):
         """A log often ends just after a map is loaded, so there a result stands until the player plays on."""
         players, self._playing = self._playing, {}
         stands = match is not self._match and is_kept(self._match, self._history)
-        if match is not self._match:
-            self._match, self._kills = match, _Kills()
+        # A backup can bring back the kills of a match that a crash left without an ending.
+        if match is not self._match and self._match.ending:
+            self._kills = _Kills()
+        self._match = match
         for player in players:
             (self._end if stands else self._forget)(player)
             goes_on = not stands or event.line is None
@@ -200,4 +202,5 @@ def _basis(match: Match) -> tuple[bool, bool]:
 
 def is_kept(match: Match, history: MatchHistory) -> bool:
     """Play before a first start gives way to the match that is then started."""
-    return history.matches[match.number - 1].opened_version == match.opened_version
+    numbered = history.matches[match.number - 1 : match.number]
+    return any(each.opened_version == match.opened_version for each in numbered)

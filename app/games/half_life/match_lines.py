@@ -11,13 +11,16 @@ from matchlog.games.half_life.flow import Flow
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players
 from matchlog.games.recorder import Recorder
-from matchlog.projections.matches.conventions import PLAY_SETTINGS
+from matchlog.projections.matches.conventions import PLAY_SETTINGS, Scoring, conventions
 
 _WORLD = re.compile(r'World triggered "([^"]{1,80})"(?: (?:on|reason) "([^"]{0,200})")?', re.ASCII)
 _CS_SCORE = re.compile(r'\(CT "(\d{1,9})"\) \(T "(\d{1,9})"\)', re.ASCII)
 _WINNER = re.compile(r'\(winner "(\w{1,40})"\)', re.ASCII)
-_TEAM_TRIGGER = re.compile(r'Team "(\w{1,40})" triggered "([^"]{1,80})"', re.ASCII)
-_TEAM_SCORE = re.compile(r'Team "(\w{1,40})" (scored|current score|final score) "(-?\d{1,9})"', re.ASCII)
+_BEARS_ON_THE_SCORE = re.compile(r"(?i)round|match|game|win|draw|score|captur|SFUI|\((?:CT|T) ")
+_MAP_NOTE = re.compile(r'\(map "([^"]{1,200})"\)')
+_SECONDS = re.compile(r'\(seconds "(\d{1,7}(?:\.\d{1,9})?)"\)', re.ASCII)
+_TEAM_TRIGGER = re.compile(r'Team "([^"]{1,40})" triggered "([^"]{1,80})"', re.ASCII)
+_TEAM_SCORE = re.compile(r'Team "([^"]{1,40})" (scored|current score|final score) "(-?\d{1,9})"', re.ASCII)
 _TEAM_NAME = re.compile(
     r'(?:MatchStatus: )?Team (?:playing "(CT|TERRORIST)": ?(.*)|"(CT|TERRORIST)" is unset\.?)', re.ASCII
 )
@@ -82,14 +85,15 @@ class MatchLines:
         if (found := _WORLD.match(body)) is None:
             return False
         flow, detail = self._flow, found[2]
+        notes = body[found.end() :].lstrip()
         match name := found[1].removeprefix("SFUI_Notice_"):
             case "Round_Start":
                 flow.start_round()
             case "Round_End" | "Round_Length":
                 flow.close_round()
             case "Round_Draw" | "Round_Stalemate":
-                flow.draw_round(_cs_score(body))
-            case "Round_Win" if winner := _WINNER.search(body):
+                flow.draw_round(_cs_score(notes))
+            case "Round_Win" if winner := _WINNER.match(notes):
                 self._narrow_game("tf2")
                 flow.win_round(grammar.team(winner[1]), None)
             case "Match_Start":
@@ -97,7 +101,7 @@ class MatchLines:
                 flow.begin(detail)
             case "Match_Reloaded":
                 flow.reload(detail)
-            case "Game_Commencing":
+            case "Game_Commencing" | "Match_Begins_Now":
                 flow.commence()
             case "Warmup_Start":
                 flow.warm_up()
@@ -109,24 +113,43 @@ class MatchLines:
                 flow.describe(self._memory.map, "attack_defend")
             case "Mini_Round_Win":
                 self._memory.stage_won = True
-            case "Game_Paused":
+            case "Game_Paused" | "Cease_Fire":
                 self._out.emit(MatchPaused())
-            case "Game_Unpaused":
+            case "Game_Unpaused" | "Resume_Fire":
                 self._out.emit(MatchResumed())
+            case "Pause_Length" if seconds := _SECONDS.match(notes):
+                self._out.emit(MatchResumed(round(1000 * float(seconds[1]))))
+            case "CTs_Surrender" | "Terrorists_Surrender":
+                flow.win_round(None, name, _cs_score(notes))
+            case "meta_data":
+                if noted := _MAP_NOTE.match(notes):
+                    flow.describe(noted[1], self._memory.mode)
             case _ if name.startswith(("Restart_Round", "Round_Restart")):
                 flow.expect_restart()
             case _:
-                return name in _IGNORED_WORLD_TRIGGERS
+                return name in _IGNORED_WORLD_TRIGGERS or self._is_harmless(name, notes)
         return True
+
+    def _is_harmless(self, name: str, notes: str) -> bool:
+        """Mods have hundreds of triggers. One that may bear on a recounted score must be reported."""
+        if conventions(self._memory.game, None).scoring is Scoring.UNSUPPORTED:
+            return True
+        return not _BEARS_ON_THE_SCORE.search(f"{name} {notes}") and notes[-1:] in ("", ")", '"')
 
     def _team(self, body: str) -> bool:
         if (found := _TEAM_SCORE.match(body)) and (team := grammar.team(found[1])):
+            memory = self._memory
+            if memory.game == "cs16" and memory.awaits_round_end and memory.won_ms == self._out.at_ms:
+                # CS 1.6 writes nothing between a round's winner and its end.
+                self._narrow_game("css")
             self._flow.team_score(team, found[2], int(found[3]))
             return True
         if (found := _TEAM_TRIGGER.match(body)) is None:
             return self._team_name(body)
         team, name = grammar.team(found[1]), found[2]
-        if score := _cs_score(body):
+        # A note can hold a player's name, so a score counts only as the first note.
+        notes = body[found.end() :].lstrip()
+        if score := _cs_score(notes):
             self._narrow_game("csgo" if name.startswith("SFUI_") else "cs16")
             self._flow.win_round(team, name, score)
         elif name == "pointcaptured":
@@ -134,13 +157,17 @@ class MatchLines:
             players = tuple(self._players.acting(capper[1]).number for capper in cappers if capper)
             self._memory.captured_ms = self._out.at_ms
             self._out.emit(ObjectiveReached("point_captured", team, players, capture=True))
+        elif name.startswith("Intermission_"):
+            self._flow.end_with_the_map()
         else:
-            return name.startswith("Intermission_")
+            return self._is_harmless(name, notes)
         return True
 
     def _team_name(self, body: str) -> bool:
         if found := _TEAM_NAME.fullmatch(body):
-            self._flow.sides.name(found[1] or found[3], (found[2] or "").strip())
+            sides = self._flow.sides
+            take = sides.repeat_name if body.startswith("MatchStatus:") else sides.name
+            take(found[1] or found[3], (found[2] or "").strip())
         return found is not None
 
     def _status(self, body: str) -> bool:
@@ -151,7 +178,9 @@ class MatchLines:
         else:
             if self._memory.map is None:
                 self._flow.describe(found[3], self._memory.mode)
-            self._flow.reach_score({"CT": int(found[1]), "TERRORIST": int(found[2])})
+            score = {"CT": int(found[1]), "TERRORIST": int(found[2])}
+            self._flow.reach_score(score)
+            self._flow.sides.check_against(score)
         return True
 
     def _freeze(self, body: str) -> bool:
@@ -162,17 +191,18 @@ class MatchLines:
     def _game_over(self, body: str) -> bool:
         if found := _GAME_OVER.match(body):
             self._narrow_game("cs2" if f"{found[1]}  " in body else "csgo")
-            self._flow.describe(found[2], found[1])
+            self._flow.describe_at_the_end(found[2], found[1])
             self._flow.end({"CT": int(found[3]), "TERRORIST": int(found[4])}, None)
         return found is not None
 
     def setting(self, body: str) -> bool:
         """A change has a prefix. Without one, the line is part of the list written at each map's start."""
         if found := _CVAR.match(body):
-            changed, name, value = found.groups()
+            changed, name, value = found[1], found[2].lower(), found[3]
             if name in _FREE_FOR_ALL_SETTINGS:
                 self._flow.set_free_for_all(value.lower() not in ("0", "false"))
-            if changed and self._memory.played and self._flow.live and name in PLAY_SETTINGS:
+            is_under_way = self._memory.played or self._memory.round_open or name == "sv_cheats"
+            if changed and is_under_way and self._flow.live and name in PLAY_SETTINGS:
                 self._out.emit(AdminActed(name, plain_number(value)))
         return found is not None
 
@@ -183,6 +213,6 @@ class MatchLines:
         return found is not None
 
 
-def _cs_score(body: str) -> dict[str, int] | None:
-    found = _CS_SCORE.search(body)
+def _cs_score(notes: str) -> dict[str, int] | None:
+    found = _CS_SCORE.match(notes)
     return {"CT": int(found[1]), "TERRORIST": int(found[2])} if found else None

@@ -21,6 +21,8 @@ class HalfLifeMemory(Memory):
     crossed_ms: dict[int, int | None] = {}
     """Players now opposite their usual side, and since when; None if no line said so."""
     team_names: dict[str, Personal] = {}
+    swapped_ms: int | None = None
+    """When the teams changed sides, if they did since the last round ended."""
 
     map: str | None = None
     mode: str | None = None
@@ -35,6 +37,11 @@ class HalfLifeMemory(Memory):
     restart_pending: bool = False
     restoring: bool = False
     won_ms: int | None = None
+    won_by: str | None = None
+    awaits_round_end: bool = False
+    """Whether a round has its winner, but not yet its `Round_End` line."""
+    log_closed: bool = False
+    crashed: bool = False
     captured_ms: int | None = None
     score: dict[str, int] = {}
     score_before_round: dict[str, int] = {}

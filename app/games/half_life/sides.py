@@ -3,11 +3,11 @@
 from matchlog.engine.events.matches import SidesSwapped, TeamNamed
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.recorder import Recorder
+from matchlog.projections.matches.conventions import conventions
 from matchlog.projections.roster import Member, is_side
 
 _BURST_MS = 10_000
-# In CS 1.6 and Source the score stays with the side, whoever plays it.
-_SIDES = {"csgo": ("CT", "TERRORIST"), "cs2": ("CT", "TERRORIST"), "tf2": ("Red", "Blue")}
+_SAME_MOMENT_MS = 1000
 
 
 class Sides:
@@ -25,14 +25,29 @@ class Sides:
         if memory.usual_sides.setdefault(member.number, member.team) == member.team:
             return
         memory.crossed_ms[member.number] = None if inferred else now_ms
-        crossed, sides = len(memory.crossed_ms), _SIDES.get(memory.game or "")
+        crossed = len(memory.crossed_ms)
         players = sum(player in self._out.roster.present for player in memory.usual_sides)
-        if (
-            sides
-            and 3 * crossed >= 2 * players
-            and (crossed > 1 or (memory.rounds and not memory.round_open))
-        ):
-            self._swap(sides)
+        # CS 1.6 and Source have no half-time, so there a lone player who crosses has only changed teams.
+        may_be_half_time = (
+            memory.rounds and not memory.round_open and memory.game not in ("cs16", "czero", "css")
+        )
+        if 3 * crossed >= 2 * players and (crossed > 1 or may_be_half_time):
+            self._swap()
+
+    @property
+    def are_swapping(self) -> bool:
+        """Whether a move that is logged now belongs to a swap that was already noticed."""
+        swapped_ms = self._memory.swapped_ms
+        return swapped_ms is not None and self._out.at_ms - swapped_ms <= _SAME_MOMENT_MS
+
+    def check_against(self, score: dict[str, int]) -> None:
+        """The score moves with the teams, so it settles whether those who crossed made a swap."""
+        memory = self._memory
+        is_mirrored = score != memory.score and list(score.values())[::-1] == list(
+            map(memory.score.get, score)
+        )
+        if is_mirrored and (memory.crossed_ms or memory.swapped_ms is not None):
+            self._swap()
 
     def end_round(self) -> None:
         """From here on, each player's usual side is the one held now."""
@@ -41,6 +56,7 @@ class Sides:
             each.number: each.team for each in present if each.team and is_side(each.team)
         }
         self._memory.crossed_ms = {}
+        self._memory.swapped_ms = None
 
     def forget(self, member: Member) -> None:
         self._memory.usual_sides.pop(member.number, None)
@@ -54,6 +70,13 @@ class Sides:
                 names[side] = self._out.personal(name)
             self._out.emit(TeamNamed(side, names.get(side)))
 
+    def repeat_name(self, side: str, name: str | None) -> None:
+        """From a swap to the end of the next round, the server's status repeats the names of before."""
+        memory = self._memory
+        may_be_stale = memory.swapped_ms is not None or not (memory.started or memory.rounds)
+        if not may_be_stale:
+            self.name(side, name)
+
     def announce_names(self) -> None:
         """A new match starts without names, and the server may not repeat them."""
         for side, name in self._memory.team_names.items():
@@ -65,10 +88,16 @@ class Sides:
             if team := self._out.roster.members[player].team:
                 self._memory.usual_sides[player] = team
 
-    def _swap(self, sides: tuple[str, str]) -> None:
-        memory, opposite = self._memory, {sides[0]: sides[1], sides[1]: sides[0]}
+    def _swap(self) -> None:
+        memory = self._memory
+        rules = conventions(memory.game, memory.mode)
+        if not rules.sides:
+            return
+        first, second = rules.sides
+        opposite = {first: second, second: first}
         memory.usual_sides = {player: opposite.get(side, side) for player, side in memory.usual_sides.items()}
         memory.team_names = {opposite.get(side, side): name for side, name in memory.team_names.items()}
         memory.score = {opposite.get(side, side): points for side, points in memory.score.items()}
         memory.crossed_ms = {}
-        self._out.emit(SidesSwapped(sides))
+        memory.swapped_ms = self._out.at_ms
+        self._out.emit(SidesSwapped((first, second)))

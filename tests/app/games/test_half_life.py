@@ -151,7 +151,7 @@ def test_cs16_keeps_one_player_through_all_their_ids(log):
 def test_the_mode_decides_what_a_team_kill_is(setting, kills, found):
     kill = '"Larch<2><STEAM_ID_LAN><TERRORIST>" killed "Elm<3><BOT><TERRORIST>" with "awp"'
     match = only_match(inserted(CS16, "Bad Rcon", kill, f'Server cvar "mp_freeforall" = "{setting}"'))
-    assert (figures(match, "kills")["Larch"], codes(match)) == ((kills,), found)
+    assert (figures(match, "kills")["Larch"], codes(match)) == ((kills,), ["setting_changed"] * 2 + found)
 
 
 def test_tf2_counts_no_feigned_death_no_kill_between_rounds_and_no_win_by_the_clock():
