@@ -17,7 +17,7 @@ from matchlog.engine.events.roster import (
     PlayerRenamed,
 )
 from matchlog.engine.system import Command, System
-from matchlog.projections.roster import Member, Roster
+from matchlog.projections.roster import DISPLAY, Member, Roster, RosterListing
 
 MAX_PRESENT = 20_000
 
@@ -103,4 +103,6 @@ SENTENCES = (
     Sentence(ChatSent, "{player}: {text}"),
     Sentence(ChatSent, "{text}"),
 )
-SYSTEM = System("roster", EVENTS, [Join, Leave, Move], [Roster], sentences=SENTENCES)
+SYSTEM = System(
+    "roster", EVENTS, [Join, Leave, Move], [Roster, RosterListing], displays=[DISPLAY], sentences=SENTENCES
+)

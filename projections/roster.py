@@ -1,9 +1,11 @@
 """Everyone who has been in the session. All systems share this one roster."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Annotated, Any
 
 from msgspec import Struct
 
+from matchlog.engine.display import Block, Column, Display, Table, Text, flag
 from matchlog.engine.events.base import Personal
 from matchlog.engine.events.roster import (
     PlayerIdentified,
@@ -12,7 +14,8 @@ from matchlog.engine.events.roster import (
     PlayerMoved,
     PlayerRenamed,
 )
-from matchlog.engine.state import Projection, State, handles
+from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.engine.words import clock
 from matchlog.projections.accounts import canonical
 
 
@@ -51,8 +54,6 @@ class Member(Struct):
 
 
 class Roster(Projection):
-    name = "roster"
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.members: dict[int, Member] = {}
@@ -122,24 +123,71 @@ class Roster(Projection):
             member.name = text
             self._by_name.setdefault(text, {})[member.number] = member
 
+    def view(self, left: bool = True) -> Any:
+        """The `roster` view as plain data, for mods."""
+        return plain_data(_view(self, left))
+
+
+class MemberRow(Struct):
+    name: Annotated[str, Column("Name")]
+    account: Annotated[str, Column("Account")]
+    team: Annotated[str | None, Column("Team")]
+    squad: Annotated[int | str | None, Column("Squad")]
+    clan: Annotated[str | None, Column("Clan")]
+    bot: Annotated[bool, flag("bot")]
+    joined_at_ms: Annotated[int, Column("Joined", clock)]
+    left_at_ms: Annotated[int | None, Column("Left", clock)]
+
+
+class RosterView(Struct):
+    players: list[MemberRow]
+    left: list[MemberRow]
+
+
+class RosterListing(Projection):
+    name = "roster"
+
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+
     def in_use(self) -> bool:
-        return bool(self.members)
+        return bool(self._roster.members)
 
-    def view(self, left: bool = True) -> dict[str, Any]:
-        return {
-            "players": [_row(member) for member in self.present.values()],
-            "left": [_row(member) for member in self.members.values() if left and not member.present],
-        }
+    def view(self, left: bool = True) -> RosterView:
+        return _view(self._roster, left)
 
 
-def _row(member: Member) -> dict[str, Any]:
-    return {
-        "name": member.label,
-        "account": member.key,
-        "team": member.team,
-        "squad": member.squad,
-        "clan": member.clan,
-        "bot": member.bot,
-        "joined_at_ms": member.joined_at_ms,
-        "left_at_ms": member.left_at_ms,
-    }
+def _view(roster: Roster, left: bool) -> RosterView:
+    return RosterView(
+        players=[_row(member) for member in roster.present.values()],
+        left=[_row(member) for member in roster.members.values() if left and not member.present],
+    )
+
+
+def _row(member: Member) -> MemberRow:
+    return MemberRow(
+        name=member.label,
+        account=member.key,
+        team=member.team,
+        squad=member.squad,
+        clan=member.clan,
+        bot=member.bot,
+        joined_at_ms=member.joined_at_ms,
+        left_at_ms=member.left_at_ms,
+    )
+
+
+def _layout(view: RosterView) -> Iterator[Block]:
+    yield Text(f"{len(view.players)} present{f', {len(view.left)} left' if view.left else ''}", "strong")
+    yield Table("Present", view.players)
+    yield Table("Left", view.left)
+
+
+DISPLAY = Display(
+    RosterListing,
+    "On the server",
+    {"roster": lambda view: view.players + view.left},
+    _layout,
+    live_options={"left": False},
+)

@@ -138,10 +138,7 @@ def show(
         raise click.UsageError("Give --version or --at, not both.")
     opened = current_log().session(session)
     shown = opened.view(view, version=version, at_ms=at_ms, options=pairs)
-    if as_json:
-        print_json(shown)
-    else:
-        print_view(opened, view, shown)
+    print_view(opened, view, shown, as_json)
 
 
 @click.command()

@@ -4,12 +4,15 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
+import msgspec
 
 from matchlog.cli.options import current_log, db_option, json_option, set_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.cli.rotation_views import announce, print_leaderboard, print_rotation
+from matchlog.cli.rotation_views import announce
+from matchlog.cli.views import print_view
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
+from matchlog.projections.rotation.view import RotationView
 from matchlog.session import Session
 
 _step_option = click.option("--step", type=float, help="The rating step of this fight alone.")
@@ -31,15 +34,14 @@ def _subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
     )
 
 
-def _view(session: Session) -> Json:
-    view: Json = session.send({"type": "show", "view": "rotation"}).view
-    return view
+def _view(session: Session) -> RotationView:
+    return msgspec.convert(session.send({"type": "show", "view": "rotation"}).view, RotationView)
 
 
 def _ring(name: str) -> Session:
     """A mistyped name must not open a new session."""
     session = current_log().session(name)
-    if _view(session)["settings"] is None:
+    if _view(session).settings is None:
         raise MatchlogError(
             "system_off", f"There is no ring in {quoted(name)}; `matchlog rotation start` makes one."
         )
@@ -63,14 +65,14 @@ def _send(session: Session, commands: Sequence[Json], as_json: bool) -> None:
         raise click.exceptions.Exit(1)
 
 
-def _account(view: Json, typed: str) -> str:
+def _account(view: RotationView, typed: str) -> str:
     """A host sees names, while commands take accounts."""
-    if typed in view["standings"]:
+    if typed in view.standings:
         return typed
     named = [
         key
-        for key, row in view["standings"].items()
-        if typed.casefold() in (key.casefold(), row["name"].casefold())
+        for key, row in view.standings.items()
+        if typed.casefold() in (key.casefold(), row.name.casefold())
     ]
     if len(named) > 1:
         raise MatchlogError(
@@ -79,7 +81,7 @@ def _account(view: Json, typed: str) -> str:
     return named[0] if named else typed
 
 
-def _side(view: Json, sides: Sequence[Sequence[str]], typed: str) -> int:
+def _side(view: RotationView, sides: Sequence[Sequence[str]], typed: str) -> int:
     account = _account(view, typed)
     by_fighter = [side for side, fighters in enumerate(sides) if account in fighters]
     by_number = [int(typed)] if typed in ("0", "1") else []
@@ -140,7 +142,7 @@ def win(session: str, winner: str, step: float | None, as_json: bool) -> None:
     """Settle the fight. WINNER is one of the winners, or side 0 or 1."""
     ring = _ring(session)
     view = _view(ring)
-    side = _side(view, view["fight"], winner) if view["fight"] else 0
+    side = _side(view, view.fight, winner) if view.fight else 0
     _send(ring, [{"type": "settle_fight", "winner": side, "step": step}], as_json)
 
 
@@ -185,7 +187,8 @@ def correct(session: str, fight: int, winner: str | None, draw: bool, as_json: b
 @_subcommand("status")
 def status(session: str, as_json: bool) -> None:
     """Show the fight, the line and the standings."""
-    (print_json if as_json else print_rotation)(_view(_ring(session)))
+    ring = _ring(session)
+    print_view(ring, "rotation", ring.view("rotation"), as_json)
 
 
 @_subcommand("board")
@@ -195,4 +198,4 @@ def board(session: str, viewer: str | None, rows: int | None, as_json: bool) -> 
     """Show the leaderboard."""
     ring = _ring(session)
     options = {"viewer": viewer and _account(_view(ring), viewer), "rows": rows}
-    (print_json if as_json else print_leaderboard)(ring.view("leaderboard", options=options))
+    print_view(ring, "leaderboard", ring.view("leaderboard", options=options), as_json)

@@ -1,27 +1,19 @@
 """The rotation, its stands and its strays, as people read them."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
 from matchlog.display.formats import clock, counted
 from matchlog.engine.state import Json
-
-_RECORD = {
-    "rating": "Rating",
-    "wins": "Wins",
-    "losses": "Losses",
-    "draws": "Draws",
-    "streak": "Streak",
-    "played": "Played",
-}
+from matchlog.projections.rotation.view import RotationView
 
 
-def announce(events: Iterable[Json], view: Json) -> None:
+def announce(events: Iterable[Json], view: RotationView) -> None:
     """What a host would call out."""
     for event in events:
-        name = view["standings"].get(event.get("player"), {}).get("name", event.get("player"))
+        row = view.standings.get(event.get("player", ""))
+        name = row.name if row else event.get("player")
         match event["type"]:
             case "rotation_configured":
                 size = event["settings"]["size"]
@@ -33,60 +25,16 @@ def announce(events: Iterable[Json], view: Json) -> None:
             case "player_sat_out":
                 say(f"{name} sits out.")
             case "fight_seated":
-                say(_fight(view))
+                say(view.fight_in_words())
             case "fight_settled":
-                say(f"Fight {event['fight']}: {_verdict(event, _sides(view, view['last_fight']))}.")
+                sides = [view.side_in_words(side) for side in view.last_fight or ()]
+                say(f"Fight {event['fight']}: {_verdict(event, sides)}.")
             case "fight_voided":
                 say(f"Fight {event['fight']} is void.")
             case "fight_corrected":
                 later = len(event["changes"]) - 1
                 also = f", and the points of {counted(later, 'later fight')} with it" if later else ""
                 say(f"Fight {event['fight']} is corrected{also}.")
-
-
-def print_rotation(view: Json) -> None:
-    page = Page()
-    page.line(_fight(view) if view["fight"] else "No fight is running.", "bold")
-    fighters = [player for side in view["fight"] or () for player in side]
-    notes = dict.fromkeys(view["line"]) | dict.fromkeys(view["sitting_out"], "sits out")
-    notes |= {player: "left" for player in view["standings"] if player not in notes}
-    rows = [
-        (
-            place if player in view["line"] else None,
-            view["standings"][player]["name"],
-            *(view["standings"][player][field] for field in _RECORD),
-            note or ("fighting" if player in fighters else None),
-        )
-        for place, (player, note) in enumerate(notes.items(), 1)
-    ]
-    page.table("Line", ("Place", "Player", *_RECORD.values(), ""), rows)
-
-
-def print_leaderboard(view: Json) -> None:
-    rows = [
-        (row["rank"], row["name"], *(row[field] for field in _RECORD), "you" if row["viewer"] else None)
-        for row in view["rows"]
-    ]
-    _table_or("Nobody is on the leaderboard.", "Leaderboard", ("Rank", "Player", *_RECORD.values(), ""), rows)
-
-
-def print_stands(view: Json) -> None:
-    rows = [
-        (
-            seat["seat"],
-            seat["name"],
-            seat["hero"],
-            seat["position"],
-            seat["camera_target"],
-            seat["camera_distance"],
-        )
-        for seat in view["seats"]
-    ]
-    _table_or(
-        "Nobody is seated.", "Stands", ("Seat", "Player", "Hero", "Position", "Camera at", "Distance"), rows
-    )
-    if view["waiting_for_hero"]:
-        say(f"Waiting for a living hero: {', '.join(view['waiting_for_hero'])}")
 
 
 def print_stray_table(page: Page, title: str, spells: list[Json]) -> None:
@@ -157,29 +105,6 @@ def print_fight(page: Page, match: Json) -> None:
     page.table("Kills", ("Time", "Killer", "Victim", "Weapon"), kills)
 
 
-def _table_or(otherwise: str, title: str, headings: Sequence[str], rows: Sequence[Sequence[Any]]) -> None:
-    if rows:
-        Page().table(title, headings, rows)
-    else:
-        say(otherwise)
-
-
-def _sides(
-    view: Json, sides: Sequence[Sequence[str]], heroes: Sequence[Sequence[Any]] | None = None
-) -> list[str]:
-    def fighter(side: int, index: int) -> str:
-        row = view["standings"][sides[side][index]]
-        return f"{row['name']} ({row['rating']}{f', as {heroes[side][index]}' if heroes else ''})"
-
-    return [" and ".join(fighter(side, index) for index in range(len(sides[side]))) for side in (0, 1)]
-
-
-def _fight(view: Json) -> str:
-    return (
-        f"Fight {view['fight_number']}: {' against '.join(_sides(view, view['fight'], view['fight_heroes']))}"
-    )
-
-
 def _verdict(result: Json, sides: Sequence[str]) -> str:
     if result.get("void"):
         return "void"
@@ -193,10 +118,3 @@ def _verdict(result: Json, sides: Sequence[str]) -> str:
 def _asked(request: Json) -> str:
     by, reason = request.get("by"), request.get("reason")
     return (f", by {by}" if by else "") + (f": {reason}" if reason else "")
-
-
-PRINTERS = {
-    "rotation": print_rotation,
-    "leaderboard": print_leaderboard,
-    "stands": print_stands,
-}

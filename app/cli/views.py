@@ -5,7 +5,7 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from matchlog.cli import balancer_views, rotation_views
+from matchlog.cli import balancer_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import print_json, say
 from matchlog.cli.performance import views as performance_views
@@ -48,10 +48,12 @@ def print_careers(careers: list[dict[str, Any]]) -> None:
     Page().table("", headings, [(row["name"], *map(row.get, figures), row["account"]) for row in careers])
 
 
-def print_view(session: Session, name: str, view: Any) -> None:
+def print_view(session: Session, name: str, view: Any, as_json: bool = False) -> None:
     """`view` is plain data, as a session gives it. One that no system describes is printed as JSON."""
     registry = session._registry
-    if display := registry.displays.get(registry.view(name)):
+    if as_json:
+        print_json(view)
+    elif display := registry.displays.get(registry.view(name)):
         typed = msgspec.convert(view, get_type_hints(display.projection.view).get("return", Any))
         recognised = next(session.events(types=("game_recognised",)), {})
         Page(recognised.get("game")).show(display.blocks(typed))
@@ -74,27 +76,9 @@ def _print_scoreboard(view: dict[str, Any]) -> None:
     print_scoreboard(page, view)
 
 
-def _print_roster(view: dict[str, Any]) -> None:
-    page = Page()
-    page.line(f"{len(view['players'])} present, {len(view['left'])} left", "bold")
-    for title, players in (("Present", view["players"]), ("Left", view["left"])):
-        rows = [
-            (
-                *(player[field] for field in ("name", "account", "team", "squad", "clan")),
-                clock(player["joined_at_ms"]),
-                None if player["left_at_ms"] is None else clock(player["left_at_ms"]),
-                "bot" if player["bot"] else None,
-            )
-            for player in players
-        ]
-        page.table(title, ("Name", "Account", "Team", "Squad", "Clan", "Joined", "Left", ""), rows)
-
-
 _PRINTERS: dict[str, Callable[[Any], None]] = {
-    "roster": _print_roster,
     "scoreboard": _print_scoreboard,
     "matches": lambda view: print_matches(Page(view["game"]), view),
-    **rotation_views.PRINTERS,
     **balancer_views.PRINTERS,
     **competition_views.PRINTERS,
     **performance_views.PRINTERS,

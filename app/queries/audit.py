@@ -63,7 +63,7 @@ def _add_fights_and_strays(view: dict[str, Any], state: State) -> None:
     for holder in holders:
         holder["strays_killed"] = []
     for match, start in zip(view["matches"], starts, strict=True):
-        match["fight"] = fight_report(fights[start], state) if start in fights else None
+        match["fight"] = plain_data(fight_report(fights[start], state)) if start in fights else None
     for version, life, spell in state[Strays].kills:
         killed = {"hero": life.hero.id, "version": version} | state[Strays].spell_row(spell)
         holders[bisect_right(starts, version)]["strays_killed"].append(killed)

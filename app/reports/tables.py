@@ -35,14 +35,12 @@ def tables_of(store: Store, registry: Registry, session: str) -> Tables:
         if (state[kind].in_use() or name in ("performance", "teams"))
         and ("." in name or kind not in registry.displays)
     }
-    roster = views.get("roster", {"players": [], "left": []})
     nested: Mapping[str, Iterable[Json]] = {
         "sessions": [
             {key: report[key] for key in ("game", "version", "head")} | {"source": report["source"] or {}}
         ],
         **_match_tables(report),
         "kills": _kills(state),
-        "roster": roster["players"] + roster["left"],
         **_system_tables(views),
         **_described_tables(registry, state),
         "mod_views": [
@@ -149,7 +147,6 @@ def _system_tables(views: Json) -> Tables:
 
     races = [*views["race"]["earlier"], views["race"]] if "race" in views else []
     return {
-        "rotation": by_account(part("rotation", "standings")),
         "teams": by_account(part("teams", "players"), "last_switch"),
         "moves": list(part("teams", "orders")),
         "competition_standings": of_competitions("standings"),

@@ -33,7 +33,6 @@ _FEED_REACH = (0, 200, 5000)
 _PANEL_OPTIONS: dict[str, Json] = {
     "teams": {"orders": 12},
     "race": {"earlier": False},
-    "roster": {"left": False},
 }
 _LATEST_COMPETITIONS = 3
 _CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from msgspec import UNSET, UnsetType
+from msgspec.structs import replace
 
 from matchlog.commands.fields import Label, Text
 from matchlog.commands.rotation.stands import releases
@@ -160,7 +161,7 @@ def _correct(request: CorrectionRequested, context: Context) -> Iterator[Event]:
     def recomputed(fight: Fight, result: Result, before: Sides) -> Result:
         if fight.seated.fight == request.fight:
             result = Result(request.winner, step, 0, request.void)
-        return result._replace(change=0 if result.void else change_for(before, result.winner, result.step))
+        return replace(result, change=0 if result.void else change_for(before, result.winner, result.step))
 
     changes = {
         fight.seated.fight: result.change

@@ -3,9 +3,9 @@ from matchlog.commands.rotation.stands import STANDS_TIMER
 from matchlog.engine.display import Sentence
 from matchlog.engine.events.rotation import EVENTS, FightSeated, FightSettled
 from matchlog.engine.system import System
-from matchlog.projections.rotation.leaderboard import Leaderboard
-from matchlog.projections.rotation.line import Rotation
-from matchlog.projections.rotation.stands import Stands
+from matchlog.projections.rotation.leaderboard import LEADERBOARD_DISPLAY, Leaderboard
+from matchlog.projections.rotation.line import ROTATION_DISPLAY, Rotation
+from matchlog.projections.rotation.stands import STANDS_DISPLAY, Stands
 from matchlog.projections.rotation.whatif import RotationWhatIf
 
 SENTENCES = (
@@ -20,5 +20,6 @@ SYSTEM = System(
     [STANDS_TIMER],
     fights.REACTIONS,
     RotationWhatIf,
+    displays=[ROTATION_DISPLAY, LEADERBOARD_DISPLAY, STANDS_DISPLAY],
     sentences=SENTENCES,
 )

@@ -13,7 +13,7 @@ from matchlog.projections.rotation.arithmetic import Standing, with_result
 Sides = list[list[Standing]]
 
 
-class Result(NamedTuple):
+class Result(Struct, frozen=True):
     winner: Side | None
     step: float
     change: int

@@ -1,13 +1,29 @@
 """The `leaderboard` view of those in the line."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
-from msgspec import Meta
+from msgspec import Meta, Struct
+from msgspec.structs import asdict
 
+from matchlog.engine.display import Block, Column, Display, Table, columns_of, flag
 from matchlog.engine.state import Projection, State
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.arithmetic import leaderboard
 from matchlog.projections.rotation.line import Rotation
+from matchlog.projections.rotation.view import StandingRow
+
+
+class RankedStanding(StandingRow):
+    rank: Annotated[int, Column("Rank")]
+    player: str
+
+
+class LeaderboardRow(RankedStanding, kw_only=True):
+    viewer: Annotated[bool, flag("you")]
+
+
+class LeaderboardView(Struct):
+    rows: list[LeaderboardRow]
 
 
 class Leaderboard(Projection):
@@ -23,18 +39,30 @@ class Leaderboard(Projection):
 
     def view(
         self, viewer: str | int | None = None, rows: Annotated[int, Meta(ge=0)] | None = None
-    ) -> dict[str, Any]:
+    ) -> LeaderboardView:
         rotation = self._rotation
         member = self._roster.find(str(viewer)) if viewer is not None else None
         if rows is None:
             rows = rotation.settings.leaderboard_rows if rotation.settings else 0
         ranked = leaderboard(rotation.line, rotation.standings, len(rotation.line))
         ranks = {player: rank for rank, player in enumerate(ranked, 1)}
-        return {
-            "rows": [
-                {"rank": ranks[player], "player": self._roster.key(player)}
-                | rotation.row(player)
-                | {"viewer": member is not None and player == member.number}
-                for player in leaderboard(ranked, rotation.standings, rows, member.number if member else None)
+        own = member.number if member else None
+        return LeaderboardView(
+            [
+                LeaderboardRow(
+                    ranks[player],
+                    self._roster.key(player),
+                    **asdict(rotation.row(player)),
+                    viewer=player == own,
+                )
+                for player in leaderboard(ranked, rotation.standings, rows, own)
             ]
-        }
+        )
+
+
+def _layout(view: LeaderboardView) -> list[Block]:
+    columns = columns_of(LeaderboardRow, first=("rank", "name"), last=("streak", "played", "viewer"))
+    return [Table("Leaderboard", view.rows, columns, empty="Nobody is on the leaderboard.")]
+
+
+LEADERBOARD_DISPLAY = Display(Leaderboard, "Leaderboard", layout=_layout)

@@ -1,4 +1,4 @@
-"""The `rotation` view: the line, the running fight and everyone's standing."""
+"""The rotation: the line, the running fight and everyone's standing."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
+from matchlog.engine.display import Display
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerIdentified, PlayerJoined, PlayerLeft
 from matchlog.engine.events.rotation import (
@@ -27,6 +28,7 @@ from matchlog.projections.matches.model import place_of
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.arithmetic import Standing, after_match, join_line
 from matchlog.projections.rotation.fights import Correction, Fight, Result, Sides, after, rescore
+from matchlog.projections.rotation.view import RotationView, StandingRow, exported, layout
 
 
 def hero_choices(settings: RotationSettings) -> Sequence[int | str]:
@@ -155,7 +157,7 @@ class Rotation(Projection):
         def recorded(fight: Fight, result: Result, before: Sides) -> Result:
             if fight.seated.fight == event.fight:
                 result = Result(event.winner, event.step, 0, event.void)
-            return result._replace(change=event.changes.get(fight.seated.fight, result.change))
+            return replace(result, change=event.changes.get(fight.seated.fight, result.change))
 
         for fight, before, result in rescore(self.fights_from(event.fight), recorded):
             if fight.seated.fight == event.fight and fight.result:
@@ -165,31 +167,35 @@ class Rotation(Projection):
             for player, standing in fight.by_player(after(before, result)).items():
                 self.standings[player] = replace(standing, played=self.standings[player].played)
 
-    def row(self, player: int) -> dict[str, Any]:
+    def row(self, player: int) -> StandingRow:
         choices = hero_choices(self.settings) if self.settings else ()
-        return asdict(self.standings[player]) | {
-            "name": self._roster.member(player).label,
-            "heroes": [self.hero_counts[player][hero] for hero in choices],
-            "extra": plain_data(self.extras[player]),
-        }
+        return StandingRow(
+            **asdict(self.standings[player]),
+            name=self._roster.member(player).label,
+            heroes=[self.hero_counts[player][hero] for hero in choices],
+            extra=plain_data(self.extras[player]),
+        )
 
     def in_use(self) -> bool:
         return self.settings is not None
 
-    def view(self) -> dict[str, Any]:
+    def view(self) -> RotationView:
         key, fight = self._roster.key, self.running
         last = next((each for each in reversed(self.fights) if each.result), None)
 
         def sides(of: Fight | None) -> list[list[str]] | None:
             return None if of is None else [[key(player) for player in side] for side in of.seated.sides]
 
-        return {
-            "line": [key(player) for player in self.line],
-            "fight": sides(fight),
-            "fight_number": fight and fight.seated.fight,
-            "fight_heroes": fight and plain_data(fight.seated.heroes),
-            "last_fight": sides(last),
-            "sitting_out": [key(player) for player in self.sitting_out],
-            "standings": {key(player): self.row(player) for player in self.standings},
-            "settings": plain_data(self.settings),
-        }
+        return RotationView(
+            line=[key(player) for player in self.line],
+            fight=sides(fight),
+            fight_number=fight.seated.fight if fight else None,
+            fight_heroes=fight.seated.heroes if fight else None,
+            last_fight=sides(last),
+            sitting_out=[key(player) for player in self.sitting_out],
+            standings={key(player): self.row(player) for player in self.standings},
+            settings=self.settings,
+        )
+
+
+ROTATION_DISPLAY = Display(Rotation, "Rotation", {"rotation": exported}, layout)

@@ -1,16 +1,36 @@
 """The `stands` view: who waits in which seat, held as a bystander."""
 
-from typing import Any
+from collections.abc import Iterator
+from typing import Annotated
 
+from msgspec import Struct
+
+from matchlog.engine.display import Block, Column, Display, Table, Text
 from matchlog.engine.events import heroes, roster, rotation
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerLeft
-from matchlog.engine.events.rotation import FightSeated, HoldOrdered, ReleaseOrdered
-from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.engine.events.rotation import FightSeated, HoldOrdered, ReleaseOrdered, Vector
+from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.heroes import Heroes
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.line import Rotation
+
+
+class SeatRow(Struct):
+    seat: Annotated[int, Column("Seat")]
+    player: str
+    name: Annotated[str, Column("Player")]
+    hero: Annotated[heroes.HeroId, Column("Hero")]
+    position: Annotated[Vector | None, Column("Position", list, detail=True)]
+    facing: Vector | None
+    camera_target: Annotated[Vector, Column("Camera at", list, detail=True)]
+    camera_distance: Annotated[float, Column("Distance", detail=True)]
+
+
+class StandsView(Struct):
+    seats: list[SeatRow]
+    waiting_for_hero: list[str]
 
 
 class Stands(Projection):
@@ -25,7 +45,7 @@ class Stands(Projection):
         self._heroes = state[Heroes]
         self.seats: dict[int, HoldOrdered] = {}
         self.known_in_order = False
-        """A cache for the usher, who would otherwise go through every seat after every kill."""
+        """A cache for the stands' timer, which would otherwise go through every seat after every kill."""
 
     def waiting(self) -> list[int]:
         """Everyone who belongs in the stands now."""
@@ -64,18 +84,30 @@ class Stands(Projection):
     def in_use(self) -> bool:
         return bool(self.seats)
 
-    def view(self) -> dict[str, Any]:
+    def view(self) -> StandsView:
         waiting = self.waiting()
         orders = sorted((self.seats[p] for p in waiting if self.is_seated(p)), key=lambda order: order.seat)
-        fields = ("hero", "position", "facing", "camera_target", "camera_distance")
-        return {
-            "seats": [
-                {"seat": order.seat, "player": self._roster.key(order.player)}
-                | {"name": self._roster.member(order.player).label}
-                | {field: plain_data(getattr(order, field)) for field in fields}
-                for order in orders
-            ],
-            "waiting_for_hero": [
-                self._roster.key(player) for player in waiting if not self.is_seated(player)
-            ],
-        }
+        unseated = [self._roster.key(player) for player in waiting if not self.is_seated(player)]
+        return StandsView([self._row(order) for order in orders], unseated)
+
+    def _row(self, order: HoldOrdered) -> SeatRow:
+        member = self._roster.member(order.player)
+        return SeatRow(
+            seat=order.seat,
+            player=member.key,
+            name=member.label,
+            hero=order.hero,
+            position=order.position,
+            facing=order.facing,
+            camera_target=order.camera_target,
+            camera_distance=order.camera_distance,
+        )
+
+
+def _layout(view: StandsView) -> Iterator[Block]:
+    yield Table("Stands", view.seats, empty="Nobody is seated.")
+    if view.waiting_for_hero:
+        yield Text(f"Waiting for a living hero: {', '.join(view.waiting_for_hero)}")
+
+
+STANDS_DISPLAY = Display(Stands, "Stands", layout=_layout)

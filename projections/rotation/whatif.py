@@ -15,11 +15,11 @@ class RotationWhatIf(WhatIfModel):
         self._rotation = state[Rotation]
 
     def view(self) -> dict[str, Any]:
-        standings = self._rotation.view()["standings"]
+        standings = self._rotation.view().standings
         return {
             "figures": {"fights": len(self._rotation.fights)},
             "players": {
-                player: {name: row[name] for name in ("name", "rating", "played", "wins")}
+                player: {"name": row.name, "rating": row.rating, "played": row.played, "wins": row.wins}
                 for player, row in standings.items()
             },
         }

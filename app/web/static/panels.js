@@ -6,7 +6,7 @@ import { competition } from "./competition.js";
 import { byId, clock, html, lookUp, note, setGame } from "./dom.js";
 import { flight, race } from "./flight.js";
 import { performance } from "./performance.js";
-import { leaderboard, roster, rotation, scoreboard, stands, teams } from "./players.js";
+import { rotation, scoreboard, teams } from "./players.js";
 
 export const momentLink = (session, version) => `?${new URLSearchParams({ session, version })}`;
 
@@ -25,13 +25,10 @@ const PANELS = {
   teams: ["Teams", teams],
   marks: ["Rounds and findings", ({ session, items }) => entries(session, items)],
   rotation: ["Rotation", rotation],
-  leaderboard: ["Leaderboard", leaderboard],
-  stands: ["Stands", stands],
   competition: ["Tournaments", competition],
   performance: ["Performance", performance],
   flight: ["Flight", flight],
   race: ["Race", race],
-  roster: ["On the server", roster],
 };
 const asJson = (view) => html("pre", { class: "scroll" }, JSON.stringify(view, null, 2));
 

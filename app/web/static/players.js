@@ -2,7 +2,6 @@
 
 import { clock, coloursOf, html, lookUp, note, table, tag } from "./dom.js";
 
-const RECORD = { Rating: "rating", Wins: "wins", Losses: "losses", Draws: (row) => row.draws || null, Streak: "streak" };
 const BALANCER_STATES = {
   off: "is off",
   stopped: "does no live checks",
@@ -36,11 +35,6 @@ export function scoreboard(view) {
   ];
 }
 
-export function roster(view) {
-  const columns = { Player: player, Team: "team", Squad: "squad", Clan: "clan", Joined: (row) => clock(row.joined_at_ms), Account: "account" };
-  return table(columns, view.players) ?? note("Nobody is on the server.");
-}
-
 export function teams(view) {
   const { balancer } = view;
   const colours = coloursOf(Object.keys(view.teams));
@@ -60,25 +54,7 @@ export function teams(view) {
   ];
 }
 
-export function rotation(view) {
+export function rotation(view, redraw, [fight, ...rest]) {
   const names = (accounts) => accounts.map((account) => view.standings[account].name).join(" and ");
-  const fighters = view.fight?.flat() ?? [];
-  const rows = [
-    ...view.line.map((account, index) => ({ ...view.standings[account], place: index + 1, note: fighters.includes(account) ? tag("fighting", "green") : null })),
-    ...view.sitting_out.map((account) => ({ ...view.standings[account], note: tag("sits out") })),
-  ];
-  return [
-    note(view.fight ? `Fight ${view.fight_number}` : "No fight is running."),
-    view.fight && banner(view.fight.map((side, index) => [["blue", "red"][index], names(side), null])),
-    table({ Line: "place", Player: (row) => [row.name, row.note], Played: "played", Rating: "rating", Streak: "streak" }, rows),
-  ];
-}
-
-export const leaderboard = (view) => table({ Rank: "rank", Player: "name", ...RECORD }, view.rows) ?? note("Nobody is on the leaderboard.");
-
-export function stands(view) {
-  return [
-    table({ Seat: "seat", Player: "name", Hero: "hero" }, view.seats) ?? note("Nobody is seated."),
-    view.waiting_for_hero.length ? note(`Waiting for a living hero: ${view.waiting_for_hero.length}`) : null,
-  ];
+  return [fight, view.fight && banner(view.fight.map((side, index) => [["blue", "red"][index], names(side), null])), rest];
 }
