@@ -21,6 +21,12 @@ class Text(Struct, frozen=True, tag="text"):
     tone: Tone = "plain"
 
 
+class Picture(Struct, frozen=True, tag="picture"):
+    """The place of a picture, such as a bracket, which each medium draws in its own way or leaves out."""
+
+    subject: str
+
+
 @dataclass(frozen=True)
 class Column:
     """Marks a row's field as shown, as in `found_at_ms: Annotated[int, Column("Found", clock)]`."""
@@ -33,6 +39,8 @@ class Column:
     """Takes the value from a row, for a column that is not a field."""
     detail: bool = False
     """Left out where there is little room, as in a panel of the viewer."""
+    numeric: bool = False
+    """Whether the texts that `format` gives are aligned as numbers."""
 
 
 def flag(word: str, tone: Tone = "soft") -> Column:
@@ -55,7 +63,7 @@ class Table:
     """The team of a row, which gives the row its colour."""
 
 
-Block = Text | Table
+Block = Text | Picture | Table
 
 
 @dataclass(frozen=True)

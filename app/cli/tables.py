@@ -1,7 +1,7 @@
 """Text and tables for the terminal. rich is slow to import, so it is loaded only to print."""
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import itemgetter
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -37,12 +37,17 @@ class Page:
         self._console.print(self._text(text, style), soft_wrap=True)
         self._has_printed = True
 
-    def show(self, blocks: Iterable[Block], title_style: str = "bold") -> None:
+    def show(
+        self, blocks: Iterable[Block], title_style: str = "bold", draw: Callable[[str], None] | None = None
+    ) -> None:
+        """`draw` prints the picture of a subject."""
         for block in filled(blocks):
             if isinstance(block, Text):
                 self.line(block.text, _STYLES[block.tone])
-            else:
+            elif isinstance(block, FilledTable):
                 self._print_table(block, title_style)
+            elif draw:
+                draw(block.subject)
 
     def table(
         self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], style: str = "bold"

@@ -1,6 +1,7 @@
 """Views as people read them."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, get_type_hints
 
 import msgspec
@@ -9,9 +10,8 @@ from matchlog.cli import balancer_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import print_json, say
 from matchlog.cli.performance import views as performance_views
-from matchlog.cli.skynet import views as skynet_views
 from matchlog.cli.tables import Page
-from matchlog.cli.tournament import views as competition_views
+from matchlog.cli.tournament.showing import print_bracket
 from matchlog.display import match_text
 from matchlog.display.formats import clock
 from matchlog.session import Session
@@ -56,7 +56,8 @@ def print_view(session: Session, name: str, view: Any, as_json: bool = False) ->
     elif display := registry.displays.get(registry.view(name)):
         typed = msgspec.convert(view, get_type_hints(display.projection.view).get("return", Any))
         recognised = next(session.events(types=("game_recognised",)), {})
-        Page(recognised.get("game")).show(display.blocks(typed))
+        draw = partial(print_bracket, typed) if name == "competition" else None
+        Page(recognised.get("game")).show(display.blocks(typed), draw=draw)
     else:
         _PRINTERS.get(name, print_json)(view)
 
@@ -80,7 +81,5 @@ _PRINTERS: dict[str, Callable[[Any], None]] = {
     "scoreboard": _print_scoreboard,
     "matches": lambda view: print_matches(Page(view["game"]), view),
     **balancer_views.PRINTERS,
-    **competition_views.PRINTERS,
     **performance_views.PRINTERS,
-    **skynet_views.PRINTERS,
 }

@@ -1,10 +1,10 @@
 """Tournaments beyond the JSON commands: solvers, odds, pairing policies, imported matches and exports."""
 
+from matchlog.competition.brackets_viewer_export import brackets_viewer
 from matchlog.competition.evidence import follow_rulings, ratings_in, report_match
 from matchlog.competition.playing import odds, pair, play
 from matchlog.competition.policies import Policies
 from matchlog.competition.solvers import Contender, better_wins, bradley_terry, coin_flip, logistic
-from matchlog.competition.viewer import brackets_viewer
 
 __all__ = [
     "Contender",

@@ -56,7 +56,7 @@ class _Player:
             competition = send([StartCompetition(competition.name)])
         while not competition.over:
             if due := waiting(competition):
-                competition = send([pairing(competition, due[0], self._policies)])
+                competition = send([pairing(competition, due.round, self._policies)])
             else:
                 assert competition.unplayed, "what is not over has a game to play or a round to pair"
                 competition = send([self._round(competition, each) for each in sorted(competition.unplayed)])
@@ -109,7 +109,7 @@ def pair(session: Session, competition: str, policies: Policies | None = None) -
     now, policies = current(session, competition), policies or Policies()
     check_applies(policies, now)
     due = waiting(now)
-    return due and session.send(pairing(now, due[0], policies))
+    return due and session.send(pairing(now, due.round, policies))
 
 
 def odds(

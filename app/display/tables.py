@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from matchlog.engine.display import Block, Column, Table, Text, columns_of
+from matchlog.engine.display import Block, Column, Picture, Table, Text, columns_of
 from matchlog.engine.words import clock
 
 Cell = str | Text | None
@@ -24,9 +24,9 @@ class FilledTable(Struct, tag="table"):
     """The team of each row."""
 
 
-def filled(blocks: Iterable[Block], details: bool = True) -> Iterator[Text | FilledTable]:
+def filled(blocks: Iterable[Block], details: bool = True) -> Iterator[Text | Picture | FilledTable]:
     for block in blocks:
-        if isinstance(block, Text):
+        if isinstance(block, Text | Picture):
             yield block
         elif block.rows:
             yield _filled_table(block, details)
@@ -41,7 +41,8 @@ def _filled_table(table: Table, details: bool) -> FilledTable:
         if details or not column.detail:
             values = [_value(column, row) for row in table.rows]
             if any(value is not None for value in values):
-                numeric = column.format is clock or all(isinstance(v, int | float | None) for v in values)
+                are_numbers = all(isinstance(value, int | float | None) for value in values)
+                numeric = column.numeric or column.format is clock or are_numbers
                 kept.append(FilledColumn(column.heading, numeric, [_cell(value) for value in values]))
     return FilledTable(table.title, kept, [table.side(row) if table.side else None for row in table.rows])
 

@@ -138,27 +138,8 @@ def _system_tables(views: Json) -> Tables:
     def by_account(rows: Json, *left_out: str) -> list[Json]:
         return [{"account": account} | _without(row, *left_out) for account, row in rows.items()]
 
-    def of_competitions(name: str) -> list[Json]:
-        return [
-            {"competition": key} | row
-            for key, each in views.get("competition", {}).items()
-            for row in each[name]
-        ]
-
-    races = [*views["race"]["earlier"], views["race"]] if "race" in views else []
     return {
         "teams": by_account(part("teams", "players"), "last_switch"),
         "moves": list(part("teams", "orders")),
-        "competition_standings": of_competitions("standings"),
-        "competition_games": [
-            _without(game, "sides", "score", "match")
-            | {"first": game["sides"][0], "second": game["sides"][1]}
-            | dict(zip(("first_score", "second_score"), game["score"] or (None, None), strict=True))
-            for game in of_competitions("games")
-        ],
         "performance": by_account(views.get("performance", {}), "facts", "reasons"),
-        "flight_nodes": [{"node": index} | node for index, node in enumerate(part("flight", "nodes"))],
-        "race_results": [
-            {"race": race["race"], "map": race["map"]} | row for race in races for row in race["racers"]
-        ],
     }

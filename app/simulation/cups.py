@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import msgspec
+
+from matchlog.projections.competition.views import CompetitionView, GameView
 from matchlog.simulation.crowd import Crowd, duel
 from matchlog.simulation.server import Server
 
@@ -26,10 +29,10 @@ def cup(server: Server, crowd: Crowd, lap: int) -> None:
     while games := _open_games(server, name):
         for game in games:
             server.wait(20_000, 90_000)
-            winner, loser = duel(server, *(entrants[side] for side in game["sides"]))
+            winner, loser = duel(server, *(entrants[side] for side in game.sides if side))
             points = (3, server.dice.below(3))
-            score = points if winner.account == game["sides"][0] else points[::-1]
-            result = {"competition": name, "game": game["game"], "winner": winner.account, "score": score}
+            score = points if winner.account == game.sides[0] else points[::-1]
+            result = {"competition": name, "game": game.game, "winner": winner.account, "score": score}
             if mistake is None:
                 mistake, result = result, result | {"winner": loser.account, "score": score[::-1]}
             server.send("report_result", **result)
@@ -39,6 +42,5 @@ def cup(server: Server, crowd: Crowd, lap: int) -> None:
             mistake = {}
 
 
-def _open_games(server: Server, name: str) -> list[dict[str, Any]]:
-    view = server.view("competition", competition=name)[name]
-    return [game for game in view["games"] if game["game"] in view["open"]]
+def _open_games(server: Server, name: str) -> list[GameView]:
+    return msgspec.convert(server.view("competition", competition=name)[name], CompetitionView).open_games

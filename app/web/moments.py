@@ -9,7 +9,7 @@ from msgspec import Struct
 from matchlog.display.failures import as_failure
 from matchlog.display.sentences import sentence
 from matchlog.display.tables import FilledTable, filled
-from matchlog.engine.display import Text
+from matchlog.engine.display import Picture, Text
 from matchlog.engine.errors import MatchlogError, no_such_session
 from matchlog.engine.records import Head
 from matchlog.engine.registry import typed_view_of, view_of
@@ -32,15 +32,13 @@ _FEED_REACH = (0, 200, 5000)
 # The whole of these would grow with the session.
 _PANEL_OPTIONS: dict[str, Json] = {
     "teams": {"orders": 12},
-    "race": {"earlier": False},
 }
-_LATEST_COMPETITIONS = 3
 _CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000
 
 
 class Panel(Struct):
     title: str
-    blocks: list[Text | FilledTable]
+    blocks: list[Text | Picture | FilledTable]
 
 
 def head_of(opened: Opened) -> Head:
@@ -104,9 +102,6 @@ def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[s
 
 
 def _panel(name: str, projection: Any) -> Any:
-    if name == "competition":
-        latest = list(projection.by_name)[-_LATEST_COMPETITIONS:]
-        return {each: projection.view(each)[each] for each in reversed(latest)}
     return projection.view(**_PANEL_OPTIONS.get(name, {}))
 
 

@@ -5,6 +5,7 @@ from matchlog.engine.display import Sentence
 from matchlog.engine.events.competition import EVENTS, ResultCorrected, ResultsReported
 from matchlog.engine.system import System
 from matchlog.projections.competition.competitions import Competitions, Trophies
+from matchlog.projections.competition.display import COMPETITIONS, TROPHIES
 from matchlog.projections.competition.messages import WORDING, EntrantNames
 
 SENTENCES = (Sentence(ResultsReported, "{message}"), Sentence(ResultCorrected, "{message}"))
@@ -16,4 +17,5 @@ SYSTEM = System(
     reactions=REACTIONS,
     wording=WORDING,
     sentences=SENTENCES,
+    displays=[COMPETITIONS, TROPHIES],
 )

@@ -2,6 +2,7 @@ from matchlog.commands.skynet import flights, nets, races
 from matchlog.engine.display import Sentence
 from matchlog.engine.events.skynet import EVENTS, GateMissed, RacerFinished
 from matchlog.engine.system import System
+from matchlog.projections.skynet.display import DISPLAYS
 from matchlog.projections.skynet.flight import Flight
 from matchlog.projections.skynet.race import Race
 
@@ -16,4 +17,5 @@ SYSTEM = System(
     [Flight, Race],
     reactions=flights.REACTIONS + races.REACTIONS,
     sentences=SENTENCES,
+    displays=DISPLAYS,
 )

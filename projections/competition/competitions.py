@@ -1,13 +1,15 @@
 """The `competition` and `trophies` views."""
 
-from math import fsum
-from typing import Any
+from typing import Annotated
+
+from msgspec import Meta
 
 from matchlog.engine.events.competition import CHANGES, Change, CompetitionCreated, EntrantsRegistered
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.competition.model import Competition
 from matchlog.projections.competition.placing import placed
-from matchlog.projections.competition.report import Report
+from matchlog.projections.competition.view_builder import ViewBuilder
+from matchlog.projections.competition.views import CompetitionView, Trophy, TrophyCabinet
 
 
 class Competitions(Projection):
@@ -33,12 +35,14 @@ class Competitions(Projection):
     def in_use(self) -> bool:
         return bool(self.by_name)
 
-    def view(self, competition: str | None = None) -> dict[str, Any]:
-        return {
-            name: Report(each, self.state).view()
-            for name, each in self.by_name.items()
-            if competition in (None, name)
-        }
+    def view(
+        self, competition: str | None = None, latest: Annotated[int, Meta(ge=1)] | None = None
+    ) -> dict[str, CompetitionView]:
+        """All competitions, or the one that is named, or so many of the `latest` with the newest first."""
+        names = [name for name in self.by_name if competition in (None, name)]
+        if latest:
+            names = names[::-1][:latest]
+        return {name: ViewBuilder(self.by_name[name], self.state).view() for name in names}
 
 
 class Trophies(Projection):
@@ -51,14 +55,11 @@ class Trophies(Projection):
     def in_use(self) -> bool:
         return False
 
-    def view(self) -> dict[str, Any]:
-        """By entrant, from the competitions that are over. An erased entrant has no name to keep them by."""
-        won: dict[str, list[dict[str, Any]]] = {}
+    def view(self) -> dict[str, TrophyCabinet]:
+        """Each entrant's trophies from the competitions that are over. An erased entrant has none."""
+        won: dict[str, list[Trophy]] = {}
         for name, competition in self._competitions.by_name.items():
             for entrant, place, prize, _ in placed(competition) if competition.over else ():
                 if (who := competition.names[entrant]) != f"#{entrant}":
-                    won.setdefault(who, []).append({"competition": name, "place": place, "prize": prize})
-        return {
-            entrant: {"trophies": trophies, "earnings": fsum(each["prize"] for each in trophies)}
-            for entrant, trophies in won.items()
-        }
+                    won.setdefault(who, []).append(Trophy(name, place, prize))
+        return {entrant: TrophyCabinet.of(trophies) for entrant, trophies in won.items()}

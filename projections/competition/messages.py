@@ -1,6 +1,6 @@
-"""Results in words. Events name an entrant by number, which tells a reader nothing."""
+"""Results in words: for a view, which has both sides of a game, and for an event, which has the winner."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from matchlog.engine.events.base import Event, Personal
@@ -13,11 +13,88 @@ from matchlog.engine.events.competition import (
     WalkoversAwarded,
 )
 from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.competition.views import (
+    CompetitionView,
+    CorrectedResult,
+    CorrectionView,
+    GameView,
+    Sides,
+    UpcomingGame,
+    Withdrawal,
+)
 
+MAX_LISTED = 16
 _RESULTS_TOLD = 4
 
 
+def number_text(number: float) -> str:
+    return f"{number:,.2f}".rstrip("0").rstrip(".")
+
+
+def listed(words: Sequence[str]) -> str:
+    *most, last = words if len(words) <= MAX_LISTED else [*words[:8], f"{len(words) - 8:,} more"]
+    return f"{', '.join(most)} and {last}" if most else last
+
+
+def _outcome(sides: Sides, result: GameView | CorrectedResult) -> str:
+    if sides[1] is None:
+        return f"a bye for {result.winner}"
+    order = -1 if result.winner == sides[1] else 1
+    first, second = sides[::order]
+    score = " " + "-".join(map(number_text, result.score[::order])) if result.score else ""
+    if result.winner is None:
+        return f"{first} and {second} " + ("both forfeited" if result.forfeit else f"drew{score}")
+    is_walkover = isinstance(result, GameView) and result.status == "walkover"
+    how = " by walkover" if is_walkover else " by forfeit" if result.forfeit else ""
+    return f"{first} beat {second}{score}{how}"
+
+
+def game_text(game: GameView) -> str:
+    if game.has_result:
+        return _outcome(game.sides, game)
+    so_far = ", {}-{} so far".format(*game.legs_won) if game.legs else ""
+    series = f" (best of {game.best_of}{so_far})" if game.best_of > 1 else ""
+    return f"{game.sides[0]} v {game.sides[1]}{series}"
+
+
+def round_name(game: GameView | UpcomingGame, round_names: Mapping[int, str]) -> str:
+    return (
+        "Third place" if game.bracket == "third_place" else round_names.get(game.round, f"Round {game.round}")
+    )
+
+
+def stage_name(game: GameView, round_names: Mapping[int, str]) -> str:
+    return round_name(game, round_names) + (f", group {game.group}" if game.group else "")
+
+
+def _who_and_why(decision: Withdrawal | CorrectionView) -> str:
+    words = ": ".join(filter(None, (decision.by, decision.reason)))
+    return f" ({words})" if words else ""
+
+
+def withdrawal_text(entrant: str, withdrawal: Withdrawal) -> str:
+    return (
+        f"{'Disqualified' if withdrawal.disqualified else 'Withdrawn'}: {entrant}{_who_and_why(withdrawal)}."
+    )
+
+
+def correction_text(correction: CorrectionView) -> str:
+    results = (correction.after, correction.before)
+    now, was = (_outcome(correction.sides, each) if each.played else "no result" for each in results)
+    return f"Corrected game {correction.game}: {now}, instead of {was}{_who_and_why(correction)}."
+
+
+def ending(view: CompetitionView) -> str:
+    if view.format == "swiss_bracket":
+        qualified = [row.entrant for row in view.standings if row.status == "qualified"]
+        return f"It is over. Qualified: {listed(qualified or ['nobody'])}."
+    first = [row.entrant for row in view.standings if row.place == view.standings[0].place]
+    return f"It is over. First place: {listed(first)}."
+
+
 class EntrantNames(Projection):
+    """Events give an entrant by number, which tells a reader nothing."""
+
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._names: dict[str, list[Mapping[int, Personal]]] = {}

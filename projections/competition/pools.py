@@ -10,11 +10,16 @@ Tally = tuple[int, int]
 
 
 class LowerRound(NamedTuple):
-    """None stands for a bye."""
+    """A round of the lower bracket, in which None stands for a bye."""
 
     round: int
     survivors: list[Entrant | None]
     dropped: list[Entrant | None]
+
+
+class WaitingRound(NamedTuple):
+    round: int
+    entrants: list[Entrant | None]
 
 
 def next_lower_round(competition: Competition) -> LowerRound | None:
@@ -37,10 +42,10 @@ def still_playing(competition: Competition, round: int, table: Table) -> list[En
     return present if len(present) > 1 and round <= (competition.planned_rounds or 0) else []
 
 
-def waiting(competition: Competition) -> tuple[int, list[Entrant | None]] | None:
+def waiting(competition: Competition) -> WaitingRound | None:
     """The round that waits for `pair_round`, and who is in it."""
     if lower := next_lower_round(competition):
-        return lower.round, lower.survivors + lower.dropped
+        return WaitingRound(lower.round, lower.survivors + lower.dropped)
     if (
         competition.bracket
         or competition.unplayed
@@ -49,7 +54,7 @@ def waiting(competition: Competition) -> tuple[int, list[Entrant | None]] | None
         return None
     round = competition.last_round + 1
     entrants = still_playing(competition, round, competition.table())
-    return (round, list(entrants)) if entrants else None
+    return WaitingRound(round, list(entrants)) if entrants else None
 
 
 def record_pools(competition: Competition, round: int, table: Table) -> dict[Tally, list[Entrant]]:

@@ -1,10 +1,9 @@
 """The `flight` view: the net, who is riding it, and what the bots have learnt."""
 
-from collections import Counter, defaultdict
-from typing import Any
+from collections import defaultdict
 
 from msgspec import Struct
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
 from matchlog.engine.events.matches import MatchEnded, MatchStarted
 from matchlog.engine.events.play import PlayerKilled
@@ -17,19 +16,25 @@ from matchlog.engine.events.skynet import (
     FlightEnded,
     LearningCarried,
     Lesson,
-    Net,
     NetBuilt,
     NodeChosen,
     NodeReached,
     Position,
 )
-from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.roster import Roster
 from matchlog.projections.skynet.check import Finding, findings
 from matchlog.projections.skynet.graph import Graph
 from matchlog.projections.skynet.net import SkyNet
-
-_TOTALS = ("launches", "arrivals", "deaths", "ejections")
+from matchlog.projections.skynet.views import (
+    BotView,
+    FlightTotals,
+    FlightView,
+    NodeView,
+    Order,
+    Overlay,
+    OverlayLine,
+)
 
 
 class Tally(Struct):
@@ -38,12 +43,12 @@ class Tally(Struct):
 
 
 class Ride(Struct):
-    """`node` is the last one reached. `order` is the one in force: node, direct or eject."""
+    """A bot's flight. `node` is the last node reached, and `order` is the order in force."""
 
     goal: int
     node: int | None = None
     target: int | None = None
-    order: str | None = None
+    order: Order | None = None
     offensive: bool = False
 
 
@@ -58,8 +63,8 @@ class Flight(Projection):
         self._by_map: defaultdict[str | None, dict[Position, Tally]] = defaultdict(dict)
         self._known: dict[Position, Tally] = {}
         self._tallies: list[Tally] = []
-        self._totals = Counter[str]()
-        self._findings: list[Finding] | None = None
+        self._totals = FlightTotals()
+        self._findings: tuple[Finding, ...] | None = None
 
     def is_deadly(self, node: int) -> bool:
         tally, settings = self._tallies[node], self._skynet.settings
@@ -76,7 +81,7 @@ class Flight(Projection):
         self._known = self._by_map[event.net.map]
         self._tallies = [self._known.setdefault(node.position, Tally()) for node in event.net.nodes]
         self._findings = None
-        self._totals.clear()
+        self._totals = FlightTotals()
         self.rides.clear()
 
     @handles(LearningCarried)
@@ -89,7 +94,7 @@ class Flight(Projection):
 
     @handles(BotLaunched)
     def _launch(self, event: BotLaunched) -> None:
-        self._totals["launches"] += event.player not in self.rides
+        self._totals.launches += event.player not in self.rides
         self.rides.setdefault(event.player, Ride(event.goal)).goal = event.goal
 
     @handles(NodeReached)
@@ -111,14 +116,15 @@ class Flight(Projection):
     @handles(BotDied, PlayerKilled)
     def _die(self, event: BotDied | PlayerKilled) -> None:
         if self.rides and (ride := self.rides.pop(who_died(event), None)):
-            self._totals["deaths"] += 1
+            self._totals.deaths += 1
             if ride.target is not None:
                 self._tallies[ride.target].deaths += 1
 
     @handles(FlightEnded)
     def _end(self, event: FlightEnded) -> None:
         if self.rides.pop(event.player, None):
-            self._totals["arrivals" if event.result == "arrived" else "ejections"] += 1
+            self._totals.arrivals += event.result == "arrived"
+            self._totals.ejections += event.result == "ejected"
 
     @handles(PlayerLeft)
     def _leave(self, event: PlayerLeft) -> None:
@@ -131,44 +137,48 @@ class Flight(Projection):
     def in_use(self) -> bool:
         return self._skynet.graph is not None
 
-    def view(self) -> dict[str, Any]:
+    def view(self) -> FlightView:
         graph = self._skynet.graph
-        if graph and self._findings is None:
-            self._findings = findings(graph)
-        net = asdict(graph.net) if graph else dict.fromkeys(Net.__struct_fields__) | {"goals": []}
-        del net["remarks"]
-        net["nodes"] = [
-            asdict(node) | asdict(self._tallies[index]) | {"deadly": self.is_deadly(index)}
-            for index, node in enumerate(graph.nodes if graph else ())
-        ]
-        view: dict[str, Any] = plain_data(
-            {
-                "built": graph is not None,
-                **net,
-                "bots": [
-                    {"player": self._roster.key(bot), "name": self._roster.member(bot).label, **asdict(ride)}
-                    for bot, ride in self.rides.items()
-                ],
-                "totals": {name: self._totals[name] for name in _TOTALS},
-                "learnt": self.learnt(),
-                "findings": self._findings or [],
-                "overlay": self._overlay(graph) if graph else {"dots": [], "lines": []},
-                "settings": self._skynet.settings if self._skynet.on else None,
-            }
+        settings = self._skynet.settings if self._skynet.on else None
+        if graph is None:
+            return FlightView(settings=settings)
+        if self._findings is None:
+            self._findings = tuple(findings(graph))
+        net = graph.net
+        return FlightView(
+            built=True,
+            map=net.map,
+            support=net.support,
+            race=net.race,
+            weighting=net.weighting,
+            linkRadius=net.linkRadius,
+            randomLinkAdjust=net.randomLinkAdjust,
+            laps=net.laps,
+            nodes=[
+                NodeView(**asdict(node), **asdict(self._tallies[index]), deadly=self.is_deadly(index))
+                for index, node in enumerate(net.nodes)
+            ],
+            goals=net.goals,
+            bots=[
+                BotView(self._roster.key(bot), self._roster.member(bot).label, **asdict(ride))
+                for bot, ride in self.rides.items()
+            ],
+            totals=replace(self._totals),
+            learnt=self.learnt(),
+            findings=self._findings,
+            overlay=self._overlay(graph),
+            settings=settings,
         )
-        return view
 
-    def _overlay(self, graph: Graph) -> dict[str, Any]:
-        """What bShowNodes and bShowLinks ask the game to draw."""
-        settings, lines = self._skynet.settings, []
+    def _overlay(self, graph: Graph) -> Overlay:
+        settings = self._skynet.settings
+        overlay = Overlay(dots=list(range(len(graph.nodes))) if settings.bShowNodes else [])
         targets = {(ride.target, ride.goal) for ride in self.rides.values() if ride.target is not None}
         for target, goal in sorted(targets) if settings.bShowLinks else ():
             shades = shades_of([node.weights[goal] for node in graph.nodes])
-            lines += [
-                {"from": target, "to": link, "opacity": shades[link] or 0.0}
-                for link in graph.nodes[target].links
-            ]
-        return {"dots": list(range(len(graph.nodes))) if settings.bShowNodes else [], "lines": lines}
+            links = graph.nodes[target].links
+            overlay.lines += [OverlayLine(target, link, shades[link] or 0.0) for link in links]
+        return overlay
 
 
 def who_died(event: BotDied | PlayerKilled) -> int:
@@ -176,7 +186,7 @@ def who_died(event: BotDied | PlayerKilled) -> int:
 
 
 def shades_of(weights: list[float | None]) -> list[float | None]:
-    """From 0 to 1, since hand weights may be on any scale."""
+    """The weights scaled from 0 to 1, since hand weights may be on any scale."""
     known = [weight for weight in weights if weight is not None]
     low, high = min(known, default=0), max(known, default=0)
     return [None if each is None else (each - low) / (high - low) if high > low else 1.0 for each in weights]

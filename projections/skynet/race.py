@@ -1,8 +1,7 @@
 """The `race` view: places, progress, lap and split times, and missed gates."""
 
-from typing import Any
-
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerLeft
@@ -24,6 +23,15 @@ from matchlog.projections.skynet.flight import who_died
 from matchlog.projections.skynet.graph import Graph
 from matchlog.projections.skynet.net import SkyNet
 from matchlog.projections.skynet.shapes import distance
+from matchlog.projections.skynet.views import (
+    GateView,
+    HeatView,
+    MissedGate,
+    RacerStatus,
+    RacerView,
+    RaceView,
+    Split,
+)
 
 
 class Fix(Struct, frozen=True):
@@ -120,72 +128,63 @@ class Race(Projection):
     def in_use(self) -> bool:
         return bool(self.heats)
 
-    def view(self, earlier: bool = True) -> dict[str, Any]:
-        """The latest race, and unless it is switched off, those before it under `earlier`."""
+    def view(self, earlier: bool = True) -> RaceView:
         if not self.heats:
             graph = self._skynet.graph
-            return {
-                **dict.fromkeys(("race", "laps", "started_at_ms", "ended_at_ms")),
-                "map": graph and graph.net.map,
-                "running": False,
-                "gates": _gates(graph) if graph else [],
-                "racers": [],
-                "earlier": [],
-            }
-        return self._heat(self.heats[-1]) | {
-            "earlier": [self._heat(heat) for heat in self.heats[:-1] if earlier]
-        }
+            return RaceView(map=graph.net.map, gates=_gates(graph)) if graph else RaceView()
+        before = [self._heat(heat) for heat in self.heats[:-1]] if earlier else []
+        return RaceView(**asdict(self._heat(self.heats[-1])), earlier=before)
 
-    def _heat(self, heat: Heat) -> dict[str, Any]:
+    def _heat(self, heat: Heat) -> HeatView:
         ranked = sorted((_rank(heat, racer), player) for player, racer in heat.racers.items())
         places: dict[tuple[float, ...], int] = {}
         rows = []
         for number, (rank, player) in enumerate(ranked, 1):
             racer = heat.racers[player]
-            place = None if racer.missed else places.setdefault(rank, number)
-            rows.append({"place": place, **self._row(heat, racer)})
-        return {
-            "race": heat.started.race,
-            "laps": heat.started.laps,
-            "started_at_ms": heat.started.at_ms,
-            "ended_at_ms": heat.ended_at_ms,
-            "map": heat.graph.net.map,
-            "running": heat is self.running,
-            "gates": _gates(heat.graph),
-            "racers": rows,
-        }
+            rows.append(self._row(heat, racer, None if racer.missed else places.setdefault(rank, number)))
+        return HeatView(
+            race=heat.started.race,
+            laps=heat.started.laps,
+            started_at_ms=heat.started.at_ms,
+            ended_at_ms=heat.ended_at_ms,
+            map=heat.graph.net.map,
+            running=heat is self.running,
+            gates=_gates(heat.graph),
+            racers=rows,
+        )
 
-    def _row(self, heat: Heat, racer: Racer) -> dict[str, Any]:
-        member, graph = self._roster.member(racer.player), heat.graph
-        spoilt = {miss.lap for miss in racer.missed}
-        flying = heat is self.running and member.present
-        unfinished = "missed_gate" if racer.missed else "racing" if flying else "unfinished"
-        return {
-            "player": member.key,
-            "name": member.label,
-            "status": unfinished if racer.time_ms is None else "finished",
-            "time_ms": racer.time_ms,
-            "lap": min(len(racer.laps) + 1, heat.started.laps),
-            "progress": len(racer.passed) / (len(graph.stages) * heat.started.laps),
-            "position": list(racer.fix.position) if racer.fix else None,
-            "next_gates": list(heat.next_gates(racer)),
-            "lap_times_ms": [lap.lap_ms for lap in racer.laps],
-            "best_lap_ms": min((lap.lap_ms for lap in racer.laps if lap.lap not in spoilt), default=None),
-            "splits": [
-                {"lap": gate.lap, "stage": gate.stage, "node": gate.node, "time_ms": gate.time_ms}
-                for gate in racer.passed
-            ],
-            "missed": [
-                {
-                    "lap": miss.lap,
-                    "stage": miss.stage,
-                    "nodes": list(miss.nodes),
-                    "names": [graph.name(node) for node in miss.nodes],
-                    "time_ms": miss.time_ms,
-                }
+    def _status(self, heat: Heat, racer: Racer) -> RacerStatus:
+        if racer.time_ms is not None:
+            return "finished"
+        if racer.missed:
+            return "missed_gate"
+        return (
+            "racing" if heat is self.running and self._roster.member(racer.player).present else "unfinished"
+        )
+
+    def _row(self, heat: Heat, racer: Racer, place: int | None) -> RacerView:
+        member = self._roster.member(racer.player)
+        spoilt_laps = {miss.lap for miss in racer.missed}
+        return RacerView(
+            place=place,
+            player=member.key,
+            name=member.label,
+            status=self._status(heat, racer),
+            time_ms=racer.time_ms,
+            lap=min(len(racer.laps) + 1, heat.started.laps),
+            progress=len(racer.passed) / (len(heat.graph.stages) * heat.started.laps),
+            position=racer.fix.position if racer.fix else None,
+            next_gates=heat.next_gates(racer),
+            lap_times_ms=[lap.lap_ms for lap in racer.laps],
+            best_lap_ms=min((lap.lap_ms for lap in racer.laps if lap.lap not in spoilt_laps), default=None),
+            splits=[Split(gate.lap, gate.stage, gate.node, gate.time_ms) for gate in racer.passed],
+            missed=[
+                MissedGate(
+                    miss.lap, miss.stage, miss.nodes, [*map(heat.graph.name, miss.nodes)], miss.time_ms
+                )
                 for miss in racer.missed
             ],
-        }
+        )
 
 
 def _rank(heat: Heat, racer: Racer) -> tuple[float, ...]:
@@ -199,15 +198,15 @@ def _rank(heat: Heat, racer: Racer) -> tuple[float, ...]:
     return (2 if racer.missed else 1, -len(racer.passed), way)
 
 
-def _gates(graph: Graph) -> list[dict[str, Any]]:
+def _gates(graph: Graph) -> list[GateView]:
     return [
-        {
-            "node": gate,
-            "name": graph.name(gate),
-            "stage": stage,
-            "position": list(graph.nodes[gate].position),
-            "radius": graph.nodes[gate].CollisionRadius,
-            "half_height": graph.nodes[gate].CollisionHeight,
-        }
+        GateView(
+            node=gate,
+            name=graph.name(gate),
+            stage=stage,
+            position=graph.nodes[gate].position,
+            radius=graph.nodes[gate].CollisionRadius,
+            half_height=graph.nodes[gate].CollisionHeight,
+        )
         for gate, stage in graph.stage_of.items()
     ]

@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Any
 
 import click
+from msgspec.structs import replace
 
 from matchlog.cli.options import current_log, set_option
 from matchlog.cli.output import say
-from matchlog.cli.tournament.desk import Desk, loosely, subcommand, why_options
-from matchlog.cli.tournament.game_text import changes
-from matchlog.cli.tournament.views import print_entrants
+from matchlog.cli.tables import Page
+from matchlog.cli.tournament.changes import changes
+from matchlog.cli.tournament.selected import SelectedCompetition, decision_options, name_key, subcommand
 from matchlog.commands.competition.options import FORMATS
-from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
+from matchlog.engine.words import counted
 from matchlog.log import Log, open_log
+from matchlog.projections.competition.display import entrants_table
 
 _FILE_SUFFIXES = (".csv", ".tsv", ".txt", ".md", ".xlsx", ".xls", ".ods")
 
@@ -81,12 +83,12 @@ def _logged_ratings(log: Log, session: str, names: list[str]) -> dict[str, float
 
 
 def _top_of(earlier: str, count: int | None) -> list[str]:
-    view = Desk(earlier, None, False).view
-    if not view["over"]:
+    view = SelectedCompetition(earlier, None, False).view
+    if not view.over:
         raise MatchlogError("not_over", f"The competition {quoted(earlier)} is not over yet.")
-    rows = [row for row in view["standings"] if row["status"] not in ("withdrawn", "disqualified")]
-    qualified = [row for row in rows if row["status"] == "qualified"]
-    return [row["entrant"] for row in (rows[:count] if count else qualified or rows)]
+    rows = [row for row in view.standings if row.status not in ("withdrawn", "disqualified")]
+    qualified = [row for row in rows if row.status == "qualified"]
+    return [row.entrant for row in (rows[:count] if count else qualified or rows)]
 
 
 @subcommand("create")
@@ -124,7 +126,7 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
     names, ratings = _field(given["entrants"], given["file"], given["column"])
     names += _top_of(given["earlier"], given["top"]) if given["earlier"] else []
     spelt: dict[str, str] = {}
-    names = [spelt.setdefault(loosely(each), each) for each in names]
+    names = [spelt.setdefault(name_key(each), each) for each in names]
     commands: list[Json] = [
         {"type": "create_competition", "format": format, "entrants": names, "options": _options(pairs)}
     ]
@@ -134,7 +136,8 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
         )
     elif ratings:
         commands.append({"type": "seed_competition", "entrants": names, "ratings": ratings})
-    commands += [{"type": "start_competition"}] * given["start"]
+    if given["start"]:
+        commands.append({"type": "start_competition"})
     commands = [command | {"competition": name} for command in commands]
     # A field that cannot start must not use up the name, so all is tried in memory first.
     with open_log(None) as scratch:
@@ -143,13 +146,13 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
                 raise reply
     target = log.session(session or name)
     replies = [target.send(commands[0], clock=True), *target.send_batch(commands[1:], clock=True)]
-    desk = Desk(name, session, as_json)
+    cup = SelectedCompetition(name, session, as_json)
     if as_json:
-        desk.tell(replies)
+        cup.print_replies(replies)
         return
     say(f"Created {name}: {format.replace('_', ' ')}, {counted(len(names), 'entrant')}.")
-    print_entrants(desk.view)
-    for line in changes(desk.view | {"games": [], "to_pair": None}, desk.view):
+    Page().show([entrants_table(cup.view)])
+    for line in changes(replace(cup.view, games=[], to_pair=None), cup.view):
         say(line)
     if not given["start"]:
         say(f"When the field is right, `matchlog tournament start {shlex.quote(name)}` begins play.")
@@ -159,16 +162,17 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
 @_field_options
 def register(name: str, session: str | None, as_json: bool, **field: Any) -> None:
     """Add entrants, as the last seeds."""
-    desk, (names, ratings) = Desk(name, session, as_json), _field(**field)
+    cup = SelectedCompetition(name, session, as_json)
+    names, ratings = _field(**field)
     if not names:
         raise click.UsageError("Give names or --file.")
-    spelt = {loosely(row["entrant"]): row["entrant"] for row in desk.view["entrants"]}
-    names = [spelt.setdefault(loosely(each), each) for each in names]
-    commands = [desk.command("register", entrant=each) for each in names]
+    spelt = {name_key(each): each for each in cup.view.entrant_names}
+    names = [spelt.setdefault(name_key(each), each) for each in names]
+    commands = [cup.command("register", entrant=each) for each in names]
     if ratings:
-        rated = {spelt[loosely(each)]: rating for each, rating in ratings.items()}
-        commands.append(desk.command("seed_competition", entrants=list(spelt.values()), ratings=rated))
-    desk.send(*commands)
+        rated = {spelt[name_key(each)]: rating for each, rating in ratings.items()}
+        commands.append(cup.command("seed_competition", entrants=list(spelt.values()), ratings=rated))
+    cup.send(*commands)
 
 
 @subcommand("seed")
@@ -179,37 +183,39 @@ def seed(name: str, session: str | None, ratings_from: str | None, as_json: bool
 
     ENTRANTS come first, in that order. The rest follow by rating, or as they stood.
     """
-    desk, (names, ratings) = Desk(name, session, as_json), _field(**field)
-    ratings = {desk.entrant(each): rating for each, rating in ratings.items()}
+    cup = SelectedCompetition(name, session, as_json)
+    names, ratings = _field(**field)
+    ratings = {cup.entrant(each): rating for each, rating in ratings.items()}
     if ratings_from:
-        ratings = _logged_ratings(desk.log, ratings_from, [row["entrant"] for row in desk.view["entrants"]])
+        ratings = _logged_ratings(cup.log, ratings_from, cup.view.entrant_names)
     elif not names:
         raise click.UsageError("Give names, --file or --ratings-from.")
-    desk.send(desk.command("seed_competition", entrants=list(map(desk.entrant, names)), ratings=ratings))
+    cup.send(cup.command("seed_competition", entrants=list(map(cup.entrant, names)), ratings=ratings))
 
 
 @subcommand("change")
 @_options_option
 def change(name: str, session: str | None, pairs: Json, as_json: bool) -> None:
     """Change options. After the start, only the prizes."""
-    desk = Desk(name, session, as_json)
-    desk.send(desk.command("change_competition", options=_options(pairs)))
+    cup = SelectedCompetition(name, session, as_json)
+    cup.send(cup.command("change_competition", options=_options(pairs)))
 
 
 @subcommand("start")
 def start(name: str, session: str | None, as_json: bool) -> None:
     """Close the registration and pair the first games."""
-    desk = Desk(name, session, as_json)
-    desk.send(desk.command("start_competition"))
+    cup = SelectedCompetition(name, session, as_json)
+    cup.send(cup.command("start_competition"))
 
 
 def _leaving(verb: str, description: str) -> click.Command:
     def run(name: str, session: str | None, entrant: str, as_json: bool, **why: Any) -> None:
-        desk, disqualified = Desk(name, session, as_json), verb == "disqualify"
-        desk.send(desk.command("withdraw", entrant=desk.entrant(entrant), disqualified=disqualified, **why))
+        cup = SelectedCompetition(name, session, as_json)
+        disqualified = verb == "disqualify"
+        cup.send(cup.command("withdraw", entrant=cup.entrant(entrant), disqualified=disqualified, **why))
 
     run.__doc__ = description
-    return subcommand(verb)(click.argument("entrant")(why_options(run)))
+    return subcommand(verb)(click.argument("entrant")(decision_options(run)))
 
 
 @subcommand("reinstate")
@@ -219,8 +225,8 @@ def reinstate(name: str, session: str | None, entrant: str, as_json: bool) -> No
 
     The games that it made walkovers are open again.
     """
-    desk = Desk(name, session, as_json)
-    desk.send(desk.command("reinstate", entrant=desk.entrant(entrant)))
+    cup = SelectedCompetition(name, session, as_json)
+    cup.send(cup.command("reinstate", entrant=cup.entrant(entrant)))
 
 
 COMMANDS = (

@@ -9,7 +9,7 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-from matchlog.cli.tournament.desk import loosely
+from matchlog.cli.tournament.selected import name_key
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.importing.decoding import read_text
 
@@ -51,7 +51,9 @@ def read_entrants(path: Path, column: str | None) -> list[Listed]:
             raise ValueError("there are no entrants in it")
         if _is_marked(listed):
             listed = [each._replace(name=_MARKER.sub("", each.name, count=1)) for each in listed]
-        _refuse_repeats([(loosely(each.name), each.line, f"the name {quoted(each.name)}") for each in listed])
+        _refuse_repeats(
+            [(name_key(each.name), each.line, f"the name {quoted(each.name)}") for each in listed]
+        )
         _refuse_repeats(
             [(each.seed, each.line, f"the seed {each.seed:g}") for each in listed if each.seed is not None]
         )
@@ -76,7 +78,7 @@ def _rows(text: str, separator: str) -> _Rows:
 
 
 def _heading(cell: str) -> str:
-    return loosely(re.sub(r"[\W_]+", " ", cell))
+    return name_key(re.sub(r"[\W_]+", " ", cell))
 
 
 def _columns(cells: list[str], kind: str, column: str | None = None) -> list[int]:
@@ -209,7 +211,7 @@ def _decimal_marks(cells: Iterable[str]) -> set[str]:
 
 
 def _number(cell: str, kind: str, line: int, decimal_marks: Container[str] = ()) -> float | None:
-    text = loosely(cell).replace(" ", "").removeprefix("#")
+    text = name_key(cell).replace(" ", "").removeprefix("#")
     if text in ("", "-", "n/a", "na", "nan", "unrated", "unseeded"):
         return None
     unclear = _COULD_BE_THOUSANDS.fullmatch(text)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from matchlog.cli.output import print_json, say
-from matchlog.cli.tournament.desk import Desk, subcommand, why_options
-from matchlog.cli.tournament.game_text import ending, listed
+from matchlog.cli.tournament.selected import SelectedCompetition, decision_options, subcommand
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.state import Json
+from matchlog.engine.state import plain_data
+from matchlog.projections.competition.messages import ending, listed
 
 if TYPE_CHECKING:
     from matchlog.competition.solvers import Solver
@@ -21,7 +21,7 @@ _SOLVERS = ("better_wins", "bradley_terry", "coin_flip", "logistic")
 _OPTION_FOR = {"unknown_match": "--match", "unclear_sides": "--side SIDE=ENTRANT"}
 
 
-def _parse_score(context: click.Context, parameter: click.Parameter, value: str | None) -> list[float] | None:
+def _parse_score(value: str | None) -> list[float] | None:
     if value is None:
         return None
     if (found := _SCORE.fullmatch(value.strip())) is None:
@@ -29,7 +29,9 @@ def _parse_score(context: click.Context, parameter: click.Parameter, value: str 
     return [float(part) if "." in part else int(part) for part in found.groups()]
 
 
-_score_argument = click.argument("score", required=False, callback=_parse_score)
+_score_argument = click.argument(
+    "score", required=False, callback=lambda context, parameter, value: _parse_score(value)
+)
 _game_option = click.option("--game", type=int, help="Its number.  [default: the entrant's open game]")
 _leg_option = click.option("--leg", is_flag=True, help="It is one leg of a series, not the whole of it.")
 
@@ -49,35 +51,32 @@ def solver_called(name: str | None) -> "Solver | None":
     return getattr(solvers, name)() if name else None
 
 
-def _game(desk: Desk, entrants: Sequence[str], number: int | None) -> Json:
-    """A number that names no game of theirs is passed on, for the rules to say why."""
-    games: list[Json] = [game for game in desk.view["games"] if set(entrants) <= set(game["sides"])]
+def _game_number(cup: SelectedCompetition, entrants: Sequence[str], number: int | None) -> int:
+    """The game that is given, or the entrants' open game. The rules refuse a number that names no game."""
+    games = [game for game in cup.view.games if set(entrants) <= set(game.sides)]
     if number is not None:
-        named = next((game for game in desk.view["games"] if game["game"] == number), None)
-        if named and named not in games and named["status"] != "bye":
-            raise MatchlogError(
-                "not_in_game", f"Game {number} is {' against '.join(map(quoted, named['sides']))}."
-            )
-        return named or {"game": number, "sides": []}
-    unplayed = [game for game in games if game["status"] in ("open", "scheduled")]
-    if unplayed and unplayed[0]["status"] == "open":
-        return unplayed[0]
-    if not desk.view["started"]:
-        raise MatchlogError("not_started", f"The competition {quoted(desk.name)} has not started yet.")
+        named = next((game for game in cup.view.games if game.game == number), None)
+        if named and named not in games and not named.is_bye:
+            sides = " against ".join(quoted(side) for side in named.sides if side)
+            raise MatchlogError("not_in_game", f"Game {number} is {sides}.")
+        return number
+    unplayed = [game for game in games if not game.has_result]
+    if unplayed and unplayed[0].status == "open":
+        return unplayed[0].game
+    if not cup.view.started:
+        raise MatchlogError("not_started", f"The competition {quoted(cup.name)} has not started yet.")
     hint = ""
     if unplayed:
-        hint = f"; give --game {unplayed[0]['game']} to play out of turn"
-    elif played := [game["game"] for game in games if game["status"] == "played"]:
+        hint = f"; give --game {unplayed[0].game} to play out of turn"
+    elif played := [game.game for game in games if game.status == "played"]:
         hint = f"; to change their last result, use `correct` on game {played[-1]}"
     raise MatchlogError(
         "no_open_game", f"There is no open game of {listed(list(map(quoted, entrants)))}{hint}."
     )
 
 
-def _report(desk: Desk, game: Json, winner: str | None, leg: bool, **fields: Any) -> None:
-    desk.send(
-        desk.command("report_leg" if leg else "report_result", game=game["game"], winner=winner, **fields)
-    )
+def _report(cup: SelectedCompetition, game: int, winner: str | None, leg: bool, **fields: Any) -> None:
+    cup.send(cup.command("report_leg" if leg else "report_result", game=game, winner=winner, **fields))
 
 
 @subcommand("win")
@@ -90,9 +89,9 @@ def win(name: str, session: str | None, winner: str, game: int | None, as_json: 
 
     It settles WINNER's open game. SCORE has the winner's points first.
     """
-    desk = Desk(name, session, as_json)
-    winner = desk.entrant(winner)
-    _report(desk, _game(desk, [winner], game), winner, **fields)
+    cup = SelectedCompetition(name, session, as_json)
+    winner = cup.entrant(winner)
+    _report(cup, _game_number(cup, [winner], game), winner, **fields)
 
 
 @subcommand("draw")
@@ -104,8 +103,8 @@ def draw(
     name: str, session: str | None, entrant: str, game: int | None, as_json: bool, **fields: Any
 ) -> None:
     """Report that ENTRANT's open game was drawn."""
-    desk = Desk(name, session, as_json)
-    _report(desk, _game(desk, [desk.entrant(entrant)], game), None, **fields)
+    cup = SelectedCompetition(name, session, as_json)
+    _report(cup, _game_number(cup, [cup.entrant(entrant)], game), None, **fields)
 
 
 @subcommand("forfeit")
@@ -116,12 +115,11 @@ def forfeit(
     name: str, session: str | None, absent: Sequence[str], game: int | None, leg: bool, as_json: bool
 ) -> None:
     """Report a no-show for one game. Name both sides if neither came."""
-    desk = Desk(name, session, as_json)
-    absent = list(map(desk.entrant, absent))
-    found = _game(desk, absent, game)
-    _report(
-        desk, found, next((side for side in found["sides"] if side not in absent), None), leg, forfeit=True
-    )
+    cup = SelectedCompetition(name, session, as_json)
+    absent = list(map(cup.entrant, absent))
+    number = _game_number(cup, absent, game)
+    sides = next((each.sides for each in cup.view.games if each.game == number), ())
+    _report(cup, number, next((side for side in sides if side not in absent), None), leg, forfeit=True)
 
 
 @subcommand("correct")
@@ -132,7 +130,7 @@ def forfeit(
 @click.option("--forfeit", is_flag=True, help="The loser did not come or, with no WINNER, neither did.")
 @click.option("--void", is_flag=True, help="Take the result back, so that the game is open again.")
 @click.option("--leg", type=int, help="Correct only this leg of a series.")
-@why_options
+@decision_options
 def correct(
     name: str, session: str | None, winner: str | None, draw: bool, as_json: bool, **fields: Any
 ) -> None:
@@ -141,13 +139,14 @@ def correct(
     Later games whose entrants change are voided, and the rest stand.
     """
     if draw and winner and _SCORE.fullmatch(winner):
-        winner, fields["score"] = None, _parse_score(click.get_current_context(), correct.params[0], winner)
+        fields["score"] = _parse_score(winner)
+        winner = None
     if bool(winner or fields["forfeit"]) + draw + fields["void"] != 1:
         raise click.UsageError("Give one of a WINNER, --forfeit, --draw and --void.")
-    desk = Desk(name, session, as_json)
+    cup = SelectedCompetition(name, session, as_json)
     if not fields["void"]:
-        fields["winner"] = winner and desk.entrant(winner)
-    desk.send(desk.command("correct_result", **fields))
+        fields["winner"] = winner and cup.entrant(winner)
+    cup.send(cup.command("correct_result", **fields))
 
 
 @subcommand("import")
@@ -165,19 +164,17 @@ def import_(
 
     if not all("=" in each for each in sides):
         raise click.UsageError("--side takes SIDE=ENTRANT, as in red=Otters.")
-    desk = Desk(name, session, as_json)
-    who = {side: desk.entrant(entrant) for side, _, entrant in (each.partition("=") for each in sides)}
+    cup = SelectedCompetition(name, session, as_json)
+    who = {side: cup.entrant(entrant) for side, _, entrant in (each.partition("=") for each in sides)}
     if Path(source).is_file():
-        source = desk.log.import_file(source)["session"]
+        source = cup.log.import_file(source)["session"]
     try:
-        reply = report_match(
-            desk.session, desk.name, desk.log.session(source), sides=who, clock=True, **which
-        )
+        reply = report_match(cup.session, cup.name, cup.log.session(source), sides=who, clock=True, **which)
     except MatchlogError as error:
         if option := _OPTION_FOR.get(error.code):
-            raise MatchlogError(error.code, f"{error.message.removesuffix('.')} (use {option}).") from error
+            raise MatchlogError(error.code, f"{error.message} Use {option}.") from error
         raise
-    desk.tell([reply])
+    cup.print_replies([reply])
 
 
 @subcommand("pair")
@@ -189,12 +186,12 @@ def pair(name: str, session: str | None, entrants: Sequence[str], as_json: bool)
     """
     from matchlog import competition
 
-    desk = Desk(name, session, as_json)
-    if not entrants and (reply := competition.pair(desk.session, desk.name)):
-        desk.tell([reply])
+    cup = SelectedCompetition(name, session, as_json)
+    if not entrants and (reply := competition.pair(cup.session, cup.name)):
+        cup.print_replies([reply])
         return
-    sides = [None if each == "-" else desk.entrant(each) for each in entrants] + [None]
-    desk.send(desk.command("pair_round", pairs=list(zip(sides[::2], sides[1::2], strict=False))))
+    sides = [None if each == "-" else cup.entrant(each) for each in entrants] + [None]
+    cup.send(cup.command("pair_round", pairs=list(zip(sides[::2], sides[1::2], strict=False))))
 
 
 @subcommand("simulate")
@@ -204,15 +201,15 @@ def simulate(name: str, session: str | None, solver: str | None, seed: str, yes:
     """Let a solver play all that is left, into the log. To write nothing, see odds."""
     from matchlog.competition import play
 
-    desk = Desk(name, session, as_json)
+    cup = SelectedCompetition(name, session, as_json)
     if not yes:
         click.confirm("This writes made-up results for every game that is left. Go on?", abort=True, err=True)
-    play(desk.session, desk.name, solver_called(solver), seed=seed)
-    desk.refresh()
+    play(cup.session, cup.name, solver_called(solver), seed=seed)
+    cup.refresh()
     if as_json:
-        print_json(desk.view["standings"])
+        print_json(plain_data(cup.view.standings))
     else:
-        say(ending(desk.view))
+        say(ending(cup.view))
 
 
 COMMANDS = (win, draw, forfeit, correct, import_, pair, simulate)

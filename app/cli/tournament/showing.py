@@ -1,44 +1,59 @@
 """Looking at competitions, and taking them elsewhere."""
 
 import json
+import shutil
 from collections.abc import Iterator
-from math import fsum
+from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 import click
+import msgspec
+from msgspec.structs import replace
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
-from matchlog.cli.tournament import views
-from matchlog.cli.tournament.desk import Desk, loosely, subcommand, take_in_rulings
 from matchlog.cli.tournament.reporting import solver_called, solver_options
-from matchlog.engine.state import Json
+from matchlog.cli.tournament.selected import SelectedCompetition, name_key, subcommand, take_in_rulings
+from matchlog.engine.state import plain_data
+from matchlog.projections.competition import display
+from matchlog.projections.competition.views import CompetitionView, GameView, Trophy, TrophyCabinet
 from matchlog.reports.safe_writing import as_csv, write_file
+from matchlog.session import Session
 
+_WIDTH_OF_A_FILE = 120
 _COLUMNS = (
     "place entrant seed played wins draws losses byes points score_for score_against status prize".split()
 )
 
 
+def print_bracket(views: dict[str, CompetitionView], name: str) -> None:
+    from matchlog.cli.tournament.bracket_drawing import draw_bracket
+
+    for line in draw_bracket(views[name], shutil.get_terminal_size((_WIDTH_OF_A_FILE, 0)).columns):
+        click.echo(line)
+
+
 @subcommand("show")
 def show(name: str, session: str | None, as_json: bool) -> None:
     """Draw the bracket or the table, and what is to be played."""
-    desk = Desk(name, session, as_json)
+    cup = SelectedCompetition(name, session, as_json)
     if as_json:
-        print_json(desk.view)
+        print_json(plain_data(cup.view))
     else:
-        views.print_competition(desk.name, desk.view)
+        views = {cup.name: cup.view}
+        Page().show(display.COMPETITIONS.blocks(views), draw=partial(print_bracket, views))
 
 
 @subcommand("next")
 def next_(name: str, session: str | None, as_json: bool) -> None:
     """List the games that can be played now."""
-    view = Desk(name, session, as_json).view
+    view = SelectedCompetition(name, session, as_json).view
     if as_json:
-        print_json([game for game in view["games"] if game["status"] == "open"])
+        print_json(plain_data(view.open_games))
     else:
-        views.print_next(Page(), view)
+        Page().show(display.next_games(view))
 
 
 @subcommand("games")
@@ -46,36 +61,35 @@ def next_(name: str, session: str | None, as_json: bool) -> None:
 @click.option("--entrant", help="Only this entrant's.")
 def games(name: str, session: str | None, round: int | None, entrant: str | None, as_json: bool) -> None:
     """List the games by round, and those that were voided."""
-    desk = Desk(name, session, as_json)
-    entrant = entrant and desk.entrant(entrant)
-    chosen = {
-        key: [
-            game
-            for game in desk.view[key]
-            if round in (None, game["round"]) and entrant in (None, *game["sides"])
-        ]
-        for key in ("games", "voided")
-    }
+    cup = SelectedCompetition(name, session, as_json)
+    entrant = entrant and cup.entrant(entrant)
+
+    def is_chosen(game: GameView) -> bool:
+        return round in (None, game.round) and entrant in (None, *game.sides)
+
+    view = replace(
+        cup.view, games=[*filter(is_chosen, cup.view.games)], voided=[*filter(is_chosen, cup.view.voided)]
+    )
     if as_json:
-        print_json(chosen)
+        print_json(plain_data({"games": view.games, "voided": view.voided}))
     else:
-        views.print_games(desk.view | chosen)
+        Page().show(display.games_by_round(view))
 
 
 @subcommand("standings")
 @click.option("--place", type=click.IntRange(1), help="Only who is at this place, or tied across it.")
 def standings(name: str, session: str | None, place: int | None, as_json: bool) -> None:
     """Show places, records and prizes."""
-    view = Desk(name, session, as_json).view
-    rows = view["standings"]
+    view = SelectedCompetition(name, session, as_json).view
+    rows = view.standings
     if place:
-        rows = [row for at in rows[place - 1 : place] for row in rows if row["place"] == at["place"]]
+        rows = [row for at in rows[place - 1 : place] for row in rows if row.place == at.place]
     if as_json:
-        print_json(rows)
+        print_json(plain_data(rows))
     elif rows:
-        views.print_standings(Page(), "" if view["over"] else "So far", view, rows)
+        Page().show([display.standings_table("" if view.over else "So far", view, rows)])
     else:
-        say(f"Nobody is at place {place}." if view["started"] else "It has not started.")
+        say(f"Nobody is at place {place}." if view.started else "It has not started.")
 
 
 @subcommand("odds")
@@ -85,18 +99,18 @@ def odds(name: str, session: str | None, runs: int, solver: str | None, seed: st
     """Simulate the rest many times, for each entrant's chances. It writes nothing."""
     from matchlog import competition
 
-    desk = Desk(name, session, as_json)
-    rows = competition.odds(desk.session, desk.name, solver_called(solver), runs=runs, seed=seed)
+    cup = SelectedCompetition(name, session, as_json)
+    rows = competition.odds(cup.session, cup.name, solver_called(solver), runs=runs, seed=seed)
     if as_json:
         print_json(rows)
         return
-    basis = "ratings" if any(row["rating"] is not None for row in desk.view["entrants"]) else "seeds alone"
+    basis = "ratings" if any(row.rating is not None for row in cup.view.entrants) else "seeds alone"
     cells = [
         (
             row["entrant"],
             *(None if row[key] is None else f"{row[key]:6.1%}" for key in ("win", "qualify")),
             row["mean_place"],
-            row["prize"] if desk.view["options"]["prizes"] else None,
+            row["prize"] if cup.view.options.prizes else None,
         )
         for row in rows
     ]
@@ -115,25 +129,24 @@ def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
 
     if out.suffix.lower() not in (".json", ".csv"):
         raise click.UsageError("OUT must end in .json or .csv.")
-    desk = Desk(name, session, as_json)
+    cup = SelectedCompetition(name, session, as_json)
     if out.suffix.lower() == ".json":
-        data = json.dumps(brackets_viewer(desk.session, desk.name), indent=1).encode()
+        data = json.dumps(brackets_viewer(cup.session, cup.name), indent=1).encode()
     else:
-        data = as_csv([_COLUMNS, *(map(row.get, _COLUMNS) for row in desk.view["standings"])])
+        data = as_csv([_COLUMNS, *map(attrgetter(*_COLUMNS), cup.view.standings)])
     write_file(out, data)
     if as_json:
-        print_json({"competition": desk.name, "path": str(out)})
+        print_json({"competition": cup.name, "path": str(out)})
     else:
         say(f"Wrote {out}.")
 
 
-def _in_every_session(view: str) -> Iterator[tuple[str, str, Json]]:
+def _competitions_by_session() -> Iterator[tuple[Session, dict[str, CompetitionView]]]:
+    """Each session of the log, and its competitions with any new rulings taken in."""
     log = current_log()
     for session in (log.session(each["session"]) for each in log.sessions()):
-        for name, competition in session.view("competition").items():
-            take_in_rulings(log, session, name, competition)
-        for name, part in session.view(view).items():
-            yield session.name, name, part
+        views = msgspec.convert(session.view("competition"), dict[str, CompetitionView])
+        yield session, {name: take_in_rulings(log, session, name, view) for name, view in views.items()}
 
 
 @click.command("list")
@@ -142,9 +155,10 @@ def _in_every_session(view: str) -> Iterator[tuple[str, str, Json]]:
 def list_(as_json: bool) -> None:
     """List the log's competitions."""
     rows = [
-        {"competition": name, "session": session, "format": view["format"], "entrants": len(view["entrants"])}
-        | {"state": "over" if view["over"] else "running" if view["started"] else "not started"}
-        for session, name, view in _in_every_session("competition")
+        {"competition": name, "session": session.name, "format": view.format, "entrants": len(view.entrants)}
+        | {"state": "over" if view.over else "running" if view.started else "not started"}
+        for session, views in _competitions_by_session()
+        for name, view in views.items()
     ]
     if as_json:
         print_json(rows)
@@ -160,14 +174,18 @@ def list_(as_json: bool) -> None:
 @db_option
 def trophies(entrant: str | None, as_json: bool) -> None:
     """Show places and earnings over all finished competitions."""
-    won: dict[str, list[Json]] = {}
-    for session, name, cabinet in _in_every_session("trophies"):
-        if entrant is None or loosely(entrant) == loosely(name):
-            won.setdefault(name, []).extend(each | {"session": session} for each in cabinet["trophies"])
-    view = {
-        name: {"trophies": all, "earnings": fsum(each["prize"] for each in all)} for name, all in won.items()
-    }
-    (print_json if as_json else views.print_trophies)(view)
+    won: dict[str, list[Trophy]] = {}
+    for session, _ in _competitions_by_session():
+        for name, cabinet in msgspec.convert(session.view("trophies"), dict[str, TrophyCabinet]).items():
+            if entrant is None or name_key(entrant) == name_key(name):
+                won.setdefault(name, []).extend(
+                    replace(each, session=session.name) for each in cabinet.trophies
+                )
+    cabinets = {name: TrophyCabinet.of(trophies) for name, trophies in won.items()}
+    if as_json:
+        print_json(plain_data(cabinets))
+    else:
+        Page().show(display.TROPHIES.blocks(cabinets))
 
 
 COMMANDS = (show, next_, games, standings, odds, export, list_, trophies)

@@ -1,10 +1,10 @@
-// Brackets, rounds and tables.
+// The brackets and rounds of competitions.
 
-import { html, note, spaced, table, tag } from "./dom.js";
+import { withPictures } from "./blocks.js";
+import { html, note, spaced } from "./dom.js";
 
 // A browser chokes on the thousands of games of a simulated field.
 const MOST_GAMES = 260;
-const MOST_ROWS = 64;
 
 function origin(source) {
   if (!source) return "bye";
@@ -44,27 +44,9 @@ function rounds(view, games, isBracket) {
   ];
 }
 
-function standings(rows) {
-  const status = (row) => tag(row.status, row.status === "qualified" ? "green" : "grey");
-  const columns = {
-    Place: "place", Entrant: (row) => [row.entrant, status(row)], Played: "played", Wins: "wins",
-    Draws: (row) => row.draws || null, Losses: "losses", Points: "points", Prize: (row) => row.prize || null,
-  };
-  return [table(columns, rows.slice(0, MOST_ROWS)), rows.length > MOST_ROWS ? note(`And ${rows.length - MOST_ROWS} more.`) : null];
-}
-
-function one(name, view) {
+function allRounds(view) {
   const parts = Map.groupBy([...view.games, ...view.upcoming], (game) => game.bracket);
-  const state = view.over ? "over" : view.started ? "running" : "not started";
-  return [
-    html("h3", {}, name, tag(spaced(view.format)), tag(state, view.over ? "grey" : "green")),
-    [...parts].map(([part, games]) => [parts.size > 1 ? html("h3", { class: "soft" }, spaced(part ?? "groups")) : null, rounds(view, games, part != null)]),
-    view.corrections.slice(-5).map((each) => html("p", { class: "warning" },
-      `Game ${each.game} was corrected`, each.by && ` by ${each.by}`, 
-      each.voided.length > 0 && `, which voided ${each.voided.length > 1 ? "games" : "game"} ${each.voided.join(", ")}`, each.reason ? `: ${each.reason}` : ".")),
-    view.groups.map((group) => [html("h4", {}, `Group ${group.group}`), standings(group.standings)]),
-    view.started ? standings(view.standings) : table({ Seed: "seed", Entrant: "entrant" }, view.entrants.slice(0, MOST_ROWS)),
-  ];
+  return [...parts].map(([part, games]) => [parts.size > 1 ? html("h3", { class: "soft" }, spaced(part ?? "groups")) : null, rounds(view, games, part != null)]);
 }
 
-export const competition = (view) => Object.entries(view).map(([name, each]) => one(name, each));
+export const competition = (views, redraw, blocks) => withPictures(blocks, (name) => allRounds(views[name]));

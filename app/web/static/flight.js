@@ -1,8 +1,11 @@
 // SkyNet from above: X runs right and Y down, as in UnrealEd's top view.
 
-import { clock, html, note, svg, table, tag } from "./dom.js";
+import { withPictures } from "./blocks.js";
+import { html, note, svg } from "./dom.js";
 
-const [WIDTH, TALLEST, MARGIN] = [560, 380, 34];
+const WIDTH = 560;
+const TALLEST = 380;
+const MARGIN = 34;
 let chosenGoal = 0;
 
 function mapOf(positions, label, draw) {
@@ -28,8 +31,7 @@ function goalChooser(goals, redraw) {
   return select;
 }
 
-export function flight(view, redraw) {
-  if (!view.built || !view.nodes.length) return note("No net is built.");
+function netMap(view, redraw) {
   const { nodes, goals } = view;
   if (chosenGoal >= goals.length) chosenGoal = 0;
   const weights = nodes.map((node) => node.weights[chosenGoal]);
@@ -39,7 +41,7 @@ export function flight(view, redraw) {
   const name = (index) => nodes[index].name ?? `node ${index}`;
   const flying = view.bots.filter((bot) => bot.target != null);
   return [
-    note(`${view.map ?? "The net"}: stronger colour leads to `, goals.length > 1 ? goalChooser(goals, redraw) : goals[0]?.name),
+    note("Stronger colour leads to ", goals.length > 1 ? goalChooser(goals, redraw) : goals[0]?.name),
     mapOf(nodes.map((node) => node.position), "The flight network from above", (at) => {
       const place = (index) => at(nodes[index].position);
       return [
@@ -50,12 +52,11 @@ export function flight(view, redraw) {
         flying.map((bot) => dot(place(bot.target), 6, { class: "flyer" }, svg("title", {}, bot.name))),
       ];
     }),
-    note(Object.entries(view.totals).map((total) => total.join(" ")).join(", "), ". Red marks deaths per attempt, and gold where a bot is heading."),
-    table({ Bot: "name", Goal: (bot) => goals[bot.goal].name, Next: (bot) => (bot.target == null ? bot.order : name(bot.target)) }, view.bots),
+    note("Red marks deaths per attempt, and gold where a bot is heading."),
   ];
 }
 
-const exact = (ms) => (ms == null ? null : `${clock(ms)}.${String(ms % 1000).padStart(3, "0")}`);
+const colourOf = (view, racer) => `series${view.racers.indexOf(racer) % 8}`;
 
 function course(view) {
   const flying = view.racers.filter((racer) => racer.position);
@@ -65,23 +66,11 @@ function course(view) {
   return mapOf(view.gates.map((gate) => gate.position), "The course from above", (at, scale) => [
     view.gates.map((gate) => following(gate).map((next) => line(at(gate.position), at(next.position), { class: "rule" }))),
     view.gates.map((gate) => [dot(at(gate.position), Math.max(gate.radius * scale, 3), { class: "gate" }), label(at(gate.position), -14, gate.name)]),
-    flying.map((racer) => dot(at(racer.position), 5, { class: `racer series${view.racers.indexOf(racer) % 8}` }, svg("title", {}, racer.name))),
+    flying.map((racer) => dot(at(racer.position), 5, { class: `racer ${colourOf(view, racer)}` }, svg("title", {}, racer.name))),
   ]);
 }
 
-export function race(view) {
-  if (view.race == null) return note("No race has started.");
-  const missed = (racer) => racer.missed[0] && tag(`missed ${racer.missed[0].names.join(" or ")}`, "red");
-  return [
-    note(`Race ${view.race}${view.map ? ` on ${view.map}` : ""}, ${view.laps} ${view.laps === 1 ? "lap" : "laps"}: ${view.running ? "running" : "over"}`),
-    view.gates.length ? course(view) : null,
-    table({
-      Place: "place",
-      Racer: (racer) => [html("i", { class: `key series${view.racers.indexOf(racer) % 8}` }), racer.name, missed(racer)],
-      Lap: (racer) => (view.running ? racer.lap : null),
-      Progress: (racer) => (view.running ? html("progress", { value: racer.progress }) : null),
-      Time: (racer) => exact(racer.time_ms),
-      "Best lap": (racer) => exact(racer.best_lap_ms),
-    }, view.racers),
-  ];
-}
+const legend = (view) => note(view.racers.map((racer) => [html("i", { class: `key ${colourOf(view, racer)}` }), racer.name, " "]));
+
+export const flight = (view, redraw, blocks) => withPictures(blocks, () => netMap(view, redraw));
+export const race = (view, redraw, blocks) => withPictures(blocks, () => [course(view), legend(view)]);

@@ -3,15 +3,17 @@ import json
 import re
 from typing import get_args
 
+import msgspec
 import pytest
 from rich.cells import cell_len
 
 from cups import Cup, names
 from matchlog import competition
 from matchlog.cli.tournament import tournament
-from matchlog.cli.tournament.drawing import draw_bracket
+from matchlog.cli.tournament.bracket_drawing import draw_bracket
 from matchlog.commands.competition.options import FORMATS
 from matchlog.engine.events.competition import Options, TieBreak
+from matchlog.projections.competition.views import CompetitionView
 from support import LOGS, RECORDED, ROOT, command
 
 TEAMS = ["Otters", "Badgers", "Éperviers", "Red Kites"]
@@ -75,7 +77,7 @@ def test_a_correction_names_what_it_voids_and_the_bracket_marks_it(run):
 @pytest.mark.parametrize("width", [60, 120])
 def test_a_bracket_fits_the_terminal_and_a_name_cannot_steer_it(width):
     field = ["\x1b[2Jowls", "水獺" * 20, *names(19)]
-    lines = draw_bracket(Cup("double_elimination", field).view, width)
+    lines = draw_bracket(msgspec.convert(Cup("double_elimination", field).view, CompetitionView), width)
     text = re.sub(r"\x1b\[\d+m", "", "\n".join(lines))
     assert "\x1b" not in text
     assert max(map(cell_len, text.splitlines())) <= width
@@ -188,7 +190,7 @@ def test_a_round_is_paired_by_hand_and_an_entrant_leaves_and_returns(run):
 
 def test_a_result_comes_from_a_server_log_and_follows_the_referee(run, cli):
     run("create", "otters", "badgers", "--start")
-    assert "(use --side SIDE=ENTRANT)" in run("import", RECORDED / "openarena-tdm.log", status=1)
+    assert "is who. Use --side SIDE=ENTRANT." in run("import", RECORDED / "openarena-tdm.log", status=1)
     assert "otters beat badgers 3-0" in run("import", LOGS / "cs2-restored-round.log")
     ruling = command("rule", match=1, by="Rowan", reason="a ringer", winner="Badgers")
     cli("send", "cs2-restored-round", input=json.dumps(ruling))

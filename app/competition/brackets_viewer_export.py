@@ -1,16 +1,21 @@
 """A competition as the data that brackets-viewer renders."""
 
+from collections.abc import Sequence
 from itertools import takewhile
 from typing import Any
+
+import msgspec
 
 from matchlog.competition.access import current
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.state import Json
 from matchlog.projections.competition.bracket import Slot
+from matchlog.projections.competition.views import CompetitionView, GameView, ResultView, Sides, UpcomingGame
 from matchlog.session import Session
 
 # The values of brackets-model's `Status`.
 _LOCKED, _WAITING, _READY, _RUNNING, _COMPLETED = range(5)
+_OPPONENTS = ("opponent1", "opponent2")
 
 
 def brackets_viewer(session: Session, competition: str) -> Json:
@@ -20,17 +25,19 @@ def brackets_viewer(session: Session, competition: str) -> Json:
         raise MatchlogError(
             "not_started", f"The competition {quoted(competition)} has no games before it starts."
         )
-    view = session.view("competition", options={"competition": competition})[competition]
+    shown = session.view("competition", options={"competition": competition})
+    view = msgspec.convert(shown[competition], CompetitionView)
     export = _Export(view)
-    listed = {game["game"]: game for game in view["games"] + view["upcoming"]}
-    if league := [game for game in view["games"] if game["bracket"] is None]:
+    listed = view.games_by_number()
+    if league := [game for game in view.games if game.bracket is None]:
         mode = "double" if now.options.meetings == 2 else "simple"
         settings = {"size": len(now.seeds), "groupCount": len(now.groups) or 1, "roundRobinMode": mode}
         export.add_stage(f"{competition}: groups" if now.groups else competition, "round_robin", settings)
-        for game in sorted(league, key=lambda game: (len(game["group"] or ""), game["group"] or "")):
-            export.add_match(game["group"], game["round"], game)
+        for game in sorted(league, key=lambda game: (len(game.group or ""), game.group or "")):
+            export.add_match(game.group, game.round, game)
     if now.bracket:
-        is_double, slots = now.format == "double_elimination", now.bracket.slots
+        is_double = now.format == "double_elimination"
+        slots = now.bracket.slots
         settings = {
             "size": 2 * sum(slot.round == slots[0].round and slot.part != "third_place" for slot in slots)
         }
@@ -60,16 +67,16 @@ def _is_turned(slot: Slot) -> bool:
 
 
 class _Export:
-    def __init__(self, view: Json) -> None:
-        self._ids = {row["entrant"]: index for index, row in enumerate(view["entrants"])}
-        self._position = {game["game"]: game["position"] for game in view["games"] + view["upcoming"]}
+    def __init__(self, view: CompetitionView) -> None:
+        self._ids = {name: index for index, name in enumerate(view.entrant_names)}
+        self._position = {number: game.position for number, game in view.games_by_number().items()}
         self._last: tuple[object, ...] = ()
         participants = [{"id": index, "tournament_id": 0, "name": name} for name, index in self._ids.items()]
         self.data: Json = {"participants": participants}
         self.data |= {table: [] for table in ("stages", "groups", "rounds", "matches", "matchGames")}
 
     def _add(self, table: str, within: str | None, **fields: Any) -> int:
-        """Rows are numbered from 1 within their parent."""
+        """Adds a row and gives its id. Rows are numbered from 1 within their parent."""
         rows = self.data[table]
         follows = rows and (within is None or rows[-1][within] == fields[within])
         rows.append({"id": len(rows), "number": rows[-1]["number"] + 1 if follows else 1, **fields})
@@ -79,7 +86,7 @@ class _Export:
         self._add("stages", None, tournament_id=0, name=name, type=kind, settings=settings)
         self._last = ()
 
-    def add_match(self, group: str | None, round: int, game: Json | None) -> Json:
+    def add_match(self, group: str | None, round: int, game: GameView | UpcomingGame | None) -> Json:
         parents = {"stage_id": len(self.data["stages"]) - 1}
         if self._last[:1] != (group,):
             self._add("groups", "stage_id", **parents)
@@ -87,8 +94,10 @@ class _Export:
         if self._last != (group, round):
             self._add("rounds", "group_id", **parents)
         self._last = group, round
-        legs = game["best_of"] if game and game["best_of"] > 1 else 0
-        fields = self._standing(game) if game else {"status": _LOCKED, "opponent1": None, "opponent2": None}
+        legs = game.best_of if game and game.best_of > 1 else 0
+        fields = (
+            self._match_fields(game) if game else {"status": _LOCKED, "opponent1": None, "opponent2": None}
+        )
         match = self._add(
             "matches",
             "round_id",
@@ -97,62 +106,58 @@ class _Export:
             child_count=legs,
             **fields,
         )
-        for leg in game.get("legs", ()) if game else ():
-            opponents = self._opponents(game["sides"], leg) if game else {}
-            self._add(
-                "matchGames",
-                "parent_id",
-                stage_id=parents["stage_id"],
-                parent_id=match,
-                status=_COMPLETED,
-                **opponents,
-            )
+        if isinstance(game, GameView):
+            shared = {"stage_id": parents["stage_id"], "parent_id": match, "status": _COMPLETED}
+            for leg in game.legs:
+                self._add("matchGames", "parent_id", **shared, **self._opponents(game.sides, leg))
         added: Json = self.data["matches"][match]
         return added
 
     def turn_round(self, match: Json) -> None:
-        """For the match that was added last."""
+        """Swaps the sides of the match that was added last."""
         legs = takewhile(lambda leg: leg["parent_id"] == match["id"], reversed(self.data["matchGames"]))
         for row in (match, *legs):
             row["opponent1"], row["opponent2"] = row["opponent2"], row["opponent1"]
 
     def drop_origins(self, match: Json) -> None:
-        """The viewer would take them for games of round 1, and hide the others."""
+        """The viewer would take opponents with a `position` for games of round 1, and hide the others."""
         for opponent in filter(None, (match["opponent1"], match["opponent2"])):
             opponent.pop("position", None)
 
-    def _standing(self, game: Json) -> Json:
-        status = game.get("status")
+    def _match_fields(self, game: GameView | UpcomingGame) -> Json:
+        """A match's status and its two opponents."""
         fields: Json
-        if status in ("played", "walkover"):
-            fields = {"status": _COMPLETED} | self._opponents(game["sides"], game)
+        if isinstance(game, UpcomingGame):
+            known = [origin.entrant if origin else None for origin in game.origins]
+            fields = self._without_result(known) | {"status": _WAITING if any(known) else _LOCKED}
+        elif game.status in ("played", "walkover"):
+            fields = {"status": _COMPLETED} | self._opponents(game.sides, game)
+        elif game.is_bye:
+            winner = {"id": self._ids[game.sides[0]], "result": "win"}
+            fields = {"opponent1": winner, "opponent2": None, "status": _LOCKED}
+            if game.origins and (second := game.origins[1]) and second.entrant:
+                fields |= {"opponent1": None, "opponent2": winner}
         else:
-            sides = game.get("sides") or [source and source["entrant"] for source in game["from"]]
-            fields = {f"opponent{n}": {"id": self._ids.get(side)} for n, side in enumerate(sides, 1)}
-            if status == "bye":
-                fields = {"opponent1": fields["opponent1"] | {"result": "win"}, "opponent2": None}
-            states = {"bye": _LOCKED, None: _WAITING if any(sides) else _LOCKED}
-            fields["status"] = states.get(status, _RUNNING if game.get("legs") else _READY)
-        if status == "bye" and game["from"] and (game["from"][1] or {}).get("entrant"):
-            fields["opponent1"], fields["opponent2"] = None, fields["opponent1"]
-        for key, source in zip(("opponent1", "opponent2"), game["from"] or (), strict=False):
-            if source is None:
+            fields = self._without_result(game.sides) | {"status": _RUNNING if game.legs else _READY}
+        for key, origin in zip(_OPPONENTS, game.origins or (), strict=False):
+            if origin is None:
                 fields[key] = None
-            elif fields[key] and (origin := source.get("seed") or self._position.get(source.get("loser_of"))):
-                fields[key]["position"] = origin
+            elif fields[key] and (position := origin.seed or self._position.get(origin.loser_of or 0)):
+                fields[key]["position"] = position
         return fields
 
-    def _opponents(self, sides: list[str], result: Json) -> Json:
-        opponents = {}
-        for index, side in enumerate(sides):
-            opponent: Json = {"id": self._ids[side]}
-            if result["score"]:
-                opponent["score"] = result["score"][index]
-            if side == result["winner"]:
+    def _without_result(self, sides: Sequence[str | None]) -> Json:
+        return {key: {"id": self._ids.get(side or "")} for key, side in zip(_OPPONENTS, sides, strict=True)}
+
+    def _opponents(self, sides: Sides, result: GameView | ResultView) -> Json:
+        opponents = self._without_result(sides)
+        for index, opponent in enumerate(opponents.values()):
+            if result.score:
+                opponent["score"] = result.score[index]
+            if sides[index] == result.winner:
                 opponent["result"] = "win"
-            elif result["forfeit"]:
+            elif result.forfeit:
                 opponent["forfeit"] = True
             else:
-                opponent["result"] = "loss" if result["winner"] else "draw"
-            opponents[f"opponent{index + 1}"] = opponent
+                opponent["result"] = "loss" if result.winner else "draw"
         return opponents

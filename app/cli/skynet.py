@@ -5,13 +5,16 @@ from pathlib import Path
 from typing import Any
 
 import click
+import msgspec
 
 from matchlog.cli.options import current_log, db_option, json_option, set_option
 from matchlog.cli.output import print_json, say
-from matchlog.cli.skynet.views import print_findings, print_net
+from matchlog.cli.tables import Page
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.state import Json
+from matchlog.engine.state import Json, plain_data
 from matchlog.log import open_log
+from matchlog.projections.skynet.display import net_findings, net_summary
+from matchlog.projections.skynet.views import FlightView
 from matchlog.reports.safe_writing import write_file
 from matchlog.session import Session
 
@@ -51,14 +54,13 @@ def _map_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _flight(session: Session) -> Json:
-    view: Json = session.send({"type": "show", "view": "flight"}).view
-    return view
+def _flight(session: Session) -> FlightView:
+    return msgspec.convert(session.send({"type": "show", "view": "flight"}).view, FlightView)
 
 
-def _recorded(name: str) -> Json:
-    view: Json = current_log().session(name).view("flight")
-    if not view["built"]:
+def _recorded(name: str) -> FlightView:
+    view = msgspec.convert(current_log().session(name).view("flight"), FlightView)
+    if not view.built:
         raise MatchlogError(
             "no_net", f"There is no net in {quoted(name)}; `matchlog skynet build` makes one."
         )
@@ -82,7 +84,7 @@ def _commands(path: Path, before: Json | None, options: Json) -> list[Json]:
     ]
 
 
-def _rehearsed(commands: list[Json]) -> Json:
+def _rehearsed(commands: list[Json]) -> FlightView:
     """The `flight` view that the commands give in a log of their own."""
     with open_log(None) as log:
         session = log.session("rehearsal")
@@ -91,7 +93,7 @@ def _rehearsed(commands: list[Json]) -> Json:
         return _flight(session)
 
 
-def _map_or_session(source: str, options: Json) -> Json:
+def _map_or_session(source: str, options: Json) -> FlightView:
     path = Path(source)
     if path.is_file() or path.suffix.lower() == ".t3d":
         return _rehearsed(_commands(path, None, options))
@@ -110,15 +112,15 @@ def build(path: Path, name: str | None, learn_from: str | None, as_json: bool, *
     """Build a map's net, and record it in a session."""
     session = current_log().session(name or path.stem or str(path))
     taught = _recorded(learn_from) if learn_from else None
-    settings = _flight(session)["settings"]
+    settings = plain_data(_flight(session).settings)
     configure, load = _commands(path, settings, options)
     if taught:
-        if (taught["map"] or load["map"]).lower() != load["map"].lower():
+        if (taught.map or load["map"]).lower() != load["map"].lower():
             raise MatchlogError(
                 "bad_learning",
-                f"{quoted(learn_from or '')} is on the map {taught['map']}, not {load['map']}.",
+                f"{quoted(learn_from or '')} is on the map {taught.map}, not {load['map']}.",
             )
-        load["learnt"] = taught["learnt"]
+        load["learnt"] = taught.learnt
     # A net that is refused must not leave its settings behind.
     if settings is None:
         _rehearsed([configure, load])
@@ -126,11 +128,12 @@ def build(path: Path, name: str | None, learn_from: str | None, as_json: bool, *
         session.send(command)
     view = _flight(session)
     if as_json:
-        nodes = [{key: node[key] for key in node if key not in _OF_FLIGHTS} for node in view["nodes"]]
-        rest = {key: view[key] for key in ("goals", *_OF_THE_NET, "learnt", "findings", "settings")}
+        data = plain_data(view)
+        nodes = [{key: node[key] for key in node if key not in _OF_FLIGHTS} for node in data["nodes"]]
+        rest = {key: data[key] for key in ("goals", *_OF_THE_NET, "learnt", "findings", "settings")}
         print_json({"session": session.name, "nodes": nodes, **rest})
     else:
-        print_net(view)
+        Page().show(net_summary(view))
         say(f"Recorded in the session {session.name}.")
 
 
@@ -144,11 +147,11 @@ def check(source: str, as_json: bool, **options: Any) -> None:
     loop. It writes nothing.
     """
     view = _map_or_session(source, options)
-    ok = all(finding["level"] != "problem" for finding in view["findings"])
+    ok = all(finding.level != "problem" for finding in view.findings)
     if as_json:
-        print_json({"ok": ok, "map": view["map"], "findings": view["findings"]})
+        print_json({"ok": ok, "map": view.map, "findings": plain_data(view.findings)})
     else:
-        print_findings(view)
+        Page().show(net_findings(view))
     if not ok:
         raise click.exceptions.Exit(1)
 

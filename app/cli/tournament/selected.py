@@ -5,25 +5,28 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
+import msgspec
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.cli.tournament.game_text import changes, listed
+from matchlog.cli.tournament.changes import changes
 from matchlog.commands.competition.lookup import unknown_entrant
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
 from matchlog.log import Log
+from matchlog.projections.competition.messages import listed
+from matchlog.projections.competition.views import CompetitionView
 from matchlog.session import Reply, Session
 
 
-def loosely(name: str) -> str:
+def name_key(name: str) -> str:
     """What two spellings of one name have in common."""
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _unaccented(name: str) -> str:
     return "".join(
-        each for each in unicodedata.normalize("NFD", loosely(name)) if not unicodedata.combining(each)
+        each for each in unicodedata.normalize("NFD", name_key(name)) if not unicodedata.combining(each)
     )
 
 
@@ -34,7 +37,7 @@ def subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
     )
 
 
-def why_options(function: Callable[..., None]) -> Callable[..., None]:
+def decision_options(function: Callable[..., None]) -> Callable[..., None]:
     for option in (
         click.option("--by", help="Who decided, for the record."),
         click.option("--reason", help="Why, for the record."),
@@ -46,14 +49,12 @@ def why_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
-def _view(session: Session, name: str) -> Json:
-    view: Json = session.send({"type": "show", "view": "competition", "options": {"competition": name}}).view[
-        name
-    ]
-    return view
+def _view(session: Session, name: str) -> CompetitionView:
+    reply = session.send({"type": "show", "view": "competition", "options": {"competition": name}})
+    return msgspec.convert(reply.view[name], CompetitionView)
 
 
-def _holder(log: Log, name: str) -> Session | None:
+def _session_holding(log: Log, name: str) -> Session | None:
     """The one session that has a competition of this name."""
     sessions = (log.session(each["session"]) for each in log.sessions())
     holders = [each for each in sessions if each.view("competition", options={"competition": name})]
@@ -65,9 +66,9 @@ def _holder(log: Log, name: str) -> Session | None:
     return holders[0] if holders else None
 
 
-def take_in_rulings(log: Log, session: Session, name: str, view: Json) -> Json:
-    """Gives the view after them. One that cannot be followed must not lock the organiser out."""
-    if not any(each["match"] for game in view["games"] for each in (game, *game["legs"])):
+def take_in_rulings(log: Log, session: Session, name: str, view: CompetitionView) -> CompetitionView:
+    """Gives the view after any new rulings. A ruling that fails must not lock the organiser out."""
+    if not any(game.matches for game in view.games):
         return view
     from matchlog.competition import follow_rulings
 
@@ -82,14 +83,15 @@ def take_in_rulings(log: Log, session: Session, name: str, view: Json) -> Json:
     return after
 
 
-class Desk:
+class SelectedCompetition:
     """A competition that exists. Opening it takes in any new ruling on a match that a result rests on."""
 
     def __init__(self, name: str, session: str | None, as_json: bool) -> None:
-        self.log, self.as_json = current_log(), as_json
+        self.log = current_log()
+        self.as_json = as_json
         self.session = self.log.session(session or name)
         views = self.session.send({"type": "show", "view": "competition"}).view
-        if not (session or name in views) and (holder := _holder(self.log, name)):
+        if not (session or name in views) and (holder := _session_holding(self.log, name)):
             self.session, views = holder, holder.view("competition")
         if name not in views and (session or len(views) != 1):
             hint = (
@@ -102,20 +104,21 @@ class Desk:
                 "unknown_competition", f"There is no competition {quoted(name)}{where}; {hint}."
             )
         self.name: str = name if name in views else next(iter(views))
-        self.view: Json = views[self.name]
-        self.view = take_in_rulings(self.log, self.session, self.name, self.view)
+        view = msgspec.convert(views[self.name], CompetitionView)
+        self.view = take_in_rulings(self.log, self.session, self.name, view)
 
     def refresh(self) -> list[str]:
-        """Gives what has changed, in words."""
-        before, self.view = self.view, _view(self.session, self.name)
+        """Reads the view again, and gives what has changed, in words."""
+        before = self.view
+        self.view = _view(self.session, self.name)
         return list(changes(before, self.view))
 
     def entrant(self, typed: str) -> str:
-        """Letter case, spacing and accents do not matter where only one entrant fits."""
-        names: list[str] = [row["entrant"] for row in self.view["entrants"]]
+        """The entrant that a name means. Letter case, spacing and accents matter only if several fit."""
+        names = self.view.entrant_names
         if typed in names:
             return typed
-        for spelling in (loosely, _unaccented):
+        for spelling in (name_key, _unaccented):
             if len(fitting := [name for name in names if spelling(name) == spelling(typed)]) == 1:
                 return fitting[0]
         raise unknown_entrant(typed, names)
@@ -124,9 +127,9 @@ class Desk:
         return {"type": kind, "competition": self.name, **fields}
 
     def send(self, *commands: Json) -> None:
-        self.tell(self.session.send_batch(commands, clock=True))
+        self.print_replies(self.session.send_batch(commands, clock=True))
 
-    def tell(self, replies: Sequence[Reply | Refusal]) -> None:
+    def print_replies(self, replies: Sequence[Reply | Refusal]) -> None:
         events = [event for reply in replies if isinstance(reply, Reply) for event in reply.events or ()]
         refusal = next((reply for reply in replies if isinstance(reply, Refusal)), None)
         if self.as_json:

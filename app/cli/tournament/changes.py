@@ -1,0 +1,67 @@
+"""What a command changed in a competition, in words."""
+
+import json
+from collections.abc import Iterator
+
+from msgspec.structs import asdict
+
+from matchlog.engine.words import counted
+from matchlog.projections.competition import messages
+from matchlog.projections.competition.messages import MAX_LISTED, game_text, listed, stage_name
+from matchlog.projections.competition.views import CompetitionView
+
+
+def changes(before: CompetitionView, after: CompetitionView) -> Iterator[str]:
+    """What happened between two views of a competition."""
+    yield from _entrant_changes(before, after)
+    for name, value in asdict(after.options).items():
+        if value != getattr(before.options, name):
+            yield f"The option {name} is now {json.dumps(value)}."
+    yield from _game_changes(before, after)
+    if after.to_pair and after.to_pair != before.to_pair:
+        yield f"{after.round_names().get(after.to_pair.round, 'The next round')} waits for its pairs."
+    if after.over and (not before.over or messages.ending(before) != messages.ending(after)):
+        yield messages.ending(after)
+
+
+def _entrant_changes(before: CompetitionView, after: CompetitionView) -> Iterator[str]:
+    was = {row.entrant: row.withdrawn for row in before.entrants}
+    now = {row.entrant: row.withdrawn for row in after.entrants}
+    if registered := [name for name in now if name not in was]:
+        yield f"Registered {listed(registered)}, which makes {counted(len(now), 'entrant')}."
+    if removed := [name for name in was if name not in now]:
+        yield f"Removed {listed(removed)}, which makes {counted(len(now), 'entrant')}."
+    if was.keys() == now.keys() and list(was) != list(now):
+        yield f"The seeds are now {listed(list(now))}."
+    for name, withdrawal in now.items():
+        if withdrawal != was.get(name):
+            yield messages.withdrawal_text(name, withdrawal) if withdrawal else f"Reinstated: {name}."
+
+
+def _game_changes(before: CompetitionView, after: CompetitionView) -> Iterator[str]:
+    corrections = after.corrections[len(before.corrections) :]
+    yield from map(messages.correction_text, corrections)
+    was = {game.game: game for game in before.games}
+    for voided in after.voided[len(before.voided) :]:
+        told = game_text(was.pop(voided.game, voided))
+        yield f"Voided: {told}." if voided.is_bye else f"Voided game {voided.game}: {told}."
+    corrected = {each.game for each in corrections}
+    withdrawn = {row.entrant for row in after.entrants if row.withdrawn}
+    round_names = after.round_names()
+    results, opened = [], []
+    for game in after.games:
+        earlier, told = was.get(game.game), game_text(game)
+        is_new = earlier is None or game_text(earlier) != told
+        if game.status == "open" and (is_new or (earlier and earlier.status != "open")):
+            opened.append(f"  {game.game:>3}  {told}  [{stage_name(game, round_names)}]")
+        elif is_new and game.has_result and game.game not in corrected and game.winner not in withdrawn:
+            label = stage_name(game, round_names) if game.is_bye else f"Game {game.game}"
+            results.append(f"{label}: {told}.")
+    yield from _shortened(results, "result")
+    if opened:
+        yield from ("To play:", *_shortened(opened, "game"))
+
+
+def _shortened(lines: list[str], noun: str) -> list[str]:
+    more = len(lines) - MAX_LISTED
+    return lines if more <= 1 else [*lines[:MAX_LISTED], f"  and {counted(more, f'more {noun}')}"]

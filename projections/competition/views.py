@@ -1,0 +1,214 @@
+"""The types of the `competition` and `trophies` views. They give an entrant by name."""
+
+from math import fsum
+from typing import Annotated, ClassVar, Literal, Self
+
+from msgspec import Struct, field
+
+from matchlog.engine.display import Column
+from matchlog.engine.events.competition import Format, Options, Score, TieBreak
+from matchlog.projections.competition.bracket import Part
+
+Sides = tuple[str, str | None]
+"""A bye has no second side."""
+GameStatus = Literal["open", "scheduled", "played", "walkover", "bye", "voided"]
+EntrantStatus = Literal["qualified", "out", "withdrawn", "disqualified"]
+
+
+class Withdrawal(Struct):
+    at_ms: int
+    by: str | None
+    reason: str | None
+    disqualified: bool
+
+
+class EntrantView(Struct):
+    entrant: Annotated[str, Column("Entrant")]
+    number: int
+    seed: Annotated[int, Column("Seed")]
+    rating: Annotated[float | None, Column("Rating", "{:g}".format, numeric=True)]
+    withdrawn: Withdrawal | None
+
+
+class RoundView(Struct):
+    round: int
+    name: str
+
+
+class RoundToPair(Struct):
+    round: int
+    entrants: list[str | None]
+
+
+class MatchView(Struct):
+    session: str
+    match: int
+    version: int
+    first: str
+
+
+class ResultView(Struct):
+    winner: str | None = None
+    score: Score | None = None
+    forfeit: bool = False
+    match: MatchView | None = None
+
+
+class Origin(Struct, kw_only=True, omit_defaults=True, gc=False):
+    """Where a side of a bracket's game comes from, and the `entrant` once that is known."""
+
+    winner_of: int | None = None
+    loser_of: int | None = None
+    group: str | None = None
+    place: int | None = None
+    seed: int | None = None
+    entrant: str | None
+
+
+class GameView(Struct, kw_only=True, gc=False):
+    """A paired game. In `origins`, None is a bye from the start."""
+
+    game: int
+    round: int
+    sides: Sides
+    winner: str | None
+    score: Score | None
+    forfeit: bool
+    match: MatchView | None
+    status: GameStatus
+    best_of: int
+    legs: list[ResultView]
+    simulated: bool
+    corrected: bool
+    group: str | None
+    bracket: Part | None
+    position: int | None
+    origins: list[Origin | None] | None = field(name="from")
+
+    @property
+    def is_bye(self) -> bool:
+        return self.sides[1] is None
+
+    @property
+    def has_result(self) -> bool:
+        return self.status in ("played", "walkover", "bye") or bool(self.winner or self.forfeit)
+
+    @property
+    def legs_won(self) -> Score:
+        winners = [leg.winner for leg in self.legs]
+        return winners.count(self.sides[0]), winners.count(self.sides[1])
+
+    @property
+    def matches(self) -> list[MatchView]:
+        """The matches that the result and the legs were taken from."""
+        return [match for match in (self.match, *(leg.match for leg in self.legs)) if match]
+
+
+class VoidedGame(GameView, kw_only=True):
+    cause: int
+    """The version of the event that voided the game."""
+
+
+class UpcomingGame(Struct, kw_only=True):
+    """A bracket's game that still waits for a side."""
+
+    game: int
+    round: int
+    best_of: int
+    if_needed: bool
+    bracket: Part
+    position: int
+    origins: list[Origin | None] = field(name="from")
+    status: ClassVar[None] = None
+    winner: ClassVar[None] = None
+    corrected: ClassVar[bool] = False
+
+
+class CorrectedResult(ResultView):
+    played: bool = False
+
+
+class CorrectionView(Struct, kw_only=True):
+    version: int
+    game: int
+    sides: Sides
+    before: CorrectedResult = field(name="from")
+    after: CorrectedResult = field(name="to")
+    voided: list[int]
+    at_ms: int
+    by: str | None
+    reason: str | None
+
+
+class GroupStanding(Struct, kw_only=True):
+    entrant: str
+    place: int
+    seed: int
+    played: int
+    wins: int
+    draws: int
+    losses: int
+    byes: int
+    points: float
+    score_for: int | float
+    score_against: int | float
+    tie_breaks: dict[TieBreak, int | float]
+    status: EntrantStatus | None
+
+
+class Standing(GroupStanding, kw_only=True):
+    prize: float | None
+
+
+class GroupView(Struct):
+    group: str
+    standings: list[GroupStanding]
+
+
+class CompetitionView(Struct, kw_only=True):
+    format: Format
+    options: Options
+    started: bool
+    over: bool
+    entrants: list[EntrantView]
+    rounds: list[RoundView]
+    open: list[int]
+    to_pair: RoundToPair | None
+    games: list[GameView]
+    upcoming: list[UpcomingGame]
+    voided: list[VoidedGame]
+    corrections: list[CorrectionView]
+    groups: list[GroupView]
+    standings: list[Standing]
+
+    @property
+    def entrant_names(self) -> list[str]:
+        return [row.entrant for row in self.entrants]
+
+    @property
+    def open_games(self) -> list[GameView]:
+        return [game for game in self.games if game.status == "open"]
+
+    def round_names(self) -> dict[int, str]:
+        return {row.round: row.name for row in self.rounds}
+
+    def games_by_number(self) -> dict[int, GameView | UpcomingGame]:
+        """The paired games and the upcoming ones."""
+        return {game.game: game for game in self.games + self.upcoming}
+
+
+class Trophy(Struct, omit_defaults=True):
+    competition: str
+    place: int
+    prize: float
+    session: str | None = None
+    """Given only where the trophies of several sessions are listed together."""
+
+
+class TrophyCabinet(Struct):
+    trophies: list[Trophy]
+    earnings: float
+
+    @classmethod
+    def of(cls, trophies: list[Trophy]) -> Self:
+        return cls(trophies, fsum(trophy.prize for trophy in trophies))
