@@ -41,7 +41,7 @@ class Log:
         return Session(self._store, self._registry, name, None if seed is None else str(seed))
 
     def sessions(self) -> list[dict[str, Any]]:
-        """Oldest first, each with its `session` name, `version`, `head` and `at_ms`."""
+        """The sessions, oldest first, each with its `session` name, `version`, `head` and `at_ms`."""
         return [
             {"session": name, "version": head.version, "head": head.hash, "at_ms": head.at_ms}
             for name, head in self._store.heads().items()
@@ -132,6 +132,11 @@ class Log:
             return {"session": session, "ok": False, "version": broken.version, "message": broken.message}
         result = {"session": session, "ok": True, "version": head.version, "head": head.hash}
         return result | {"published_version": published_version}
+
+
+def parts_of(owner: Log | Session) -> tuple[Store, Registry]:
+    """The store and the loaded systems, for matchlog's own commands. A method would be public API."""
+    return owner._store, owner._registry  # noqa: SLF001
 
 
 def open_log(path: str | os.PathLike[str] | None, *, systems: Iterable[System] = ()) -> Log:

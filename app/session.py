@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,11 +12,11 @@ from msgspec import Struct
 
 from matchlog.display.events import present, present_event
 from matchlog.display.failures import as_failure
-from matchlog.engine.errors import MatchlogError, Refusal, no_such_session, quoted
+from matchlog.engine.errors import MatchlogError, Refusal, quoted
+from matchlog.engine.kept import KeptReplay
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry, view_of
-from matchlog.engine.replay import Replay, time_of, version_at
-from matchlog.engine.state import Projection
+from matchlog.engine.replay import Replay, replayed, time_of, version_at
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
@@ -49,8 +50,7 @@ class Session:
         self._store = store
         self._registry = registry
         self._writer = Writer(store, registry, name, seed)
-        self._replays: dict[str, Replay] = {}
-        self._viewed_version = 0
+        self._replays: dict[str, KeptReplay[Replay]] = {}
 
     @property
     def version(self) -> int:
@@ -93,7 +93,8 @@ class Session:
         options: Mapping[str, Any] | None = None,
     ) -> Any:
         """A view now, after event `version`, or at a time, as plain JSON data."""
-        kind, head = self._registry.view(name), self._existing_head()
+        kind = self._registry.view(name)
+        head = self._existing_head()
         if version is not None and at_ms is not None:
             raise ValueError("give a version or a time, not both")
         if at_ms is not None and at_ms > head.at_ms:
@@ -101,28 +102,19 @@ class Session:
         if version is None:
             version = head.version if at_ms is None else version_at(self._store, self.name, at_ms)
         check_version(self.name, version, head)
-        self._drop_outdated_replays(head.version)
-        # Taken out while it folds, so that a replay which failed halfway is not used again.
-        replay = self._replays.pop(name, None)
-        if replay is None or replay.state.version > version:
-            replay = Replay(self._store, self._registry, self.name, [Roster, kind])
-        replay.advance(version)
-        self._replays[name] = replay
+        if name not in self._replays:
+            make = partial(Replay, self._store, self._registry, self.name, [Roster, kind])
+            self._replays[name] = KeptReplay(self._store, self.name, make)
+        replay = self._replays[name].at(version, head)
         replay.state.now_ms = time_of(self._store, self.name, version) if at_ms is None else at_ms
         return view_of(replay.state[kind], options or {})
 
     def replay(self) -> dict[str, Any]:
         """Every view, rebuilt from event 1, with the `version` and `head` that they stand at."""
-        summary, projections = self._rebuild()
-        return summary | {"views": {name: view_of(each, {}) for name, each in projections.items()}}
-
-    def _rebuild(self) -> tuple[dict[str, Any], dict[str, Projection]]:
         head = self._existing_head()
-        replay = Replay(self._store, self._registry, self.name, self._registry.projections)
-        replay.advance(head.version)
-        replay.state.now_ms = head.at_ms
-        projections = {name: replay.state[kind] for name, kind in self._registry.views.items()}
-        return {"session": self.name, "version": head.version, "head": head.hash}, projections
+        state = replayed(self._store, self._registry, self.name, self._registry.projections, head).state
+        views = {name: view_of(state[kind], {}) for name, kind in self._registry.views.items()}
+        return {"session": self.name, "version": head.version, "head": head.hash, "views": views}
 
     def events(
         self,
@@ -168,21 +160,8 @@ class Session:
         self._existing_head()
         return retrying(lambda: export(self._store, self._registry, self.name, Path(path), table))
 
-    def _drop_outdated_replays(self, version: int) -> None:
-        """They may hold text that was erased since, or events that a restored backup lacks."""
-        viewed, self._viewed_version = self._viewed_version, version
-        if (
-            self._replays
-            and version != viewed
-            and (version < viewed or self._store.erasures(self.name, viewed))
-        ):
-            self._replays.clear()
-
     def _existing_head(self) -> Head:
-        head = self._store.head(self.name)
-        if head.version == 0:
-            raise no_such_session(self.name)
-        return head
+        return self._store.existing_head(self.name)
 
     def _parse(self, command: Sendable) -> Command | Refusal:
         try:
@@ -193,18 +172,21 @@ class Session:
     def _reply(self, result: Result) -> Reply | Refusal:
         if not isinstance(result, Accepted):
             return Reply(result.version, view=result.view) if isinstance(result, Shown) else result
-        (first, last), written, registry, state = (
-            result,
-            self._writer.written,
-            self._registry,
-            self._writer.state,
-        )
+        first, last = result
+        written = self._writer.written
+        registry = self._registry
+        state = self._writer.state
         if first in written:
             return Reply(
                 last, [present_event(n, *written[n], registry, state) for n in range(first, last + 1)]
             )
         rows = self._store.rows(self.name, first - 1, last)
         return Reply(last, [present(row, self.name, registry, state) for row in rows])
+
+
+def writer_of(session: Session) -> Writer:
+    """The session's writer, for matchlog's own modules. A method would be public API."""
+    return session._writer  # noqa: SLF001
 
 
 def replies_to(session: Session, commands: Sequence[Sendable], clock: bool) -> list[Reply | Refusal]:

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from matchlog.engine.digests import conceal
 from matchlog.engine.events.base import Draw, Outcome, Personal
-from matchlog.engine.events.session import ClockAnchored, SessionOpened
+from matchlog.engine.events.session import ClockAnchored, PlayerErased, SessionOpened
 from matchlog.engine.records import PersonalRow
 from matchlog.engine.state import Projection, State, handles
 
@@ -14,13 +14,14 @@ _Item = TypeVar("_Item")
 
 
 class Bookkeeping(Projection):
-    """The seed, the clock's anchor and each system's count of draws."""
+    """The seed, the clock's anchor, each system's count of draws, and whether anyone was erased."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.seed = ""
         self.opened_unix_ms: int | None = None
         self.draws: dict[str, int] = {}
+        self.has_erasures = False
 
     @handles(SessionOpened)
     def _open(self, event: SessionOpened) -> None:
@@ -29,6 +30,10 @@ class Bookkeeping(Projection):
     @handles(ClockAnchored)
     def _anchor(self, event: ClockAnchored) -> None:
         self.opened_unix_ms = event.unix_ms - event.at_ms
+
+    @handles(PlayerErased)
+    def _note_erasure(self, event: PlayerErased) -> None:
+        self.has_erasures = True
 
     def count_draw(self, event: Outcome) -> None:
         if event.draw is not None:

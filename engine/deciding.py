@@ -13,15 +13,41 @@ from matchlog.engine.context import Context
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, Outcome
+from matchlog.engine.events.session import FellBehind
 from matchlog.engine.system import Command
 
+_Decision = Callable[[Context], Iterable[Event]]
+
 MAX_DECISIONS_IN_A_ROW = 100_000
+_NO_LINE = 0
+"""The stored `line` of an input that came from no line, and on which no rules ran all the same."""
+
+
+def runs_rules(event: Event, live: bool) -> bool:
+    """Whether rules run on an input. They do if it was sent, and on a line only while `watch` is live."""
+    return live or (event.line is None and not isinstance(event, FellBehind))
+
+
+def record_without_rules(draft: Draft, event: Event) -> None:
+    """Folds a sent input in a way that `runs_rules` can tell later. The session must not be live."""
+    draft.add(replace(event, line=_NO_LINE))
+
+
+def decide(draft: Draft, command: Command, at_ms: int) -> None:
+    """Fires the timers that are due, and then folds all that the command leads to or raises its Refusal."""
+    pass_time(draft, at_ms)
+    for event in inputs_of(draft, command, at_ms):
+        record(draft, event)
 
 
 def inputs_of(draft: Draft, command: Command, at_ms: int) -> list[Event]:
-    """Raises the command's Refusal, and folds nothing."""
-    context = _context(draft, draft.registry.system_of[type(command)], at_ms)
-    events = _listed(command.decide(context))
+    return inputs_from(draft, draft.registry.system_of[type(command)], command.decide, at_ms)
+
+
+def inputs_from(draft: Draft, system: str, decision: _Decision, at_ms: int) -> list[Event]:
+    """The checked events of a decision, or its Refusal. Nothing is folded."""
+    context = _context(draft, system, at_ms)
+    events = _listed(decision(context))
     for event in events:
         if isinstance(event, Outcome):
             raise _only_inputs()
@@ -38,13 +64,14 @@ def record(draft: Draft, event: Event) -> None:
 
 def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None = None) -> None:
     """Fires the timers that are due by `at_ms`, earliest first."""
-    state, (version, first_due_ms) = draft.state, draft.quiet
+    state = draft.state
+    version, first_due_ms = draft.first_deadline
     if version != state.version:
         first_due_ms = inf
         for _, timer in draft.registry.timers:
             if (due_ms := timer.due(state)) is not None and due_ms < first_due_ms:
                 first_due_ms = due_ms
-        draft.quiet = state.version, first_due_ms
+        draft.first_deadline = state.version, first_due_ms
     if first_due_ms <= at_ms:
         _fire_timers(draft, at_ms, after_firing)
     state.now_ms = at_ms
@@ -61,7 +88,7 @@ def _fire_timers(draft: Draft, at_ms: int, after_firing: Callable[[], None] | No
         ]
         due_ms, index = min(deadlines, default=(at_ms + 1, 0))
         if due_ms > at_ms:
-            draft.quiet = state.version, 0 if found_nothing else due_ms
+            draft.first_deadline = state.version, 0 if found_nothing else due_ms
             return
         system, timer = timers[index]
         if outcomes := _outcomes(draft, system, timer.fire, max(due_ms, draft.last_ms)):
@@ -88,12 +115,10 @@ def _fold(draft: Draft, events: list[Event]) -> None:
                 events.append(outcome)
 
 
-def _outcomes(
-    draft: Draft, system: str, decide: Callable[[Context], Iterable[Event]], at_ms: int
-) -> list[Event]:
+def _outcomes(draft: Draft, system: str, decision: _Decision, at_ms: int) -> list[Event]:
     context = _context(draft, system, at_ms)
     try:
-        if not (events := _listed(decide(context))):
+        if not (events := _listed(decision(context))):
             return events
         if not all(isinstance(event, Outcome) for event in events):
             raise Refusal("invalid_event", "A reaction or a timer gives only Outcome events.")

@@ -7,7 +7,7 @@ from matchlog.engine.context import Bookkeeping
 from matchlog.engine.digests import links, personal_digests
 from matchlog.engine.events.base import Event, tag_of
 from matchlog.engine.events.session import SessionOpened
-from matchlog.engine.records import Batch, EventRow, Head, PersonalRow
+from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt
 from matchlog.engine.registry import Registry, encode, encode_lines
 from matchlog.engine.replay import Replay
 from matchlog.engine.state import Projection
@@ -32,10 +32,10 @@ class Draft(Replay):
         self.state.recent_only = recent_only
         for kind in registry.outcomes:
             self.state.folds.setdefault(kind, []).append(self.state[Bookkeeping].count_draw)
-        self.quiet: tuple[int, float] = (-1, 0)
-        """A version, and the first deadline that the timers had at that version."""
+        self.first_deadline: tuple[int, float] = (-1, 0)
+        """A version, and the time before which no timer was due at that version."""
         self._erased_texts.update(erased_texts or {})
-        self.head = Head()
+        self.unsaved_receipts: dict[str, Receipt] = {}
         self.unsaved: list[Event] = []
         self.catch_up(store.head(session))
         if self.head.version == 0:
@@ -44,8 +44,7 @@ class Draft(Replay):
 
     def catch_up(self, head: Head) -> None:
         assert not self.unsaved, "stored events cannot be folded after drafted ones"
-        self.advance(head.version)
-        self.head = head
+        super().catch_up(head)
         self.last_ms = head.at_ms
 
     def add(self, event: Event) -> None:
@@ -61,7 +60,7 @@ class Draft(Replay):
         self._unsaved_texts[row.digest] = row
 
     def unsaved_rows(self) -> Iterator[EventRow]:
-        """As they would be stored, but with no hash."""
+        """The unsaved events as they would be stored, but with no hash."""
         for version, event in enumerate(self.unsaved, self.state.version - len(self.unsaved) + 1):
             yield EventRow(version, tag_of(type(event)), encode(event), "")
 
@@ -71,17 +70,20 @@ class Draft(Replay):
 
     def save(self, until: int) -> list[str]:
         """Writes the events up to version `until`, inside the caller's transaction. Gives their bodies."""
+        if self.unsaved_receipts:
+            self.store.add_receipts(self.session, self.unsaved_receipts.values())
+            self.unsaved_receipts.clear()
         version, previous, _ = self.head
         if not (events := self.unsaved[: until - version]):
             return []
-        lines, tags, at_ms = encode_lines(events), self.registry.tags, events[-1].at_ms
+        lines = encode_lines(events)
+        at_ms = events[-1].at_ms
         # Nothing may be stored that replay could not read.
         self.registry.decoder.decode_lines(lines)
         bodies = lines[:-1].decode().split("\n")
         hashes = links(previous, version + 1, bodies)
-        self.store.append(
-            self.session, Batch(version + 1, [tags[type(e)] for e in events], bodies, hashes), at_ms
-        )
+        tags = [self.registry.tags[type(event)] for event in events]
+        self.store.append(self.session, Batch(version + 1, tags, bodies, hashes), at_ms)
         self._save_texts(lines)
         self.head = Head(version + len(events), hashes[-1], at_ms)
         del self.unsaved[: len(events)]

@@ -8,7 +8,6 @@ import msgspec
 from matchlog.engine.digests import salted
 from matchlog.engine.events.base import tag_of
 from matchlog.engine.events.session import PlayerErased
-from matchlog.engine.state import Projection, handles
 from matchlog.engine.store import Store
 
 ERASED = tag_of(PlayerErased)
@@ -17,14 +16,6 @@ _DIGESTS_PER_EVENT = 1000
 _MASK = "erased:"
 
 read_erasure = msgspec.json.Decoder(PlayerErased).decode
-
-
-class Erasures(Projection):
-    count = 0
-
-    @handles(PlayerErased)
-    def _count(self, event: PlayerErased) -> None:
-        self.count += 1
 
 
 def erasures(store: Store, session: str) -> list[PlayerErased]:

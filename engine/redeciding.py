@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from matchlog.engine.context import Bookkeeping
-from matchlog.engine.deciding import pass_time, record
+from matchlog.engine.deciding import pass_time, record, runs_rules
 from matchlog.engine.digests import personal_digests
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, quoted
@@ -26,7 +26,7 @@ def blank_draft(
 
 
 def recorded_events(source: Store, head: Head, draft: Draft) -> Iterator[Event]:
-    """Those after the opening. The personal text of each input is handed to `draft` first."""
+    """The events after the opening one. The personal text of each input is handed to `draft` first."""
     session = draft.session
     for row in source.rows(session, 1, head.version):
         if row.type not in draft.registry.events:
@@ -43,20 +43,19 @@ def recorded_events(source: Store, head: Head, draft: Draft) -> Iterator[Event]:
 
 def feed_inputs(source: Store, head: Head, draft: Draft) -> Iterator[None]:
     """Pauses after each input, so that the caller can take the events that have gathered in `draft`."""
-    live, decided_until_ms = False, None
+    live = False
+    decided_until_ms = None
     for event in recorded_events(source, head, draft):
         if isinstance(event, Outcome):
             decided_until_ms = event.at_ms
             continue
         if is_mark := isinstance(event, CaughtUp | FellBehind):
             live = isinstance(event, CaughtUp)
-        # An import records facts and runs no rules. Nor does `watch`, until it has caught up.
-        runs_rules = live or (event.line is None and not is_mark)
-        if runs_rules and not is_mark:
+        if runs_rules(event, live) and not is_mark:
             pass_time(draft, event.at_ms)
         elif decided_until_ms is not None:
             pass_time(draft, decided_until_ms)
-        if runs_rules:
+        if runs_rules(event, live):
             record(draft, event)
         else:
             draft.add(event)

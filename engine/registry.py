@@ -264,7 +264,7 @@ def _check_mod(mod: System) -> None:
     for kind in mod.events:
         if "version" in kind.__struct_encode_fields__:
             raise refuse(f"{kind.__name__} has a field called version, which is the event's place in the log")
-        if holds(msgspec.inspect.type_info(kind), _is_set):
+        if has_part(msgspec.inspect.type_info(kind), _is_set):
             raise refuse(f"{kind.__name__} holds a set, whose order differs from run to run")
 
 
@@ -272,7 +272,7 @@ def _is_set(info: object) -> bool:
     return isinstance(info, msgspec.inspect.SetType | msgspec.inspect.FrozenSetType)
 
 
-def holds(info: object, is_wanted: Callable[[object], bool], seen: set[int] | None = None) -> bool:
+def has_part(info: object, is_wanted: Callable[[object], bool], seen: set[int] | None = None) -> bool:
     """Whether a type, as `msgspec.inspect` describes it, has such a part at any depth."""
     seen = set() if seen is None else seen
     if id(info) in seen:
@@ -281,5 +281,5 @@ def holds(info: object, is_wanted: Callable[[object], bool], seen: set[int] | No
         seen.add(id(info))
     parts = msgspec.structs.astuple(info) if isinstance(info, msgspec.Struct) else info
     return is_wanted(info) or (
-        isinstance(parts, tuple) and any(holds(part, is_wanted, seen) for part in parts)
+        isinstance(parts, tuple) and any(has_part(part, is_wanted, seen) for part in parts)
     )

@@ -9,14 +9,14 @@ import msgspec
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.base import Event, tag_of
-from matchlog.engine.records import PersonalRow
+from matchlog.engine.records import Head, PersonalRow
 from matchlog.engine.registry import Registry, read_envelope, unreadable
 from matchlog.engine.state import Projection, State
 from matchlog.engine.store import Store
 
 
 class Replay:
-    """Reads only the event types that its projections handle."""
+    """A replay reads only the event types that its projections handle."""
 
     def __init__(
         self, store: Store, registry: Registry, session: str, projections: Iterable[type[Projection]]
@@ -28,12 +28,23 @@ class Replay:
         self._last_saved_texts: dict[str, PersonalRow] = {}
         self._erased_texts: dict[str, str] = {}
         self.state = State([Bookkeeping, *projections], self._look_up)
+        self.head = Head()
+        """The last head that it caught up with."""
+
+    def go_on_from(self, state: State) -> None:
+        self.state = state
+        state.look_up = self._look_up
+
+    def catch_up(self, head: Head) -> None:
+        self.advance(head.version)
+        self.head = head
 
     def advance(self, until: int) -> None:
         state, folds = self.state, self.state.folds
         types = list(map(tag_of, folds)) if until > state.version else []
         for versions, bodies in self.store.bodies(self.session, state.version, until, types):
-            for state.version, event in zip(versions, self._read(versions, bodies), strict=True):
+            for version, event in zip(versions, self._read(versions, bodies), strict=True):
+                state.version = version
                 state.now_ms = event.at_ms
                 for fold in folds.get(type(event), ()):
                     fold(event)
@@ -59,6 +70,16 @@ class Replay:
         row = self._unsaved_texts.get(digest) or self._last_saved_texts.get(digest)
         row = row or self.store.personal(self.session, digest)
         return row.text if row else self._erased_texts.get(digest)
+
+
+def replayed(
+    store: Store, registry: Registry, session: str, projections: Iterable[type[Projection]], head: Head
+) -> Replay:
+    """A new replay, folded from event 1 to `head`."""
+    replay = Replay(store, registry, session, projections)
+    replay.catch_up(head)
+    replay.state.now_ms = head.at_ms
+    return replay
 
 
 def time_of(store: Store, session: str, version: int) -> int:

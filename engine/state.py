@@ -47,10 +47,6 @@ class Projection:
         """Whether the view is worth showing unasked, in the viewer and by `replay`."""
         return True
 
-    def _streamed(self) -> Any:
-        """The view, in which a long list may be an iterator, so that it can be printed without being held."""
-        return self.view()
-
 
 def plain_data(value: object) -> Any:
     """A copy as JSON would give it back, with lists for tuples and dicts for Structs."""
@@ -75,27 +71,32 @@ class State:
         self.recent_only = False
         """Whether only rules read this state, so that a projection may drop what no rule looks back at."""
         self.folds: dict[type[Event], list[Callable[[Any], None]]] = {}
-        self._look_up = look_up
-        self._projections: dict[type[Projection], Any] = {}
+        self.look_up = look_up
+        self.projections: dict[type[Projection], Any] = {}
         for kind in kinds:
             self[kind]
 
     def __getitem__(self, kind: type[_Projection]) -> _Projection:
         """A projection that another asks for in `__init__` is added, and folds each event first."""
-        if (projection := self._projections.get(kind)) is not None:
+        if (projection := self.projections.get(kind)) is not None:
             return projection  # type: ignore[no-any-return]
         if self.version:
             raise LookupError(f"{kind.__name__} was not folded: ask for it in the projection's __init__")
-        added = self._projections[kind] = kind(self)
+        added = self.projections[kind] = kind(self)
         for event, method in _folds(kind):  # type: ignore[arg-type]
             self.folds.setdefault(event, []).append(getattr(added, method))
         return added
 
-    def _take_apart(self) -> None:
-        """Frees it at once. Left to the cycle collector, dropped states make for long pauses."""
-        for projection in self._projections.values():
-            vars(projection).clear()
+    def __getstate__(self) -> dict[str, Any]:
+        """A copy leaves the store behind."""
+        return vars(self) | {"look_up": None}
 
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""
-        return None if personal is None else self._look_up(personal.digest)
+        return None if personal is None else self.look_up(personal.digest)
+
+
+def take_apart(state: State) -> None:
+    """Frees a state at once. Left to the cycle collector, dropped states make for long pauses."""
+    for projection in state.projections.values():
+        vars(projection).clear()

@@ -12,7 +12,7 @@ import msgspec
 from msgspec.structs import astuple, replace
 
 from matchlog.engine.digests import salts
-from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.errors import MatchlogError, no_such_session, quoted
 from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
 from matchlog.engine.schema import IS_ERASURE, SESSION_TABLES
 from matchlog.engine.stores.database import Database
@@ -92,7 +92,7 @@ class Store:
         return found
 
     def sessions_opening_like(self, session: str) -> list[str]:
-        """Those with the same first event, as copies of one session have. It is among them."""
+        """The sessions with the same first event, as copies have. `session` is among them."""
         rows = self._query(
             "SELECT session FROM sessions s WHERE (SELECT hash FROM events WHERE session = s.session"
             " AND version = 1) = (SELECT hash FROM events WHERE session = ? AND version = 1) ORDER BY rowid",
@@ -112,13 +112,18 @@ class Store:
                 self._query(f"UPDATE {table} SET session = ? WHERE session = ?", name, session)
 
     def all_sessions(self) -> list[str]:
-        """Also those that have events but have lost their head."""
+        """Every name, also of a session that has events but has lost its head."""
         with_events = [session for (session,) in self._query("SELECT DISTINCT session FROM events")]
         return list(dict.fromkeys([*self.heads(), *with_events]))
 
     def head(self, session: str) -> Head:
         rows = self._query("SELECT version, head, at_ms FROM sessions WHERE session = ?", session)
         return Head(*rows[0]) if rows else Head()
+
+    def existing_head(self, session: str) -> Head:
+        if (head := self.head(session)).version == 0:
+            raise no_such_session(session)
+        return head
 
     def last_version(self, session: str) -> int:
         """The newest event's version, whatever the session's head says."""
@@ -155,7 +160,7 @@ class Store:
             after = versions[-1] if len(versions) == _JOINED_PAGE else until
 
     def erasures(self, session: str, after: int = 0) -> list[bytes]:
-        """The bodies. Whoever holds a replay must make it anew when there is one after its version."""
+        """The bodies of the erasures past version `after`."""
         sql = f"SELECT {self._body} FROM events WHERE {IS_ERASURE} AND session = ? AND version > ?"
         return [body for (body,) in self._query(sql, session, after)]
 
@@ -249,7 +254,7 @@ class Store:
         return _source(rows[0]) if rows else None
 
     def sources_opening_with(self, opening: str) -> dict[str, Source]:
-        """By session, oldest first."""
+        """The sources with this first line, by session, oldest first."""
         rows = self._query(
             f"SELECT session, {_SOURCE_COLUMNS} FROM sources WHERE opening = ? ORDER BY rowid", opening
         )

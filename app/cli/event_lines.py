@@ -8,6 +8,7 @@ from matchlog.display.formats import plain
 from matchlog.display.sentences import FRAME, fields_in, fitting, spelt
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock
+from matchlog.log import parts_of
 from matchlog.session import Session
 
 _LONGEST_VALUE = 200
@@ -18,7 +19,7 @@ class EventLines:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._registry = session._registry
+        _, self._registry = parts_of(session)
         self._names: dict[str, str] = {}
         self._game: str | None = None
         self._naming = session.events(types=("player_joined", "player_renamed", "game_recognised"))

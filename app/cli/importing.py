@@ -12,7 +12,7 @@ import click
 from matchlog.cli.options import current_log, db_location, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError
-from matchlog.log import Log
+from matchlog.log import Log, parts_of
 
 if TYPE_CHECKING:
     from matchlog.importing.server_logs import Reading
@@ -69,7 +69,7 @@ def import_with_progress(
 
     with _progress_bar(file) as progress:
         source = sys.stdin.buffer if file == "-" else file
-        return import_file(log._store, log._registry, source, session, again, progress, ahead)
+        return import_file(*parts_of(log), source, session, again, progress, ahead)
 
 
 def _files_in(name: str) -> list[str]:

@@ -15,7 +15,9 @@ from matchlog.cli.views import print_careers, print_sessions, print_view, print_
 from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.registry import view_of
-from matchlog.log import Log
+from matchlog.engine.replay import replayed
+from matchlog.log import Log, parts_of
+from matchlog.projections.matches.report import Matches
 from matchlog.queries.careers import is_called
 from matchlog.queries.outlines import outline
 from matchlog.reports.safe_writing import as_csv, write_file
@@ -53,7 +55,7 @@ def sessions(text: str, as_json: bool) -> None:
 def _outline(log: Log, session: str, text: str) -> dict[str, Any] | None:
     """One damaged session must not keep the others from being listed."""
     try:
-        return outline(log._store, log._registry, session, text)
+        return outline(*parts_of(log), session, text)
     except MatchlogError as error:
         if error.code != "unreadable_event":
             raise
@@ -152,15 +154,23 @@ def replay(session: str, speed: float | None, as_json: bool) -> None:
     """Rebuild every view from event 1."""
     if speed is not None and as_json:
         raise click.UsageError("--speed plays to the terminal, so it cannot be used with --json.")
-    opened = current_log().session(session)
+    log = current_log()
+    opened = log.session(session)
     if speed is not None:
         _play(opened, opened.events(), speed)
-    summary, projections = opened._rebuild()
+    store, registry = parts_of(log)
+    head = store.existing_head(session)
+    state = replayed(store, registry, session, registry.projections, head).state
+    projections = {name: state[kind] for name, kind in registry.views.items()}
     if as_json:
-        stream_json(summary | {"views": {name: each._streamed() for name, each in projections.items()}})
+        views = {
+            name: each.streamed() if isinstance(each, Matches) else each.view()
+            for name, each in projections.items()
+        }
+        stream_json({"session": session, "version": head.version, "head": head.hash, "views": views})
         return
-    say(f"Rebuilt {', '.join(projections)} from {counted(summary['version'], 'event')}.")
-    say(f"Head {summary['head']}")
+    say(f"Rebuilt {', '.join(projections)} from {counted(head.version, 'event')}.")
+    say(f"Head {head.hash}")
     print_views(opened, {name: view_of(each, {}) for name, each in projections.items() if each.in_use()})
 
 

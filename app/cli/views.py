@@ -14,6 +14,7 @@ from matchlog.cli.tables import Page
 from matchlog.cli.tournament.showing import print_bracket
 from matchlog.display import match_text
 from matchlog.display.formats import clock
+from matchlog.log import parts_of
 from matchlog.session import Session
 
 
@@ -50,7 +51,7 @@ def print_careers(careers: list[dict[str, Any]]) -> None:
 
 def print_view(session: Session, name: str, view: Any, as_json: bool = False) -> None:
     """`view` is plain data, as a session gives it. One that no system describes is printed as JSON."""
-    registry = session._registry
+    _, registry = parts_of(session)
     if as_json:
         print_json(view)
     elif display := registry.displays.get(registry.view(name)):
@@ -63,7 +64,7 @@ def print_view(session: Session, name: str, view: Any, as_json: bool = False) ->
 
 
 def print_views(session: Session, views: dict[str, Any]) -> None:
-    registry = session._registry
+    _, registry = parts_of(session)
     for name, view in views.items():
         say("" if name in _PRINTERS or registry.view(name) in registry.displays else f"{name}:")
         print_view(session, name, view)

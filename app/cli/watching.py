@@ -15,6 +15,7 @@ from matchlog.cli.options import current_log, db_option
 from matchlog.cli.output import complain, say
 from matchlog.display.formats import clock, counted, plain
 from matchlog.importing.decoding import read_text
+from matchlog.log import parts_of
 
 _MAX_SECRET_BYTES = 1024
 _FILE = click.Path(path_type=Path, dir_okay=False)
@@ -77,7 +78,7 @@ def watch(password_file: Path | None, secret_file: Path | None, as_json: bool, *
             _print(event, recording.reader.memory.game if recording.kind else None)
 
     try:
-        watcher = assemble(log._store, log._registry, options, complain, tell)
+        watcher = assemble(*parts_of(log), options, complain, tell)
         with _stopped_by_signals() as stop:
             watcher.run(stop)
     except WrongUsage as error:

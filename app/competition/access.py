@@ -6,17 +6,17 @@ from matchlog.commands.competition.lookup import known_competition
 from matchlog.engine.errors import Refusal
 from matchlog.engine.system import Command, Show
 from matchlog.projections.competition.model import Competition
-from matchlog.session import Session
+from matchlog.session import Session, writer_of
 
 
 def current(session: Session, name: str) -> Competition:
     # A show catches up with other writers, and no competition has the empty name.
     session.send(Show("competition", {"competition": ""}))
-    return known_competition(session._writer.state, name)
+    return known_competition(writer_of(session).state, name)
 
 
 def commit(session: Session, name: str, commands: Sequence[Command]) -> Competition:
-    for result in session._writer.submit(commands):
+    for result in writer_of(session).submit(commands):
         if isinstance(result, Refusal):
             raise result
-    return known_competition(session._writer.state, name)
+    return known_competition(writer_of(session).state, name)

@@ -10,7 +10,7 @@ from msgspec import inspect
 from matchlog.engine.events.base import Event, Personal
 from matchlog.engine.events.session import PlayerErased, SessionOpened
 from matchlog.engine.records import EventRow
-from matchlog.engine.registry import Registry, holds, unreadable
+from matchlog.engine.registry import Registry, has_part, unreadable
 from matchlog.engine.state import Json, State
 from matchlog.projections.competition.messages import EntrantNames
 from matchlog.projections.roster import Roster
@@ -91,7 +91,7 @@ def _player_fields(kind: type[Event]) -> tuple[list[str], list[tuple[str, inspec
         choices = field.type.types if isinstance(field.type, inspect.UnionType) else (field.type,)
         if all(_is_player(each) or isinstance(each, inspect.NoneType) for each in choices):
             plain.append(field.encode_name)
-        elif holds(field.type, _is_player):
+        elif has_part(field.type, _is_player):
             nested.append((field.encode_name, field.type))
     return plain, nested
 

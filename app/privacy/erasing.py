@@ -148,7 +148,7 @@ class Eraser:
         blanked = {}
         for receipt in receipts:
             span = range(receipt.first_version, receipt.last_version + 1)
-            is_named = not is_masked(receipt.id) and _holds(receipt.id, spellings)
+            is_named = not is_masked(receipt.id) and _mentions(receipt.id, spellings)
             if is_named or not span or not versions.isdisjoint(span):
                 key = masked_id(receipt.id) if is_named else receipt.id
                 blanked[receipt.id] = Receipt(key, "", "", receipt.first_version, receipt.last_version)
@@ -172,7 +172,7 @@ def not_scrubbed(name: str) -> MatchlogError:
     )
 
 
-def _holds(text: str, spellings: set[str]) -> bool:
+def _mentions(text: str, spellings: set[str]) -> bool:
     return any(each in plain_name(text) for each in spellings)
 
 

@@ -7,19 +7,19 @@ from typing import Any
 
 from matchlog.display.events import PRESENTED_WITH, present
 from matchlog.engine.draft import Draft
-from matchlog.engine.events.base import Outcome, tag_of
+from matchlog.engine.events.base import Outcome
 from matchlog.engine.records import EventRow, Head
 from matchlog.engine.redeciding import blank_draft, feed_inputs
-from matchlog.engine.registry import Registry, encode
-from matchlog.engine.replay import Replay
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import Replay, replayed
 from matchlog.engine.store import Store
 
 
 def check(store: Store, registry: Registry, session: str, head: Head) -> dict[str, Any]:
     """`difference` is None, or the first version that differs, as `recorded` and as `decided` now."""
     result = {"session": session, "ok": True, "version": head.version, "outcomes": 0, "difference": None}
-    replay, outcomes = Replay(store, registry, session, PRESENTED_WITH), 0
-    replay.advance(head.version)
+    replay = replayed(store, registry, session, PRESENTED_WITH, head)
+    outcomes = 0
     with closing(Store(None)) as scratch:
         draft = blank_draft(store, scratch, registry, session)
         for recorded, decided in zip_longest(
@@ -44,9 +44,7 @@ def check(store: Store, registry: Registry, session: str, head: Head) -> dict[st
 
 def _decided(store: Store, head: Head, draft: Draft) -> Iterator[EventRow]:
     for _ in feed_inputs(store, head, draft):
-        first = draft.state.version - len(draft.unsaved) + 1
-        for version, event in enumerate(draft.unsaved, first):
-            yield EventRow(version, tag_of(type(event)), encode(event), "")
+        yield from draft.unsaved_rows()
         draft.unsaved.clear()
 
 
@@ -55,7 +53,7 @@ def _is_outcome(row: EventRow | None, registry: Registry) -> bool:
 
 
 def _outcome(row: EventRow | None, replay: Replay) -> dict[str, Any] | None:
-    """None where there is no outcome at this place."""
+    """The outcome in a row as it is shown, or None if the row holds none."""
     if row is None or not _is_outcome(row, replay.registry):
         return None
     return present(row, replay.session, replay.registry, replay.state)

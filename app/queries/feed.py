@@ -1,10 +1,12 @@
 """Pages of a session's events for frontends, each with what a reader without the token gets instead."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 from matchlog.display.events import PRESENTED_WITH, present
 from matchlog.engine.events.base import Event
+from matchlog.engine.kept import KeptReplay
 from matchlog.engine.records import EventRow
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
@@ -36,24 +38,16 @@ def item_of(row: EventRow, session: str, registry: Registry, state: State) -> It
 class EventPages:
     def __init__(self, store: Store, registry: Registry, session: str) -> None:
         self._store, self._registry, self._session = store, registry, session
-        self._replay: Replay | None = None
+        make = partial(Replay, store, registry, session, [*PRESENTED_WITH, MatchHistory])
+        self._kept = KeptReplay(store, session, make)
 
     @property
     def state(self) -> State:
-        """With the roster and the match history, as far as any page has gone."""
-        assert self._replay is not None, "no page has been read"
-        return self._replay.state
+        """The roster and the match history as of the last page. A new object outdates the earlier pages."""
+        return self._kept.held.state
 
     def page(self, after: int, limit: int) -> Iterator[Item]:
         """An account can be told after the join, so events are shown with the roster of the head."""
-        store, session = self._store, self._session
-        head = store.head(session).version
-        until = min(head, after + limit)
-        replay, self._replay = self._replay, None
-        if replay is None or replay.state.version > head or store.erasures(session, replay.state.version):
-            replay = Replay(store, self._registry, session, [*PRESENTED_WITH, MatchHistory])
-        replay.advance(head)
-        self._replay = replay
-        return (
-            item_of(row, session, self._registry, replay.state) for row in store.rows(session, after, until)
-        )
+        state = self._kept.latest().state
+        rows = self._store.rows(self._session, after, min(state.version, after + limit))
+        return (item_of(row, self._session, self._registry, state) for row in rows)

@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Iterator
 from difflib import get_close_matches
+from functools import partial
 from typing import Any
 
 from matchlog.display.events import PRESENTED_WITH, players_in, present
 from matchlog.display.formats import without_colours
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
@@ -31,10 +33,9 @@ def timeline(
     """Filtered by player or match, each event of play also says which match it is `counted_in`."""
     as_evidence = player is not None or match is not None
     projections = [*PRESENTED_WITH, *([MatchHistory] if as_evidence else [])]
-    replay = Replay(store, registry, session, projections)
-    state, head = replay.state, store.head(session).version
     registry.check_event_types(types)
-    replay.advance(head)
+    kept = KeptReplay(store, session, partial(Replay, store, registry, session, projections))
+    state = kept.latest().state
     if player is not None and not follow and not players_called(state[Roster], player):
         raise _no_such_player(state[Roster], player, session)
     if match is not None and not 1 <= match <= (count := len(state[MatchHistory].listed())):
@@ -43,17 +44,15 @@ def timeline(
         wanted = None if player is None else players_called(state[Roster], player)
         matches = state[MatchHistory].listed() if as_evidence else []
         index = 0
-        for row in store.rows(session, after, head):
+        for row in store.rows(session, after, state.version):
             while index + 1 < len(matches) and matches[index + 1].opened_version <= row.version:
                 index += 1
             within: Match | None = matches[index] if matches else None
             if (types and row.type not in types) or (match and not (within and within.number == match)):
                 continue
             kind = registry.events.get(row.type) if as_evidence else None
-            event, mentioned = (
-                present(row, session, registry, state),
-                players_in(row, kind) if kind else set(),
-            )
+            event = present(row, session, registry, state)
+            mentioned = players_in(row, kind) if kind else set()
             if wanted is None or mentioned & wanted:
                 if as_evidence and row.type in _FIGURES:
                     counts = within and within.counts_play(row.version, mentioned, event.get("cause"))
@@ -61,16 +60,13 @@ def timeline(
                 yield event
         if not follow:
             return
-        after = max(after, head)
-        head = store.wait({session: after})[session]
-        if store.erasures(session, state.version):
-            replay = Replay(store, registry, session, projections)
-            state = replay.state
-        replay.advance(head)
+        after = max(after, state.version)
+        store.wait({session: after})
+        state = kept.latest().state
 
 
 def players_called(roster: Roster, text: str) -> set[int]:
-    """The one with that account, else all who ever had that name, in any letter case and colours."""
+    """The player with that account, else all who ever had that name, in any letter case and colours."""
     if member := roster.find(text):
         return {member.number}
     names = (

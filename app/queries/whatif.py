@@ -6,17 +6,11 @@ from typing import Any
 
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry
-from matchlog.engine.replay import Replay
+from matchlog.engine.replay import replayed
 from matchlog.engine.rerunning import Rerun
 from matchlog.engine.store import Store
 from matchlog.engine.system import WhatIfModel
 from matchlog.projections.matches.history import MatchHistory
-
-
-def _game(store: Store, registry: Registry, session: str, head: Head) -> str | None:
-    replay = Replay(store, registry, session, [MatchHistory])
-    replay.advance(head.version)
-    return replay.state[MatchHistory].game
 
 
 def whatif(
@@ -36,7 +30,7 @@ def whatif(
     as_recorded = was_on or trial.measures_facts
     return {
         "session": session,
-        "game": _game(store, registry, session, head),
+        "game": replayed(store, registry, session, [MatchHistory], head).state[MatchHistory].game,
         "system": name,
         "settings": dict(changes),
         "baseline_is": "recorded" if as_recorded else "defaults",

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from matchlog.engine.context import Dice
-from matchlog.engine.deciding import inputs_of, pass_time, record
+from matchlog.engine.deciding import decide, inputs_of
 from matchlog.engine.draft import Draft
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, Outcome, tag_of
@@ -24,7 +24,7 @@ class Enough(Exception):
 
 
 class Server:
-    """It decides as a writer does, but builds no replies and commits seldom."""
+    """The server decides as a writer does, but builds no replies and commits seldom."""
 
     def __init__(
         self,
@@ -67,10 +67,8 @@ class Server:
     def send(self, type: str, **fields: Any) -> dict[str, Any]:
         """The command's last outcome of each type. Orders are carried out before it returns."""
         draft = self._draft
-        command, before = draft.registry.read_command({"type": type, **fields}), len(draft.unsaved)
-        pass_time(draft, self.now_ms)
-        for event in inputs_of(draft, command, self.now_ms):
-            record(draft, event)
+        before = len(draft.unsaved)
+        decide(draft, draft.registry.read_command({"type": type, **fields}), self.now_ms)
         if draft.state.version > self._wanted:
             raise Enough
         self._fitting = draft.state.version

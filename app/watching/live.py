@@ -1,10 +1,18 @@
 """Running the rules on lines as they happen, in a way that `check` can follow."""
 
-from msgspec.structs import force_setattr, replace
+from functools import partial
+
+from msgspec.structs import force_setattr
 
 from matchlog.commands.balancer.chat import chat_requests
-from matchlog.engine.context import Context
-from matchlog.engine.deciding import inputs_of, pass_time, record
+from matchlog.engine.deciding import (
+    inputs_from,
+    inputs_of,
+    pass_time,
+    record,
+    record_without_rules,
+    runs_rules,
+)
 from matchlog.engine.draft import Draft
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.roster import ChatSent
@@ -19,7 +27,7 @@ _LEAP_MS = 30_000
 
 
 class LiveRecorder(Recorder):
-    """While `live` is off, it records as an import does."""
+    """While `live` is off, this recorder records as an import does."""
 
     def __init__(self, draft: Draft, advises: bool) -> None:
         super().__init__(draft)
@@ -34,7 +42,7 @@ class LiveRecorder(Recorder):
             self._leap()
         force_setattr(event, "at_ms", self.at_ms)
         force_setattr(event, "line", (line or self.line) if self.from_lines else None)
-        if not self.live and self.from_lines:
+        if not runs_rules(event, self.live):
             self._fall_behind()
             draft.add(event)
             return
@@ -75,13 +83,13 @@ class LiveRecorder(Recorder):
         at_ms = self.at_ms = max(self.at_ms, draft.last_ms)
         advising = self._advises and (self._watching.advising or bool(settings))
         if settings:
-            # With a line number and behind the mark, the settings hold before any timer can fire.
+            # With no rules run on them, the settings hold before any timer can fire.
             self._fall_behind()
             command = draft.registry.read_command(
                 {"type": "configure", "system": "balancer", "settings": settings}
             )
             for event in inputs_of(draft, command, at_ms):
-                draft.add(replace(event, line=0))
+                record_without_rules(draft, event)
         record(draft, CaughtUp(advising, at_ms=at_ms))
 
     def _fall_behind(self) -> None:
@@ -97,13 +105,9 @@ class LiveRecorder(Recorder):
             self._mark({})
 
     def obey(self, chat: ChatSent, player: int) -> None:
-        if not self.live and self.from_lines:
+        if not runs_rules(chat, self.live):
             return
-        draft = self.draft
-        context = Context(draft.state, "balancer", draft.last_ms, draft.store.new_salt)
-        requests = chat_requests(context, self.roster.member(player), self.text(chat.text) or "")
-        for row in context.concealed:
-            draft.keep(row)
-        for request in requests:
-            record(draft, replace(request, at_ms=chat.at_ms))
+        requests = partial(chat_requests, member=self.roster.member(player), text=self.text(chat.text) or "")
+        for request in inputs_from(self.draft, "balancer", requests, chat.at_ms):
+            record(self.draft, request)
         self.set_mode()

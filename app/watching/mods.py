@@ -11,13 +11,11 @@ from typing import Any, ClassVar, NamedTuple, cast
 
 import msgspec
 
-from matchlog.engine.deciding import inputs_of, pass_time, record
-from matchlog.engine.digests import salted
-from matchlog.engine.erasures import masked_id
-from matchlog.engine.errors import MatchlogError, Refusal, quoted
-from matchlog.engine.records import Receipt
+from matchlog.engine.deciding import decide
+from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import view_of
 from matchlog.engine.system import Command, Show
+from matchlog.engine.writer import Accepted, Result, Shown, accept_once
 from matchlog.games.reader import TERMINAL_CODES, Memory, Reader
 from matchlog.games.recorder import Recorder
 from matchlog.watching.live import LiveRecorder
@@ -25,7 +23,9 @@ from matchlog.watching.recording import Recording
 
 MARKER = "@matchlog"
 READER_NAME = "commands"
-MAX_REPLIES, MAX_ORDERS, KEEPS_S = 100, 1000, 60.0
+MAX_REPLIES = 100
+MAX_ORDERS = 1000
+KEEPS_S = 60.0
 _ACTIONS = ("move_ordered", "warning_ordered", "reply_ordered")
 # Anyone can type the usual marker into a chat that is logged, so only a time may stand before it.
 _TIME = re.compile(
@@ -34,11 +34,9 @@ _TIME = re.compile(
 
 
 class Answer(NamedTuple):
-    """An accepted command's events are those after the first version and up to the second."""
-
     id: str | int | None
     line: int
-    result: tuple[int, int] | Refusal | dict[str, Any]
+    result: Result
 
 
 class _Identified(msgspec.Struct):
@@ -67,7 +65,8 @@ class Marked(Reader[Memory]):
         return cls.command_in(line) is not None
 
     def read_lines(self, lines: Iterable[str], first_number: int) -> int:
-        for self.out.line, line in enumerate(lines, first_number):
+        for number, line in enumerate(lines, first_number):
+            self.out.line = number
             self.read(line)
         return 0
 
@@ -77,39 +76,29 @@ class Marked(Reader[Memory]):
             with suppress(msgspec.DecodeError, RecursionError):
                 key = msgspec.json.decode(text, type=_Identified).id
             try:
-                result: Any = self._answer(self.out.draft.registry.read_command(text))
+                result: Result = self._answer(self.out.draft.registry.read_command(text))
             except Refusal as refusal:
                 result = refusal
             self.answers.append(Answer(key, self.out.line, result))
         return True
 
-    def _answer(self, command: Command) -> tuple[int, int] | dict[str, Any]:
+    def _answer(self, command: Command) -> Result:
         draft = self.out.draft
         if isinstance(command, Show):
-            return {"view": view_of(draft.state[draft.registry.view(command.view)], command.options)}
-        if command.id is None:
-            return self._accept(command)
-        key, store = str(command.id), draft.store
-        content = msgspec.json.encode(msgspec.structs.replace(command, id=key), order="sorted").decode()
-        if receipt := store.receipt(draft.session, key) or store.receipt(draft.session, masked_id(key)):
-            if receipt.digest not in ("", salted(receipt.salt, content)):
-                raise Refusal("id_reused", f"The id {quoted(key)} was already used for a different command.")
-            return receipt.first_version - 1, receipt.last_version
-        after, last = self._accept(command)
-        salt = store.new_salt()
-        store.add_receipts(draft.session, [Receipt(key, salt, salted(salt, content), after + 1, last)])
-        return after, last
+            view = view_of(draft.state[draft.registry.view(command.view)], command.options)
+            return Shown(draft.state.version, view)
+        return accept_once(draft, command, lambda: self._accept(command))
 
-    def _accept(self, command: Command) -> tuple[int, int]:
+    def _accept(self, command: Command) -> Accepted:
         out = cast(LiveRecorder, self.out)
-        draft, after = out.draft, out.draft.state.version
+        draft = out.draft
+        first = draft.state.version + 1
         at_ms = max(out.now_ms if command.at_ms is None else command.at_ms, out.at_ms, draft.last_ms)
-        pass_time(draft, at_ms)
-        for event in inputs_of(draft, command, at_ms):
-            record(draft, event)
-        out.at_ms, last = at_ms, draft.state.version
+        decide(draft, command, at_ms)
+        accepted = Accepted(first, draft.state.version)
+        out.at_ms = at_ms
         out.set_mode()
-        return after, last
+        return accepted
 
 
 def reader_for(marker: str) -> type[Marked]:
@@ -141,14 +130,16 @@ class Replies:
             self._write()
 
     def _reply(self, answer: Answer) -> dict[str, Any]:
-        start, result = {"id": answer.id, "line": answer.line}, answer.result
+        start = {"id": answer.id, "line": answer.line}
+        result = answer.result
         if isinstance(result, Refusal):
             return start | {"ok": False, "code": result.code, "message": result.message}
-        if isinstance(result, dict):
-            return start | {"ok": True} | result
+        if isinstance(result, Shown):
+            return start | {"ok": True, "view": result.view}
+        events = self._recording.events(result.first_version - 1, result.last_version)
         # What the game must do stands only in `orders`, where nothing old ever gets.
-        events = [event for event in self._recording.events(*result) if event["type"] not in _ACTIONS]
-        return start | {"ok": True, "version": result[1], "events": events}
+        events = [event for event in events if event["type"] not in _ACTIONS]
+        return start | {"ok": True, "version": result.last_version, "events": events}
 
     def _write(self) -> None:
         recording = self._recording

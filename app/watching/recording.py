@@ -1,20 +1,20 @@
 """A watched session: its state and its reader, kept in step with every other writer."""
 
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
 
 from matchlog.display.events import PRESENTED_WITH, present
+from matchlog.engine.context import Bookkeeping
 from matchlog.engine.deciding import pass_time
 from matchlog.engine.draft import Draft
-from matchlog.engine.erasures import Erasures
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.base import Outcome
-from matchlog.engine.records import EventRow, Source
+from matchlog.engine.kept import KeptReplay
+from matchlog.engine.records import Head, Source
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
@@ -39,7 +39,9 @@ class Recording:
         self, store: Store, registry: Registry, session: str, *, advises: bool, turns_on: bool
     ) -> None:
         self.store, self.registry, self.session = store, registry, session
-        self._advises, self._turns_on, self._commands = advises, turns_on, False
+        self._advises = advises
+        self._turns_on = turns_on
+        self._commands = False
         self._switches = [tag for tag in registry.events if tag.endswith("_configured")]
         self._outcomes = [tag for tag, kind in registry.events.items() if issubclass(kind, Outcome)]
         self.has_rules = turns_on or any("." in tag for tag in registry.events)
@@ -49,6 +51,7 @@ class Recording:
         self._reached = self.source
         self.position = position_of(self.source)
         self.live = False
+        self._kept = KeptReplay(store, session, self._new_draft)
         self._out: LiveRecorder | None = None
         self._reader: Reader[Any] | None = None
         self._told_version = 0
@@ -56,27 +59,29 @@ class Recording:
 
     @property
     def out(self) -> LiveRecorder:
-        if self._out is None:
-            self._look_for_rules(0)
-            folded = [
-                *PRESENTED_WITH,
-                Watching,
-                Erasures,
-                *(self.registry.projections if self.has_rules else ()),
-            ]
-            # A mod's commands can ask for any view and rule on any match.
-            draft = Draft(
-                self.store,
-                self.registry,
-                self.session,
-                folded,
-                erased_texts=self._erased_filter.recalled,
-                recent_only=not self._commands,
-            )
-            if draft.state[Erasures].count and not self._commands:
-                self._erased_filter.learn_from_roster(draft.state[Roster])
-            self._out, self._reader = LiveRecorder(draft, self._advises), None
+        draft = self._kept.held
+        if self._out is None or self._out.draft is not draft:
+            self._out = LiveRecorder(draft, self._advises)
+            self._reader = None
         return self._out
+
+    def _new_draft(self) -> Draft:
+        if self._out and not self._commands and self.store.erasures(self.session):
+            self._erased_filter.learn_from_roster(self._out.roster)
+        self._look_for_rules(0)
+        folded = [*PRESENTED_WITH, Watching, *(self.registry.projections if self.has_rules else ())]
+        draft = Draft(
+            self.store,
+            self.registry,
+            self.session,
+            folded,
+            erased_texts=self._erased_filter.recalled,
+            # A mod's commands can ask for any view and rule on any match.
+            recent_only=not self._commands,
+        )
+        if draft.state[Bookkeeping].has_erasures and not self._commands:
+            self._erased_filter.learn_from_roster(draft.state[Roster])
+        return draft
 
     @property
     def reader(self) -> Reader[Any]:
@@ -93,37 +98,47 @@ class Recording:
                 f"Session {quoted(self.session)} holds another game, or was read by another version of the "
                 "reader, so watch into a new session.",
             )
-        self.kind, self._commands, self._out = kind, commands, None
+        self.kind = kind
+        self._commands = commands
+        self._kept.drop()
         self.has_rules = self.has_rules or commands
 
     def learn_erasures(self, path: Path) -> None:
-        """As an import of the file would."""
+        """Learns who was erased from the sessions of this file, as an import of it would."""
         if self.kind and not self._commands and self.store.sessions_with_erasures():
             with opened(path) as file:
                 found = survey(self.store, file)
                 self._erased_filter.learn_from_file(self.kind, file, found.continues, found.longer)
-            self._out = None
+            self._kept.drop()
 
     def only_advise(self) -> None:
-        self._advises, self._out = True, None
+        self._advises = True
+        self._kept.drop()
 
     def add_lines(self, lines: list[str], position: Position, pending: bool) -> None:
         def read() -> None:
-            reader, before_ms = self.reader, self.out.at_ms
+            reader = self.reader
+            before_ms = self.out.at_ms
             done, unread = (self.source.lines, self.source.unread_lines) if self.source else (0, 0)
             unread += reader.read_lines(lines, done + 1)
             if self.out.at_ms > before_ms:
                 self._anchor = (self.out.at_ms, time.monotonic())
             self._reached = Source(
-                *(position.opening, done + len(lines), position.digest, unread, pending),
-                *(reader.name, reader.version, with_position(reader.saved(), position)),
+                opening=position.opening,
+                lines=done + len(lines),
+                digest=position.digest,
+                unread_lines=unread,
+                pending=pending,
+                reader=reader.name,
+                reader_version=reader.version,
+                state=with_position(reader.saved(), position),
             )
 
         self.change(read)
         self.position = position
 
     def add_facts(self, find: Callable[[Recorder], None]) -> None:
-        """What the server's console has told, and no line."""
+        """Records what the server's console has told, which stands on no line."""
 
         def add() -> None:
             self.out.from_lines = False
@@ -143,7 +158,8 @@ class Recording:
         self._told_version = self.out.draft.head.version
         if self.has_rules:
             self.change(mark)
-        self.live, self._anchor = True, (self.out.at_ms, time.monotonic())
+        self.live = True
+        self._anchor = (self.out.at_ms, time.monotonic())
 
     def tick(self) -> None:
         """Takes in what others have written, and fires the timers. It writes nothing unless one is due."""
@@ -166,40 +182,33 @@ class Recording:
         return [event for version in versions for event in self.events(version - 1, version)]
 
     def events(self, after: int, until: int) -> list[dict[str, Any]]:
-        rows: Iterator[EventRow] = self.store.rows(self.session, after, until)
+        rows = self.store.rows(self.session, after, until)
         return [present(row, self.session, self.registry, self.out.draft.state) for row in rows]
 
     def change(self, work: Callable[[], None]) -> None:
-        def attempt() -> None:
-            with self._transaction():
-                work()
+        """Does `work` on the latest draft, and commits what it added."""
+        retrying(lambda: self._commit(work))
 
-        retrying(attempt)
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        store, session = self.store, self.session
+    def _commit(self, work: Callable[[], None]) -> None:
         # Any long replay is over before other writers are made to wait.
         self._follow_others()
-        try:
-            with store.writing(session):
-                self._follow_others()
-                stored = store.source(session)
-                if (stored and (stored.lines, stored.digest)) != (
-                    self.source and (self.source.lines, self.source.digest)
-                ):
-                    raise Overtaken
-                out, self._reached = self._prepared(), self.source
-                yield
-                if self.live and self.has_rules and not out.live:
-                    out.catch_up(self._turns_on)
-                self._erased_filter.apply(out.draft, self._reached.lines if self._reached else 0)
-                out.draft.save(out.draft.state.version)
-                if self._reached and self._reached != stored:
-                    store.set_source(session, self._reached)
-        except BaseException:
-            self._out = None
-            raise
+        seen = self.out.draft.head
+        with self._kept.transaction():
+            self._note_others(seen)
+            stored = self.store.source(self.session)
+            if (stored and (stored.lines, stored.digest)) != (
+                self.source and (self.source.lines, self.source.digest)
+            ):
+                raise Overtaken
+            out = self._prepared()
+            self._reached = self.source
+            work()
+            if self.live and self.has_rules and not out.live:
+                out.catch_up(self._turns_on)
+            self._erased_filter.apply(out.draft, self._reached.lines if self._reached else 0)
+            out.draft.save(out.draft.state.version)
+            if self._reached and self._reached != stored:
+                self.store.set_source(self.session, self._reached)
         self.source = self._reached
 
     def _prepared(self) -> LiveRecorder:
@@ -208,7 +217,8 @@ class Recording:
         assert isinstance(out, LiveRecorder)
         out.at_ms = max(out.at_ms, out.draft.last_ms)
         out.now_ms = self._now_ms() if self.live else 0
-        out.from_lines, out.live = True, self.live and self.has_rules
+        out.from_lines = True
+        out.live = self.live and self.has_rules
         if out.live and not out.draft.state[Watching].live:
             out.catch_up(self._turns_on)
         elif out.live or self._commands:
@@ -219,21 +229,17 @@ class Recording:
         return self._anchor[0] + int((time.monotonic() - self._anchor[1]) * 1000)
 
     def _follow_others(self) -> None:
-        draft, head = self.out.draft, self.store.head(self.session)
-        if head == draft.head:
+        seen = self.out.draft.head
+        self._kept.latest()
+        self._note_others(seen)
+
+    def _note_others(self, seen: Head) -> None:
+        if self.out.draft.head == seen:
             return
-        had_rules, erasures = self.has_rules, draft.state[Erasures].count
-        self._look_for_rules(draft.head.version)
-        last = [row.hash for row in self.store.rows(self.session, draft.head.version - 1, draft.head.version)]
-        if draft.unsaved or last != [draft.head.hash]:
-            self._out = None
-        else:
-            draft.catch_up(head)
-            is_erased = draft.state[Erasures].count > erasures
-            if is_erased and not self._commands:
-                self._erased_filter.learn_from_roster(draft.state[Roster])
-            if is_erased or self.has_rules != had_rules:
-                self._out = None
+        had_rules = self.has_rules
+        self._look_for_rules(seen.version)
+        if self.has_rules != had_rules:
+            self._kept.drop()
         # Others write at the session's last time, so their timers must count from there.
         self._anchor = (max(self.out.draft.last_ms, self._anchor[0]), time.monotonic())
 
@@ -242,6 +248,8 @@ class Recording:
         self.has_rules = self.has_rules or any(self.store.bodies(self.session, after, until, self._switches))
 
     def start_again(self) -> None:
-        """After another program has read lines into the session."""
+        """Takes up the stored position, after another program has read lines into the session."""
         self.source = self.store.source(self.session)
-        self.position, self.live, self._out = position_of(self.source), False, None
+        self.position = position_of(self.source)
+        self.live = False
+        self._kept.drop()

@@ -10,7 +10,7 @@ from matchlog.display.failures import as_failure
 from matchlog.display.sentences import sentence
 from matchlog.display.tables import FilledTable, filled
 from matchlog.engine.display import Picture, Text
-from matchlog.engine.errors import MatchlogError, no_such_session
+from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Head
 from matchlog.engine.registry import typed_view_of, view_of
 from matchlog.engine.replay import time_of, version_at
@@ -42,20 +42,19 @@ class Panel(Struct):
 
 
 def head_of(opened: Opened) -> Head:
-    if (head := opened.store.head(opened.name)).version == 0:
-        raise no_such_session(opened.name)
-    return head
+    return opened.store.existing_head(opened.name)
 
 
 def state_at(opened: Opened, version: int | None, at_ms: int | None) -> State:
     """No timer fires for a time still to come: that would show draws before they are made."""
-    store, name, head = opened.store, opened.name, head_of(opened)
+    store, name = opened.store, opened.name
+    head = head_of(opened)
     if version is not None and at_ms is not None:
         raise MatchlogError("bad_parameter", "Give version or at_ms, not both.")
     if version is None:
         version = head.version if at_ms is None else min(version_at(store, name, at_ms), head.version)
     check_version(name, version, head)
-    state = opened.seeker.at(version, head.version)
+    state = opened.replay.at(version, head).state
     state.now_ms = time_of(store, name, version) if at_ms is None else at_ms
     return state
 
@@ -68,7 +67,7 @@ def view(
 
 
 def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[str], trusted: bool) -> Json:
-    """With the `views` that are named, or else all that are in use."""
+    """The session at one moment, with the `views` that are named, or else all that are in use."""
     state, head = state_at(opened, version, at_ms), head_of(opened)
     registry = opened.registry
     names = views or [name for name, kind in registry.views.items() if state[kind].in_use()]
@@ -107,12 +106,15 @@ def _panel(name: str, projection: Any) -> Any:
 
 def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
     """The performance score in the minutes up to a moment, on a grid that stays put as the moment moves."""
-    state, store, name = state_at(opened, version, at_ms), opened.store, opened.name
-    last, to_ms, head = state.version, min(state.now_ms, head_of(opened).at_ms), head_of(opened)
+    store, name = opened.store, opened.name
+    state = state_at(opened, version, at_ms)
+    head = head_of(opened)
+    last = state.version
+    to_ms = min(state.now_ms, head.at_ms)
     earliest_ms = max(to_ms - _CHART_MS, time_of(store, name, max(0, last - _CHART_EVENTS)))
 
     def view_at(moment_ms: int) -> Json:
-        then = opened.seeker.at(min(version_at(store, name, moment_ms), last), head.version)
+        then = opened.replay.at(min(version_at(store, name, moment_ms), last), head).state
         then.now_ms = moment_ms
         view: Json = view_of(then[Performance], {})
         return view

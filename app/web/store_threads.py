@@ -1,13 +1,15 @@
-"""A store belongs to one thread, so the server's work goes through lanes that each have their own."""
+"""A store belongs to one thread, so the server's work goes through threads that each have their own."""
 
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import partial
 from typing import TypeVar
 
+from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
-from matchlog.engine.seeking import Seeker
+from matchlog.engine.replay import Replay
+from matchlog.engine.snapshots import Snapshots
 from matchlog.engine.store import Store
 from matchlog.queries.feed import EventPages
 from matchlog.session import Session
@@ -24,10 +26,8 @@ class Opened:
         self.store, self.registry, self.name = store, registry, name
         self.session = Session(store, registry, name, None)
         self.feed = EventPages(store, registry, name)
-
-    @cached_property
-    def seeker(self) -> Seeker:
-        return Seeker(self.store, self.registry, self.name)
+        make = partial(Replay, store, registry, name, registry.projections)
+        self.replay = KeptReplay(store, name, make, Snapshots())
 
 
 class StoreThread:

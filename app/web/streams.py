@@ -58,13 +58,13 @@ class _Hub:
         try:
             with suppress(MatchlogError), closing(Store(location)) as store:
                 feed = EventPages(store, registry, session)
-                feed.page(version, 0)
+                state = feed.state
                 while not self.stopped:
                     if store.wait({session: version}, _CHECK_FOR_STOP_S):
                         items = list(feed.page(version, PAGE))
                         version = items[-1].event["version"]
-                        erased = any(item.event["type"] == "player_erased" for item in items)
-                        self._in_loop(self._publish, frames(items), erased)
+                        self._in_loop(self._publish, frames(items), feed.state is not state)
+                        state = feed.state
         finally:
             self._in_loop(self.stop)
 
@@ -73,8 +73,8 @@ class _Hub:
         with suppress(RuntimeError):
             self._loop.call_soon_threadsafe(call, *arguments)
 
-    def _publish(self, new: list[Frame], erased: bool) -> None:
-        if erased:
+    def _publish(self, new: list[Frame], outdates_earlier: bool) -> None:
+        if outdates_earlier:
             self.latest.clear()
         self.latest.extend(new)
         self.version = new[-1].version

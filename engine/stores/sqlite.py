@@ -31,23 +31,6 @@ def _insert_sql(rows: int) -> str:
     return f"INSERT INTO events (session, version, type, body, hash) VALUES {values}"
 
 
-class _Transaction:
-    def __init__(self, database: "Sqlite", begin: str) -> None:
-        self._database, self._begin = database, begin
-
-    def __enter__(self) -> None:
-        self._database._run(self._begin)
-
-    def __exit__(self, kind: type[BaseException] | None, *details: object) -> None:
-        database = self._database
-        try:
-            if kind is None:
-                database._run("COMMIT")
-        finally:
-            if database._connect().in_transaction:
-                database._run("ROLLBACK")
-
-
 class Sqlite:
     """A `Database` in the file at `path`, or in memory for None."""
 
@@ -100,11 +83,21 @@ class Sqlite:
         if not self.exists():
             self._create()
         # A plain BEGIN takes the write lock late, and then fails instead of waiting.
-        return _Transaction(self, "BEGIN IMMEDIATE")
+        return self._transaction("BEGIN IMMEDIATE")
 
     def reading(self) -> AbstractContextManager[None]:
         is_outside = self.exists() and not self._connect().in_transaction
-        return _Transaction(self, "BEGIN") if is_outside else nullcontext()
+        return self._transaction("BEGIN") if is_outside else nullcontext()
+
+    @contextmanager
+    def _transaction(self, begin: str) -> Iterator[None]:
+        self._run(begin)
+        try:
+            yield
+            self._run("COMMIT")
+        finally:
+            if self._connect().in_transaction:
+                self._run("ROLLBACK")
 
     @contextmanager
     def listening(self, sessions: Collection[str]) -> Iterator[Callable[[float], None]]:
@@ -191,7 +184,7 @@ class Sqlite:
 
     def _create(self) -> None:
         self._switch_to_wal()
-        with _Transaction(self, "BEGIN IMMEDIATE"):
+        with self._transaction("BEGIN IMMEDIATE"):
             if not self._recognise():
                 for statement in schema.SQLITE:
                     self._run(statement)

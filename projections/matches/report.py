@@ -45,7 +45,8 @@ class Matches(Projection):
     def view(self) -> MatchesView:
         return MatchesView(self._history.game, list(self._reports()), self._findings_without_a_match())
 
-    def _streamed(self) -> dict[str, Any]:
+    def streamed(self) -> dict[str, Any]:
+        """The view with its matches as an iterator, so that it can be printed without being held."""
         view: dict[str, Any] = plain_data(
             MatchesView(self._history.game, [], self._findings_without_a_match())
         )

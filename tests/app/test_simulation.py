@@ -7,6 +7,7 @@ from collections import Counter
 import pytest
 
 import matchlog
+from matchlog.session import writer_of
 from matchlog.systems import BUILT_IN
 from support import joins
 
@@ -25,8 +26,9 @@ def test_2000_events_use_every_system_and_view_and_are_mostly_facts(evening):
     assert {"chat_sent", "hold_ordered", "stray_kill_ordered", "move_ordered", "gate_missed"} <= types.keys()
     assert {"result_corrected", "competition_finished", "level_ended", "racer_finished"} <= types.keys()
     assert types["player_killed"] > 800
-    _, projections = evening._rebuild()
-    assert {name for name, each in projections.items() if not each.in_use()} <= {"matches", "trophies"}
+    state = writer_of(evening).state
+    unused = {kind.name for system in BUILT_IN for kind in system.projections if not state[kind].in_use()}
+    assert unused <= {"matches", "trophies"}
     assert evening.view("trophies")
     assert evening.check()["ok"]
 

@@ -2,7 +2,8 @@ from contextlib import closing
 from random import Random
 
 from matchlog import Projection, System
-from matchlog.engine import seeking
+from matchlog.engine import snapshots
+from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay, time_of
 from matchlog.engine.store import Store
@@ -28,21 +29,22 @@ def assert_seeks_equal_replays(db, versions, mods=()):
         for version in sorted(versions):
             replay.advance(version)
             expected[version] = views(replay.state)
-        seeker = seeking.Seeker(store, registry, "s")
+        taken = snapshots.Snapshots()
+        kept = KeptReplay(store, "s", lambda: Replay(store, registry, "s", registry.projections), taken)
         for version in versions:
-            assert views(seeker.at(version, store.head("s").version)) == expected[version]
-        return len(seeker._snapshots)
+            assert views(kept.at(version, store.head("s")).state) == expected[version]
+        return len(set(map(taken.nearest, range(store.head("s").version + 1))) - {0})
 
 
 def test_any_order_of_seeks_gives_what_a_replay_gives(cli, db, monkeypatch):
-    monkeypatch.setattr(seeking, "FIRST_SPACING", 50)
-    monkeypatch.setattr(seeking, "MAX_SNAPSHOTS", 40)
+    monkeypatch.setattr(snapshots, "FIRST_SPACING", 50)
+    monkeypatch.setattr(snapshots, "MAX_SNAPSHOTS", 40)
     events = cli.json("simulate", "--seed", 3, "--events", 5000, "--session", "s")["events"]
     assert 20 <= assert_seeks_equal_replays(db, Random(1).sample(range(events), 60)) <= 40
 
 
 def test_a_later_ruling_or_correction_does_not_reach_back(log, db, monkeypatch):
-    monkeypatch.setattr(seeking, "FIRST_SPACING", 3)
+    monkeypatch.setattr(snapshots, "FIRST_SPACING", 3)
     session = log.session("s")
     session.send(command("configure", system="rotation"))
     session.send_batch([command("join", player=name) for name in "abc"])
