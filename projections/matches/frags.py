@@ -7,6 +7,8 @@ from matchlog.projections.roster import Roster, is_spectator
 
 def count_frag(match: Match, roster: Roster, event: PlayerKilled, friendly: bool) -> None:
     rules, attempt = match.rules, match.attempt
+    if match.game == "urbanterror" and _is_free_in_urban_terror(event):
+        return
     scorer = event.victim if event.killer is None else event.killer
     points = -1 if friendly or scorer == event.victim else 1
     if points < 0 and rules.spares_suicides:
@@ -28,3 +30,8 @@ def count_frag(match: Match, roster: Roster, event: PlayerKilled, friendly: bool
     # OpenArena gives the team its point back when it takes a player off the field.
     if (team := roster.member(scorer).team) and not (rules.spares_suicides and event.cause):
         attempt.team_frags[team] += points
+
+
+def _is_free_in_urban_terror(event: PlayerKilled) -> bool:
+    """A change of team, the bomb, and bleeding that nobody caused neither give nor cost a point."""
+    return event.cause is not None or (event.killer is None and event.weapon == "UT_MOD_BLED")

@@ -31,4 +31,8 @@ def _go_back(match: Match, half_time: HalfTime, place: Place) -> None:
     attempt.rounds = attempt.rounds[: half_time.rounds]
     attempt.team_frags = under_sides_now(half_time.team_frags)
     attempt.captures = under_sides_now(half_time.captures)
+    attempt.round_start = None
+    for change in attempt.changes:
+        if change.tally and change.place.version > backup.version:
+            change.tally = backup.tallies.get(change.player)
     attempt.uncounted.append((backup.version, place.version))

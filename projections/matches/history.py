@@ -26,11 +26,13 @@ from matchlog.engine.events.matches import (
     TeamNamed,
     WarmupStarted,
 )
+from matchlog.engine.events.play import SecondHalfStarted
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed
 from matchlog.engine.events.rotation import FightCorrected, FightSeated, FightSettled, FightVoided
 from matchlog.engine.events.session import DateNoted, GameRecognised
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.figures import COUNTERS
+from matchlog.projections.matches.halves import start_second_half
 from matchlog.projections.matches.incidents import (
     BURST_MS,
     RosterChange,
@@ -310,6 +312,10 @@ class MatchHistory(Projection):
             match.swap_entrants(everyone=bool(match.team_names))
             if match.team_names:
                 match.moves_held_since_ms = event.at_ms
+
+    @handles(SecondHalfStarted)
+    def _start_second_half(self, event: SecondHalfStarted) -> None:
+        start_second_half(self.current, self.place(event))
 
     @handles(MatchEnded)
     def _end(self, event: MatchEnded) -> None:

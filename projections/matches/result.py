@@ -41,6 +41,7 @@ def result_of(match: Match) -> Result:
     if stopwatch.is_stopwatch(match):
         return _stopwatch_result(match)
     has_teams = bool(match.claim) or any(entrant.team for entrant in match.entrants.values())
+    has_teams = has_teams or bool(match.mode and match.rules.sides)
     if score is None and not (has_teams and sides_of(match)):
         return _players_result(match, match.ending)
     return _teams_result(match, match.ending, score)

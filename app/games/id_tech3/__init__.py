@@ -1,1 +1,1 @@
-"""Quake 3, OpenArena and Urban Terror."""
+"""Quake 3, OpenArena, Urban Terror and the other games that write the same log."""

@@ -1,6 +1,6 @@
 """What the id Tech 3 reader keeps from line to line."""
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from matchlog.games.reader import Memory
 
@@ -11,6 +11,13 @@ class HeldKill(Struct):
     slot: int
     killer: int | None
     victim: int
+    line: int
+
+
+class HeldExit(Struct):
+    """An `Exit` line in an unknown mode. Only the next line tells whether there were teams."""
+
+    reason: str | None
     line: int
 
 
@@ -30,6 +37,27 @@ class Flag(Struct):
     doubt: Touch | None = None
 
 
+class UrbanTerrorMemory(Struct, omit_defaults=True):
+    """What Urban Terror adds for one map."""
+
+    swaps: bool = False
+    """Whether the teams play two halves."""
+    match_mode: bool = False
+    half: int | None = None
+    """None if the log begins too late to tell."""
+    first_half: dict[str, int] | None = None
+    """The first half's stated score, under the sides of the second."""
+    may_swap: bool = False
+    """A half has ended, and only the players' moves can tell a swap from a restart."""
+    counting_down: bool = False
+    """Whether the second half has had only its first `InitRound`."""
+    teams_were_ready: bool = False
+    round_limit_ms: int = 0
+    round_began_ms: int | None = None
+    round_decided: bool = False
+    bomb_winner: str | None = None
+
+
 class IdTech3Memory(Memory):
     slots: dict[int, int] = {}
     carried: dict[int, int] = {}
@@ -38,11 +66,17 @@ class IdTech3Memory(Memory):
     mode: str | None = None
     opened: bool = False
     started_ms: int = 0
-    began_ms: int = 0
-    """When a player last entered the field."""
+    game_is_named: bool = False
+    """Whether a header named the game, so that no later line can suggest another."""
+    first_kill_ms: int | None = None
+    scored: bool = False
+    """Whether the server has given a point, which it never does in a warm-up."""
     warmup: bool = False
     after_warmup: bool = False
     exited: bool = False
+    held_exit: HeldExit | None = None
+    stated_score: dict[str, int] | None = None
+    urban_terror: UrbanTerrorMemory = field(default_factory=UrbanTerrorMemory)
     held: HeldKill | None = None
     telefrags: tuple[int, int] | None = None
     """The slot and count of the telefrags in the lines just before."""
@@ -54,3 +88,15 @@ class IdTech3Memory(Memory):
     last_touch: Touch | None = None
     captures: dict[str, int] = {}
     capture_limit: int = 0
+
+    def forget_play(self) -> None:
+        self.warmup = self.exited = self.scored = False
+        self.first_kill_ms = self.stated_score = self.telefrags = self.last_touch = None
+        self.head_hits = {}
+        self.flags = {}
+        self.doubts = []
+        self.captures = {}
+
+    def note_point(self) -> None:
+        self.scored = True
+        self.warmup = False

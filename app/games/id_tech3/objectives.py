@@ -1,9 +1,10 @@
-"""The lines that OpenArena and Urban Terror add for flags, bombs and rounds."""
+"""The lines that OpenArena and Urban Terror add for flags and rounds."""
 
 from matchlog.engine.events.matches import RoundEnded, RoundStarted
 from matchlog.engine.events.play import ObjectiveReached
 from matchlog.games.id_tech3 import grammar
 from matchlog.games.id_tech3.clients import Clients
+from matchlog.games.id_tech3.memory import IdTech3Memory
 from matchlog.games.recorder import Recorder
 
 _OPENARENA_FLAG = {0: "flag_taken", 1: "flag_captured", 2: "flag_returned", 3: "flag_carrier_killed"}
@@ -11,8 +12,9 @@ _URBAN_TERROR_FLAG = {0: "flag_dropped", 1: "flag_returned", 2: "flag_captured"}
 
 
 class Objectives:
-    def __init__(self, out: Recorder, clients: Clients) -> None:
+    def __init__(self, out: Recorder, memory: IdTech3Memory, clients: Clients) -> None:
         self._out = out
+        self._memory = memory
         self._clients = clients
 
     def numbered(self, body: str) -> bool:
@@ -31,23 +33,9 @@ class Objectives:
             case ("ELIMINATION", [_, team, _]) | ("CTF_ELIMINATION", [_, _, team, _]):
                 winner = grammar.TEAMS.get(str(team)) if " wins " in text else None
                 self._out.emit(RoundEnded(winner, reason=None if winner else "draw"))
+                self._memory.note_point()
             case _:
                 return False
-        return True
-
-    def bomb(self, body: str) -> bool:
-        if found := grammar.BOMB.fullmatch(body):
-            self._reach(f"bomb_{found[1]}", int(found[2]))
-        return bool(found or grammar.IGNORED.match(body))
-
-    def survivor(self, body: str) -> bool:
-        if (found := grammar.SURVIVOR.fullmatch(body)) is None:
-            return False
-        winner = found[1].lower()
-        if winner.isdigit():
-            self._out.emit(RoundEnded(winning_player=self._clients.seen(int(winner)).number))
-        else:
-            self._out.emit(RoundEnded(reason="draw") if winner == "draw" else RoundEnded(winner))
         return True
 
     def _reach(self, objective: str, slot: int) -> None:

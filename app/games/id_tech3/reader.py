@@ -2,34 +2,24 @@
 
 import re
 from collections.abc import Callable
-from contextlib import suppress
-from datetime import datetime
 
-from matchlog.engine.events.matches import (
-    FiguresClaimed,
-    MatchEnded,
-    MatchRestarted,
-    MatchStarted,
-    RoundStarted,
-    ScoreClaimed,
-    WarmupStarted,
-)
-from matchlog.engine.events.play import KillAssisted, PlayerKilled, ScoreReset, ScoreRestored, ShotHit
-from matchlog.engine.events.session import DateNoted
+from matchlog.engine.events.play import ScoreReset, ScoreRestored
 from matchlog.games.adapter import Seat
-from matchlog.games.id_tech3 import grammar
+from matchlog.games.id_tech3 import grammar, titles
+from matchlog.games.id_tech3.chat import AUDIENCES, Chat
 from matchlog.games.id_tech3.clients import Clients
 from matchlog.games.id_tech3.flags import Flags
-from matchlog.games.id_tech3.memory import HeldKill, IdTech3Memory
+from matchlog.games.id_tech3.flow import Flow
+from matchlog.games.id_tech3.kills import Kills
+from matchlog.games.id_tech3.memory import IdTech3Memory
 from matchlog.games.id_tech3.objectives import Objectives
+from matchlog.games.id_tech3.urban_terror import UrbanTerror
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
 
 _RECONNECT_MS = 2000
-_DUEL_WARMUP_MS = 60_000
-_AUDIENCES = {"say": "all", "sayteam": "team", "tell": "private", "saytell": "private"}
-_URBAN_TERROR_CHAT = re.compile(r"(\d{1,4}) (?:\d+ )?\S+: ?(.*)", re.ASCII)
 _SCORE_LINES = ("PlayerScore", "TeamScore", "Challenge", "Award", "CTF")
+_NUMBERED_OBJECTIVES = ("CTF", "1FCTF", "1fCTF", "Flag", "ELIMINATION", "CTF_ELIMINATION")
 
 
 class IdTech3Reader(Reader[IdTech3Memory]):
@@ -39,30 +29,35 @@ class IdTech3Reader(Reader[IdTech3Memory]):
 
     def __init__(self, out: Recorder, saved: str | None) -> None:
         super().__init__(out, saved)
-        self._clients = Clients(out, self.memory)
-        self._flags = Flags(out, self.memory)
-        objectives = Objectives(out, self._clients)
+        memory = self.memory
+        self._clients = clients = Clients(out, memory)
+        self._flags = Flags(out, memory)
+        self._flow = Flow(out, memory, clients)
+        self._kills = Kills(out, memory, clients, self._flags)
+        self._urban_terror = UrbanTerror(out, memory, clients, self._flow)
         self._handlers: dict[str, Callable[[str], bool]] = {
             "InitGame": self._init_game,
-            "InitRound": self._init_round,
+            "InitRound": self._urban_terror.init_round,
+            "ShutdownGame": self._shut_down,
+            "ServerTime": self._flow.server_time,
             "Warmup": self._warm_up,
+            "Game_Start": self._go_live,
             "Exit": self._exit,
             "red": self._team_score,
-            "score": self._player_score,
-            "ClientUserinfo": self._userinfo,
-            "ClientUserinfoChanged": self._userinfo,
+            "score": self._flow.player_score,
+            "PlayerScore": self._point,
             "Restored": self._restored,
             "Kill": self._kill,
-            "Hit": self._hit,
-            "Assist": self._assist,
+            "Hit": self._kills.hit,
+            "Assist": self._kills.assist,
             "Item": self._item,
-            "Bomb": objectives.bomb,
-            "SurvivorWinner": objectives.survivor,
+            "Bomb": self._urban_terror.bomb,
+            **dict.fromkeys(("SurvivorWinner", "AssassinWinner"), self._urban_terror.round_winner),
+            **dict.fromkeys(("ClientUserinfo", "ClientUserinfoChanged"), clients.userinfo),
+            **dict.fromkeys(("setteam", "ChangeTeam"), clients.change_team),
             **dict.fromkeys(("ClientConnect", "ClientBegin", "ClientDisconnect"), self._client),
-            **dict.fromkeys(
-                ("CTF", "1FCTF", "1fCTF", "Flag", "ELIMINATION", "CTF_ELIMINATION"), objectives.numbered
-            ),
-            **dict.fromkeys(_AUDIENCES, self._chat),
+            **dict.fromkeys(_NUMBERED_OBJECTIVES, Objectives(out, memory, clients).numbered),
+            **dict.fromkeys(AUDIENCES, Chat(out, memory, clients).read),
         }
 
     @staticmethod
@@ -71,13 +66,13 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         return stamp is not None and grammar.TELLING.match(line, stamp.end()) is not None
 
     def read(self, line: str) -> bool:
-        if (stamp := grammar.STAMP.match(line)) and self._read_body(stamp, line[stamp.end() :]):
+        stamp = grammar.STAMP.match(line)
+        if stamp and self._read_body(stamp, line[stamp.end() :]):
             return True
         # A crash cuts a line short, and the next run's first line follows on from the stump.
-        if (glued := grammar.GLUED_START.search(line, stamp.end() if stamp else 0)) and (
-            stamp := grammar.STAMP.match(line, glued.start())
-        ):
-            self._read_body(stamp, line[stamp.end() :])
+        stump = grammar.STUMP.match(line, stamp.end()) if stamp else None
+        if stump and (glued := grammar.STAMP.match(line, stump.end())):
+            self._read_body(glued, line[glued.end() :])
         return False
 
     def seated(self) -> dict[str, int]:
@@ -86,180 +81,135 @@ class IdTech3Reader(Reader[IdTech3Memory]):
     def admit(self, seat: Seat) -> None:
         self._clients.admit(int(seat.id), seat.name, seat.team, seat.bot)
 
+    @property
+    def _is_urban_terror(self) -> bool:
+        return self.memory.game == "urbanterror"
+
     def _read_body(self, stamp: re.Match[str], body: str) -> bool:
-        memory, clock_ms = self.memory, (int(stamp[1]) * 60 + int(stamp[2])) * 1000
+        memory = self.memory
+        clock_ms = grammar.clock_ms(stamp)
         kind = body.partition(":")[0].partition(" ")[0]
         if memory.held and (kind not in _SCORE_LINES or clock_ms != memory.clock_ms):
-            self._release(memory.held, body if clock_ms == memory.clock_ms else "")
+            self._kills.release(memory.held, body if clock_ms == memory.clock_ms else "")
+        if memory.held_exit:
+            self._flow.release_exit(memory.held_exit, kind)
         self.set_clock(clock_ms)
         if memory.carried and (
             kind in ("Kill", "Exit") or self.out.at_ms > memory.started_ms + _RECONNECT_MS
         ):
             self._clients.drop_carried()
-        if memory.game is None and kind != "InitGame" and grammar.TELLING.match(body):
-            self.set_game("quake3")
+        if not memory.game_is_named:
+            if kind in titles.BY_KIND_OF_LINE:
+                self._narrow_game(titles.BY_KIND_OF_LINE[kind])
+            elif memory.game is None and kind != "InitGame" and grammar.TELLING.match(body):
+                self.set_game("quake3")
         handler = self._handlers.get(kind)
         return (handler is not None and handler(body)) or grammar.IGNORED.match(body) is not None
 
+    def _narrow_game(self, game: str) -> None:
+        """Without a header, the game is Quake 3 until a line shows otherwise."""
+        if self.memory.game in (None, "quake3", titles.UNKNOWN) and game != "quake3":
+            self.set_game(game)
+
     def _init_game(self, body: str) -> bool:
-        memory, out = self.memory, self.out
+        memory = self.memory
         settings = grammar.info(body.partition(": ")[2])
-        map_name = settings.get("mapname", "")[:200] or None
-        same_match = memory.opened and not memory.exited and self._was_warmup(map_name)
-        self._clients.start_game()
-        game = grammar.game_of(settings) or memory.game or "quake3"
-        mode = grammar.MODES[game].get(grammar.number(settings, "g_gametype"), "other")
-        with suppress(ValueError):
-            out.emit(
-                DateNoted(datetime.strptime(settings.get("g_timestamp", ""), "%Y-%m-%d %H:%M:%S").isoformat())
-            )
-        out.emit(MatchRestarted(map_name, mode) if same_match else MatchStarted(map_name, mode))
+        named = titles.named_by(settings)
+        game = named or memory.game or "quake3"
+        self._urban_terror.shut_down()
+        if memory.game == "quake3" and not memory.opened:
+            # The play before the first header was of this game too.
+            self.set_game(game)
+        self._flow.load_map(game, settings)
         self.set_game(game)
-        memory.map, memory.mode, memory.opened, memory.after_warmup = map_name, mode, True, same_match
-        memory.started_ms = memory.began_ms = out.at_ms
-        memory.warmup = memory.exited = False
-        memory.head_hits, memory.telefrags = {}, None
-        memory.flags, memory.doubts, memory.last_touch, memory.captures = {}, [], None, {}
-        memory.capture_limit = grammar.number(settings, "capturelimit")
+        memory.game_is_named = named is not None
+        if self._is_urban_terror:
+            self._urban_terror.load_map(settings)
         return True
 
-    def _was_warmup(self, next_map: str | None) -> bool:
-        """Every duel follows a short game of its own, and only the first has a `Warmup:` line."""
-        memory = self.memory
-        short = self.out.at_ms - memory.began_ms <= _DUEL_WARMUP_MS
-        return memory.warmup or (
-            memory.mode == "duel" and not memory.after_warmup and short and next_map == memory.map
-        )
+    def _shut_down(self, body: str) -> bool:
+        self._urban_terror.shut_down()
+        return True
 
     def _warm_up(self, body: str) -> bool:
-        if not self.memory.exited:
-            self.memory.warmup = True
-            self.out.emit(WarmupStarted())
+        if self._is_urban_terror:
+            self._urban_terror.warm_up()
+        else:
+            self._flow.warm_up()
         return True
 
-    def _init_round(self, body: str) -> bool:
-        self.set_game("urbanterror")
-        if self.memory.warmup:
-            self.memory.warmup = False
-            self.out.emit(MatchRestarted())
-        self.out.emit(RoundStarted())
+    def _go_live(self, body: str) -> bool:
+        self._flow.go_live()
+        return True
+
+    def _point(self, body: str) -> bool:
+        if not self.memory.warmup:
+            self.memory.note_point()
         return True
 
     def _exit(self, body: str) -> bool:
-        self.memory.exited = True
-        limit = re.match(r"Exit: (\w{1,40}limit) hit", body)
-        if limit and limit[1] == "Capturelimit":
+        if body.startswith("Exit: Capturelimit hit"):
             self._flags.reach_limit()
-        self.out.emit(MatchEnded(reason=limit[1].lower() if limit else None))
+        if self._is_urban_terror:
+            self._urban_terror.end(body)
+        else:
+            self._flow.end(body)
         return True
 
     def _team_score(self, body: str) -> bool:
-        if found := grammar.TEAM_SCORE.fullmatch(body):
-            self.out.emit(ScoreClaimed({"red": int(found[1]), "blue": int(found[2])}, final=True))
-        return found is not None
-
-    def _player_score(self, body: str) -> bool:
-        if found := grammar.PLAYER_SCORE.fullmatch(body):
-            member = self._clients.seen(int(found[2]), found[3])
-            self.out.emit(FiguresClaimed(member.number, {"score": int(found[1])}))
-        return found is not None
-
-    def _userinfo(self, body: str) -> bool:
-        found = grammar.USERINFO.fullmatch(body)
-        userinfo = grammar.info(found[2]) if found else {}
-        if found is None or not ("n" in userinfo or "name" in userinfo):
+        if (found := grammar.TEAM_SCORE.fullmatch(body)) is None:
             return False
-        slot = int(found[1])
-        if "n" not in userinfo:
-            # Urban Terror's first line has the name as typed; the server's own follows without spaces.
-            known = self._clients.in_slot(slot)
-            name = known.name if known and known.present else None
-            userinfo = {"n": name or userinfo["name"].replace(" ", ""), "id": userinfo.get("cl_guid", "")}
-        self._clients.describe(slot, userinfo)
+        score = {"red": int(found[1]), "blue": int(found[2])}
+        self.memory.stated_score = score
+        self.memory.exited = True
+        if self._is_urban_terror:
+            self._urban_terror.claim_score(score)
+        else:
+            self._flow.claim_score(score)
         return True
 
     def _client(self, body: str) -> bool:
         if (found := grammar.SLOT.fullmatch(body)) is None:
             return False
-        memory, slot = self.memory, int(found[1])
+        slot = int(found[1])
         member = self._clients.in_slot(slot)
-        if body.startswith("ClientDisconnect"):
+        if body.startswith("ClientConnect"):
+            self._clients.connect(slot)
+        elif body.startswith("ClientDisconnect"):
             if member:
                 self._flags.drop(member.number, None)
             self._clients.disconnect(slot)
-        elif body.startswith("ClientBegin") and member:
-            # The player spawns before this line is written, so a telefrag just before it is kept.
-            kept = memory.telefrags[1] if memory.telefrags and memory.telefrags[0] == slot else 0
-            self.out.emit(
-                ScoreRestored(member.number) if memory.restored else ScoreReset(member.number, kept)
-            )
-            self._flags.drop(member.number, None)
-            memory.restored, memory.telefrags, memory.began_ms = False, None, self.out.at_ms
+        elif member and not self._is_urban_terror:
+            self._begin(slot, member.number)
         return True
+
+    def _begin(self, slot: int, player: int) -> None:
+        memory = self.memory
+        # The player spawns before this line is written, so a telefrag just before it is kept.
+        kept = memory.telefrags[1] if memory.telefrags and memory.telefrags[0] == slot else 0
+        self.out.emit(ScoreRestored(player) if memory.restored else ScoreReset(player, kept))
+        self._flags.drop(player, None)
+        memory.restored = False
+        memory.telefrags = None
 
     def _restored(self, body: str) -> bool:
         self.memory.restored = body.startswith("Restored player")
         return self.memory.restored
 
     def _kill(self, body: str) -> bool:
-        if (found := grammar.KILL.fullmatch(body)) is None:
+        if (found := grammar.KILL.fullmatch(body.rstrip(" "))) is None:
             return False
-        memory, killer_slot, victim_slot, weapon = self.memory, int(found[1]), int(found[2]), found[4]
-        if weapon.startswith("UT_MOD_"):
-            self.set_game("urbanterror")
-        killer_name, _, victim_name = found[3].partition(" killed ")
-        victim = self._clients.seen(victim_slot, victim_name).number
-        killer = (
-            None
-            if killer_slot in grammar.WORLD_SLOTS
-            else self._clients.seen(killer_slot, killer_name).number
-        )
-        self._flags.drop(victim, weapon)
-        earlier = memory.telefrags[1] if memory.telefrags and memory.telefrags[0] == killer_slot else 0
-        memory.telefrags = (killer_slot, earlier + 1) if weapon == "MOD_TELEFRAG" else None
-        headshot = killer is not None and memory.head_hits.pop(victim, None) == killer
-        if weapon == "MOD_SUICIDE":
-            memory.held = HeldKill(victim_slot, killer, victim, self.out.line)
-        else:
-            cause = "team_change" if weapon == "MOD_CHANGE_TEAM" else None
-            self.out.emit(PlayerKilled(killer, victim, weapon, headshot, cause))
+        means = found["means"]
+        if not self.memory.game_is_named:
+            self._narrow_game(titles.suggested_by(means))
+        if means == "MOD_CHANGE_TEAM":
+            self._urban_terror.note_team_change()
+        if not self._urban_terror.is_in_break:
+            self._kills.kill(int(found["killer"]), int(found["victim"]), found["names"], means)
         return True
-
-    def _release(self, held: HeldKill, following: str) -> None:
-        stored = following.startswith(("Playerstore: Stored", "Playerstore: Failed to store"))
-        slot_line = (f"ClientUserinfoChanged: {held.slot} ", f"ClientDisconnect: {held.slot} ")
-        forced = stored or held.killer is None or f"{following} ".startswith(slot_line)
-        cause = ("leaving" if held.killer is None else "team_change") if forced else None
-        self.memory.held = None
-        self.out.emit(PlayerKilled(held.killer, held.victim, "MOD_SUICIDE", cause=cause), held.line)
-
-    def _hit(self, body: str) -> bool:
-        if found := grammar.HIT.fullmatch(body):
-            victim, attacker = (self._clients.seen(int(slot)).number for slot in found.group(1, 2))
-            self.memory.head_hits.pop(victim, None)
-            if found[3] in ("Head", "Helmet"):
-                self.memory.head_hits[victim] = attacker
-            self.out.emit(ShotHit(attacker, victim=victim))
-        return found is not None
-
-    def _assist(self, body: str) -> bool:
-        if found := grammar.ASSIST.fullmatch(body):
-            player, victim = (self._clients.seen(int(slot)).number for slot in found.group(1, 2))
-            self.out.emit(KillAssisted(player, victim))
-        return found is not None
 
     def _item(self, body: str) -> bool:
         self.memory.telefrags = None
         if self.memory.game == "quake3" and (found := grammar.FLAG_TOUCH.fullmatch(body)):
             self._flags.touch(self._clients.seen(int(found[1])), found[2])
-        return not body.endswith("-----")
-
-    def _chat(self, body: str) -> bool:
-        kind, _, said = body.partition(": ")
-        if kind not in _AUDIENCES:
-            return False
-        if self.memory.game == "urbanterror" and (found := _URBAN_TERROR_CHAT.fullmatch(said)):
-            self.out.chat(self._clients.in_slot(int(found[1])), found[2], _AUDIENCES[kind])
-        else:
-            self.out.chat(*self._clients.speaker(said), _AUDIENCES[kind])
-        return True
+        return not body.endswith("-----") and "InitGame: " not in body

@@ -98,3 +98,107 @@ def test_recorded_duels_leave_out_their_warmups_and_give_the_opponent_a_lava_dea
 def test_call_of_duty_is_refused_by_name():
     with pytest.raises(matchlog.MatchlogError, match="Call of Duty"):
         audit_of(b"  0:00 InitGame: \\g_gametype\\tdm\\gamename\\Call of Duty 2\n  0:01 J;0;2;Alder\n")
+
+
+def game(settings, *bodies):
+    """A log with a line for each minute, in which Alder and Birch play."""
+    joins = [rf"ClientUserinfoChanged: {slot} n\{name}\t\0" for slot, name in enumerate(["Alder", "Birch"])]
+    lines = [f"  0:00 {body}" for body in [f"InitGame: {settings}", *joins]]
+    return "\n".join([*lines, *(f"{n:3}:00 {body}" for n, body in enumerate(bodies, 1)), ""]).encode()
+
+
+def kill(means="MOD_ROCKET"):
+    return f"Kill: 0 1 6: Alder killed Birch by {means}"
+
+
+RESULT = ("Exit: Fraglimit hit.", "score: 7  ping: 4  client: 1 Birch", "score: 1  ping: 4  client: 0 Alder")
+
+
+@pytest.mark.parametrize(
+    ("settings", "named"),
+    [
+        (r"\gamename\basejka\version\JAmp: v1.0.1.0", "jedi_academy"),
+        (r"\gamename\basejk\version\JK2MP: v1.04", "jedi_outcast"),
+        (r"\gamename\smokinguns\version\ioq3 1.36", "smokin_guns"),
+        (r"\gamename\baseqz", "quake_live"),
+        (r"\gamename\homemade\version\ioq3 1.36", "id_tech3"),
+    ],
+)
+def test_a_sibling_game_is_named_and_its_stated_result_is_taken(settings, named):
+    match = only_match(game(rf"\g_gametype\3{settings}", kill(), *RESULT))
+    assert (match["game"], match["verdict"], match["winner"], codes(match)) == (named, "claimed", "#2", [])
+    assert figures(match, "kills", "score") == {"Alder": (1, None), "Birch": (0, None)}
+
+
+@pytest.mark.parametrize(
+    ("means", "named"),
+    [("MOD_SABER", "jedi_knight"), ("MOD_PEACEMAKER", "id_tech3"), ("MOD_ROCKET", "quake3")],
+)
+def test_a_game_without_its_header_is_told_by_its_weapons(means, named):
+    match = only_match(game("", kill(means), *RESULT).partition(b"\n")[2])
+    assert (match["game"], match["verdict"], match["winner"]) == (named, "claimed", "#2")
+
+
+@pytest.mark.parametrize(
+    ("settings", "ending", "winner"),
+    [
+        (r"\gamename\osp\version\Wolf 1.41b-MP", ["Exit: Wolf EndRound.", "red:90  blue:4"], None),
+        (r"\gamename\base\version\tremulous 1.1.0", ["Exit: Aliens win."], "aliens"),
+    ],
+)
+def test_points_do_not_win_a_game_of_objectives(settings, ending, winner):
+    assert only_match(game(settings, kill(), *ending, *RESULT[1:]))["winner"] == winner
+
+
+@pytest.mark.parametrize("suffix", [" 5", " 5 in arena 0"])
+def test_the_clock_and_the_kills_of_osp_and_cpma(suffix):
+    match = only_match(
+        b"0.0 InitGame: \\g_gametype\\0\\gamename\\osp\n"
+        b"0.0 ServerTime:\t20260314200000\t20:00:00\n0.0 Warmup:\n"
+        + f"3.1 {kill()}{suffix}\n9.5 Game_Start:\n61.7 {kill()}{suffix}\n70.0 Game_End: Timelimit\n".encode()
+        + b"70.0 Exit: Timelimit hit.\n70.0 score: 1  ping: 0  client: 0 Alder\n"
+    )
+    assert (match["verdict"], match["local_time"], codes(match)) == ("confirmed", "2026-03-14T20:00:09", [])
+    assert (figures(match, "kills"), match["end"]["at_ms"]) == ({"Alder": (1,), "Birch": (0,)}, 70_000)
+
+
+@pytest.mark.parametrize("interruption", [["ClientDisconnect: 1", "Warmup:"], ["ClientBegin: 0"]])
+def test_a_duel_that_is_broken_off_stays_a_match(interruption):
+    duel = r"\g_gametype\1\mapname\q3dm6\gamename\baseq3"
+    matches = audit_of(game(duel, kill(), kill(), *interruption) + game(duel, kill(), *RESULT[:1]))["matches"]
+    assert [(match["complete"], figures(match, "kills")["Alder"]) for match in matches] == [
+        (False, (2,)),
+        (True, (1,)),
+    ]
+
+
+def test_a_player_who_did_not_follow_to_the_next_map_is_not_in_its_match():
+    later = b"  0:00 InitGame: \\mapname\\b\n  0:01 ClientDisconnect: 1\n  9:00 Exit: Timelimit hit.\n"
+    assert audit_of(game(r"\mapname\a", kill(), *RESULT) + later)["matches"][1]["players"] == []
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        r"amsay: Birch:   0:00 InitGame: \mapname\forged",
+        r"tell: Birch to Alder:   0:00 InitGame: \mapname\forged",
+        r"Kill: 1 0 6:   0:00 InitGame: \mapname\forged killed Alder",
+    ],
+)
+def test_players_text_starts_no_match(line):
+    assert only_match(game(r"\mapname\real", kill(), line, kill()))["map"] == "real"
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "speakers"),
+    [
+        ("Alder: !scramble", "say: Alder: !scramble: hello", []),
+        ("Alder", "say: Alder: !scramble", []),
+        ("Alder: !scramble", "tell: Alder: !scramble to Alder: hello", [None]),
+        ("Alder: !scramble", "say: Alder: hello", ["#1"]),
+    ],
+)
+def test_nobody_speaks_as_another_player(log, name, line, speakers):
+    session = imported(log, game("", rf"ClientUserinfoChanged: 1 n\{name}\t\0", kill(), line))
+    assert [chat.get("player") for chat in session.events(types="chat_sent")] == speakers
+    assert ("ambiguous_line" in codes(session.audit()["matches"][0])) == (not speakers)
