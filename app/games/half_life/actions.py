@@ -15,59 +15,67 @@ from matchlog.engine.events.play import (
 )
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.memory import HalfLifeMemory
-from matchlog.games.half_life.players import Players, parse
+from matchlog.games.half_life.players import Players
+from matchlog.games.half_life.readings import Reading
+from matchlog.games.half_life.titles import Titles
+from matchlog.games.half_life.tokens import Token
 from matchlog.games.recorder import Recorder
 
 _FULL_HEALTH = 100
 _ASSIST_DAMAGE = 25
 _MOST_REPEATS = 4096
+_AUDIENCES = {"say": "all", "say_team": "team"}
 _SHOTS: dict[str, type[ShotFired | ShotHit]] = {"shot_fired": ShotFired, "shot_hit": ShotHit}
 
 
 class Actions:
-    """Each handler takes the player and what follows the verb."""
+    """Each handler says whether it understood the line."""
 
-    def __init__(
-        self, out: Recorder, memory: HalfLifeMemory, players: Players, narrow_game: Callable[[str], None]
-    ) -> None:
+    def __init__(self, out: Recorder, memory: HalfLifeMemory, players: Players, titles: Titles) -> None:
         self._out = out
         self._memory = memory
         self._players = players
-        self._narrow_game = narrow_game
+        self._titles = titles
         self.repeats: dict[str, Callable[[], bool]] = {}
         """What to do for a line that was seen before. Most shots, hits and ignored lines were."""
-        self._handlers: dict[str, Callable[[str, str], bool]] = {
+        self._handlers: dict[str, Callable[[Reading], bool]] = {
             "attacked": self._attacked,
             "killed": self._killed,
             "committed": self._suicide,
             "was": self._bombed,
-            "assisted": lambda who, rest: self._assisted(who, rest, flash=False),
-            "flash-assisted": lambda who, rest: self._assisted(who, rest, flash=True),
-            "say": lambda who, rest: self._said(who, rest, "all"),
-            "say_team": lambda who, rest: self._said(who, rest, "team"),
-            "connected": lambda who, rest: self._arrived(who, connecting=True),
-            "entered": lambda who, rest: self._arrived(who, connecting=False),
+            **dict.fromkeys(("assisted", "flash-assisted"), self._assisted),
+            **dict.fromkeys(_AUDIENCES, self._said),
+            **dict.fromkeys(("connected", "entered"), self._arrived),
             "disconnected": self._disconnected,
             "joined": self._joined_team,
             "switched": self._switched,
             "changed": self._changed,
         }
 
-    def read(self, body: str, who: str, verb: str, rest: str) -> bool:
+    def read(self, body: str, line: Reading) -> bool:
+        verb = line.verb
+        if line.who.is_console and verb not in _AUDIENCES:
+            return True
         if verb == "triggered":
-            action = self._triggered(who, rest)
+            action = self._triggered(line)
         elif handler := self._handlers.get(verb):
-            return handler(who, rest)
-        elif verb in grammar.IGNORED_VERBS or verb.startswith("sv_throw_"):
+            return handler(line)
+        elif (
+            verb in grammar.IGNORED_VERBS
+            or verb.startswith("sv_throw_")
+            or grammar.NOTES.fullmatch(line.rest)
+        ):
             action = _ignore
         else:
             return False
         if len(self.repeats) >= _MOST_REPEATS:
             self.repeats.clear()
-        self.repeats[body] = action
+        # Which of several readings holds depends on who is connected at the time.
+        if line.is_sole:
+            self.repeats[body] = action
         return action()
 
-    def _number(self, who: str) -> int:
+    def _number(self, who: Token) -> int:
         return self._players.acting(who).number
 
     def _die(self, event: PlayerKilled) -> None:
@@ -81,14 +89,13 @@ class Actions:
             if helper is not None and hurt_by[helper] > _ASSIST_DAMAGE:
                 self._out.emit(KillAssisted(helper, event.victim, inferred=True))
 
-    def _killed(self, who: str, rest: str) -> bool:
-        if rest.startswith("other "):
-            return True
-        if (found := grammar.KILL.match(rest)) is None:
-            return False
-        if '>" [' in rest:
-            self._narrow_game("csgo")
-        killer, victim, weapon, notes = self._number(who), self._number(found[1]), found[2], found[3]
+    def _killed(self, line: Reading) -> bool:
+        if line.other is None or (found := grammar.KILL.match(line.rest)) is None:
+            return line.rest.startswith("other ")
+        if line.has_position:
+            self._titles.narrow("csgo")
+        killer, victim = self._number(line.who), self._number(line.other)
+        weapon, notes = found.groups()
         if '"feign_death"' in notes:
             self._memory.feigned = victim
             self._out.emit(DeathFeigned(killer, victim, weapon))
@@ -96,125 +103,138 @@ class Actions:
             self._die(PlayerKilled(killer, victim, weapon, "headshot" in notes))
         return True
 
-    def _suicide(self, who: str, rest: str) -> bool:
-        if found := grammar.WEAPON.match(rest):
-            victim = self._number(who)
+    def _suicide(self, line: Reading) -> bool:
+        if found := grammar.WEAPON.match(line.rest):
+            victim = self._number(line.who)
             # CS2 follows a death by the bomb with a suicide line for the same death.
             bombed_ms = self._memory.bombed.pop(victim, None)
             if bombed_ms is None or self._out.at_ms - bombed_ms > 1000:
                 self._die(PlayerKilled(victim, victim, found[1]))
         return found is not None
 
-    def _bombed(self, who: str, rest: str) -> bool:
-        if not rest.startswith("killed by the bomb"):
+    def _bombed(self, line: Reading) -> bool:
+        if not line.rest.startswith("killed by the bomb"):
             return False
-        victim = self._number(who)
+        victim = self._number(line.who)
         self._memory.bombed[victim] = self._out.at_ms
         self._die(PlayerKilled(None, victim, cause="bomb"))
         return True
 
-    def _attacked(self, who: str, rest: str) -> bool:
-        if (found := grammar.ATTACK.match(rest)) is None:
-            return rest.startswith("other ")
+    def _attacked(self, line: Reading) -> bool:
+        who, other = line.who, line.other
+        if other is None or (found := grammar.ATTACK.match(line.rest)) is None:
+            return line.rest.startswith("other ")
         attacker = self._number(who)
         # When a CS2 player hurts themselves, the second id can be stray bytes.
-        victim = attacker if parse(found[1])[:2] == parse(who)[:2] else self._number(found[1])
-        logged, health = int(found[3]), max(int(found[4]), 0)
+        victim = attacker if other.userid == who.userid and other.name == who.name else self._number(other)
+        logged, health = int(found[2]), max(int(found[3]), 0)
         lost = logged if health else min(logged, self._memory.health.get(victim, _FULL_HEALTH))
         self._memory.health[victim] = health
         hurt_by = self._memory.hurt_by.setdefault(victim, {})
         hurt_by[attacker] = hurt_by.get(attacker, 0) + lost
-        self._out.emit(PlayerDamaged(attacker, victim, lost, found[2], logged - lost, health))
+        self._out.emit(PlayerDamaged(attacker, victim, lost, found[1], logged - lost, health))
         return True
 
-    def _assisted(self, who: str, rest: str, flash: bool) -> bool:
-        if found := grammar.ASSIST.match(rest):
-            self._out.emit(KillAssisted(self._number(who), self._number(found[1]), flash))
-        return found is not None
+    def _assisted(self, line: Reading) -> bool:
+        if line.other is None or not line.rest.startswith("killing PLAYER"):
+            return False
+        flash = line.verb == "flash-assisted"
+        self._out.emit(KillAssisted(self._number(line.who), self._number(line.other), flash))
+        return True
 
-    def _triggered(self, who: str, rest: str) -> Callable[[], bool]:
+    def _triggered(self, line: Reading) -> Callable[[], bool]:
+        """Games, maps and plugins have hundreds of triggers, and few of them bear on a result."""
+        who, rest = line.who, line.rest
         if (found := grammar.TRIGGER.match(rest)) is None:
-            return lambda: False
-        name, against = found.groups()
-        if name in grammar.IGNORED_PLAYER_TRIGGERS:
-            return _ignore
+            return _refuse
+        name = found[1]
         if name in _SHOTS:
             return partial(self._shot, _SHOTS[name], who, _weapon(rest))
-        if name == "damage" and (amounts := grammar.TF2_DAMAGE.match(rest, found.end())):
+        if name == "damage":
+            if (amounts := grammar.TF2_DAMAGE.search(rest)) is None or (
+                line.other is None and "against" in rest
+            ):
+                return _refuse
             logged, lost = int(amounts[1]), int(amounts[2] or amounts[1])
-            return partial(self._damaged, who, against, lost, _weapon(rest), max(logged - lost, 0))
-        return partial(self._other_trigger, who, name, against, rest)
+            return partial(self._damaged, line, lost, _weapon(rest), max(logged - lost, 0))
+        if name == "kill assist":
+            return partial(self._kill_assist, who, line.other) if line.other else _refuse
+        if name in ("matchpause", "matchunpause"):
+            return partial(self._pause, who, name == "matchpause")
+        flag = grammar.TF2_FLAG.search(rest) if name == "flagevent" else None
+        if objective := grammar.TF2_FLAG_OBJECTIVES[flag[1]] if flag else grammar.OBJECTIVES.get(name):
+            return partial(self._objective, who, objective)
+        return _refuse if name == "flagevent" else _ignore
 
-    def _shot(self, kind: type[ShotFired | ShotHit], who: str, weapon: str | None) -> bool:
+    def _shot(self, kind: type[ShotFired | ShotHit], who: Token, weapon: str | None) -> bool:
         self._out.emit(kind(self._players.acting(who).number, weapon))
         return True
 
-    def _damaged(self, who: str, against: str | None, lost: int, weapon: str | None, overkill: int) -> bool:
+    def _damaged(self, line: Reading, lost: int, weapon: str | None, overkill: int) -> bool:
         acting = self._players.acting
-        attacker, victim = acting(who).number, acting(against).number if against else None
+        attacker, victim = acting(line.who).number, acting(line.other).number if line.other else None
         self._out.emit(PlayerDamaged(attacker, victim, lost, weapon, overkill))
         return True
 
-    def _other_trigger(self, who: str, name: str, against: str | None, rest: str) -> bool:
-        out = self._out
-        if name == "kill assist" and against:
-            player, victim = self._number(who), self._number(against)
-            if victim != self._memory.feigned:
-                out.emit(KillAssisted(player, victim))
-        elif name in ("matchpause", "matchunpause"):
-            member = self._players.acting(who)
-            out.emit(
-                MatchPaused("pause", member.team, member.number) if name == "matchpause" else MatchResumed()
-            )
-        else:
-            return self._objective(who, name, rest)
+    def _kill_assist(self, who: Token, against: Token) -> bool:
+        player, victim = self._number(who), self._number(against)
+        if victim != self._memory.feigned:
+            self._out.emit(KillAssisted(player, victim))
         return True
 
-    def _objective(self, who: str, name: str, rest: str) -> bool:
-        flag = grammar.TF2_FLAG.search(rest) if name == "flagevent" else None
-        objective = grammar.TF2_FLAG_OBJECTIVES[flag[1]] if flag else grammar.OBJECTIVES.get(name)
-        if objective:
-            member, capture = self._players.acting(who), objective == "flag_captured"
-            if capture:
-                self._memory.captured_ms = self._out.at_ms
-            self._out.emit(ObjectiveReached(objective, member.team, (member.number,), capture))
-        return objective is not None
-
-    def _said(self, who: str, rest: str, audience: str) -> bool:
-        if found := grammar.SAID.fullmatch(rest):
-            self._out.chat(
-                None if parse(who).id == "Console" else self._players.acting(who), found[1], audience
-            )
-        return found is not None
-
-    def _arrived(self, who: str, connecting: bool) -> bool:
-        self._players.arrive(who, connecting)
+    def _pause(self, who: Token, pausing: bool) -> bool:
+        member = self._players.acting(who)
+        self._out.emit(MatchPaused("pause", member.team, member.number) if pausing else MatchResumed())
         return True
 
-    def _disconnected(self, who: str, rest: str) -> bool:
-        self._players.leave(who, rest)
+    def _objective(self, who: Token, objective: str) -> bool:
+        member, capture = self._players.acting(who), objective == "flag_captured"
+        if capture:
+            self._memory.captured_ms = self._out.at_ms
+        self._out.emit(ObjectiveReached(objective, member.team, (member.number,), capture))
         return True
 
-    def _joined_team(self, who: str, rest: str) -> bool:
-        if found := grammar.JOINED_TEAM.match(rest):
-            self._players.switch(who, grammar.team(found[1]))
+    def _said(self, line: Reading) -> bool:
+        if not line.rest.startswith('"'):
+            return False
+        text = line.rest[1:].rstrip(" ").removesuffix(" (dead)").removesuffix('"')
+        member = None if line.who.is_console else self._players.acting(line.who)
+        certain = line.is_sole and member is not None and member.account == line.who.account
+        self._out.chat(member, text, _AUDIENCES[line.verb], certain)
+        return True
+
+    def _arrived(self, line: Reading) -> bool:
+        self._players.arrive(line.who, connecting=line.verb == "connected")
+        return True
+
+    def _disconnected(self, line: Reading) -> bool:
+        self._players.leave(line.who, line.rest)
+        return True
+
+    def _joined_team(self, line: Reading) -> bool:
+        if found := grammar.JOINED_TEAM.match(line.rest):
+            self._players.switch(line.who, grammar.team(found[1]))
         return found is not None
 
-    def _switched(self, who: str, rest: str) -> bool:
-        if found := grammar.SWITCHED.match(rest):
-            self._narrow_game("csgo")
-            self._players.switch(who, grammar.team(found[1]))
+    def _switched(self, line: Reading) -> bool:
+        if found := grammar.SWITCHED.match(line.rest):
+            self._titles.narrow("csgo")
+            self._players.switch(line.who, grammar.team(found[2]), old_team=grammar.team(found[1]))
         return found is not None
 
-    def _changed(self, who: str, rest: str) -> bool:
-        if found := grammar.NEW_NAME.match(rest):
-            self._out.rename(self._players.acting(who), found[1])
-        elif rest.startswith("role to "):
+    def _changed(self, line: Reading) -> bool:
+        if found := grammar.NEW_NAME.match(line.rest):
+            self._out.rename(self._players.acting(line.who), found[1])
+        elif line.rest.startswith("role to "):
             # Often a player's only line before the round starts.
-            self._players.acting(who)
+            self._players.acting(line.who)
         else:
             return False
         return True
+
+
+def _refuse() -> bool:
+    return False
 
 
 def _ignore() -> bool:

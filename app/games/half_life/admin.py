@@ -7,8 +7,8 @@ and of their arguments only a plain number.
 import re
 
 from matchlog.engine.events.matches import AdminActed
-from matchlog.games.half_life import grammar
 from matchlog.games.half_life.players import Players
+from matchlog.games.half_life.tokens import Token
 from matchlog.games.recorder import Recorder
 from matchlog.projections.matches.conventions import PLAY_SETTINGS
 
@@ -41,9 +41,14 @@ _PLUGIN_ACTIONS = {
 _RCON = re.compile(r'rcon from "[^"]*": command "(.*)"|Rcon: "rcon -?\d+ (?:"[^"]*"|\S+) (.*)" from "[^"]*"')
 _QUOTED = re.compile(r'"([^"]*)"')
 _NUMBER = re.compile(r"-?\d{1,6}(?:\.\d{1,6})?|true|false", re.ASCII)
-_KICK = re.compile(r'(Kick|Ban|Banid): (".*>") was (?:kicked|banned)(?:.*? by "(.*?)")?')
+_KICK = re.compile(r'(Kick|Ban|Banid): "')
+_KICKED = re.compile(r'>" (?=was (?:kicked|banned))')
+_KICKED_PLAINLY = re.compile(r'>" (?=was [a-z ]{6,30}(?:"[^"]*" by )?"[^"]*"(?: \(\w+ "[^"]*"\))?\s*$)')
+_KICKER = re.compile(r' by "(.{0,200}?)"(?: \(\w+ "|\s*$)')
 _FACEIT = re.compile(rf"\[FACEIT\] Admin \S+ ({'|'.join(_PLUGIN_ACTIONS)})")
-_SOURCEMOD = re.compile(r'\[\w+\.smx\] (".*?>") (kicked|banned|slayed|slapped|changed map)(?: (".*>"))?')
+_SOURCEMOD = re.compile(r'\[[\w/-]{1,80}\.smx\] "')
+_ADMIN_END = re.compile(r'>" (changed map|\w+)( ")?')
+_TARGET_END = re.compile(r'>"(?: \(\w+ "|\s*$)')
 _SOURCEMOD_ACTIONS = {
     "kicked": "kick",
     "banned": "ban",
@@ -73,23 +78,37 @@ class Admin:
         return True
 
     def kick(self, body: str) -> bool:
-        if found := _KICK.match(body):
-            by = self._out.present_named(found[3] or "")
-            action = "kick" if found[1] == "Kick" else "ban"
-            self._out.emit(AdminActed(action, player=self._player(found[2]), by=by.number if by else None))
-        return found is not None
+        if (found := _KICK.match(body)) is None:
+            return False
+        cuts = (self._players.cut(body, found.end(), ending) for ending in (_KICKED_PLAINLY, _KICKED))
+        if (cut := next(filter(None, cuts), None)) is None:
+            return False
+        kicked, end = cut
+        kicker = _KICKER.search(body, end.end())
+        # A player can take the console's name.
+        by = self._out.present_named(kicker[1]) if kicker and kicker[1] != "Console" else None
+        action = "kick" if found[1] == "Kick" else "ban"
+        self._out.emit(AdminActed(action, player=self._number(kicked), by=by.number if by else None))
+        return True
 
     def plugin(self, body: str) -> bool:
         if found := _FACEIT.match(body):
             self._out.emit(AdminActed(_PLUGIN_ACTIONS[found[1]]))
         elif found := _SOURCEMOD.match(body):
-            player, by = self._player(found[3] or ""), self._player(found[1])
-            self._out.emit(AdminActed(_SOURCEMOD_ACTIONS[found[2]], player=player, by=by))
+            self._sourcemod(body, found.end())
         return found is not None
 
-    def _player(self, quoted: str) -> int | None:
-        found = grammar.ANY_PLAYER.match(quoted)
-        member = self._players.named(found[1]) if found else None
+    def _sourcemod(self, body: str, start: int) -> None:
+        if (cut := self._players.cut(body, start, _ADMIN_END)) is None:
+            return
+        admin, end = cut
+        if action := _SOURCEMOD_ACTIONS.get(end[1]):
+            target = self._players.cut(body, end.end(), _TARGET_END) if end[2] else None
+            player = self._number(target[0]) if target else None
+            self._out.emit(AdminActed(action, player=player, by=self._number(admin)))
+
+    def _number(self, token: Token) -> int | None:
+        member = None if token.is_console else self._players.named(token)
         return member.number if member else None
 
 

@@ -4,75 +4,52 @@ import re
 
 
 def _compile(pattern: str) -> re.Pattern[str]:
-    """In a pattern, PLAYER stands for a quoted player and @ for an optional position."""
-    # The first choice is only a quicker way to match most of what the second does.
-    player = r'"([^<"]{0,200}+<\d{1,10}+><[^>"]{0,40}+><[^>"]{0,30}+>|.{0,200}?<-?\d{1,10}><.{0,80}?>)"'
-    position = r"(?: \[[-\d. ]{1,60}\])?"
-    return re.compile(pattern.replace("PLAYER", player).replace("@", position), re.ASCII)
+    """In a pattern, @ stands for an optional position. PLAYER is the word that `readings.py` leaves."""
+    return re.compile(pattern.replace("@", r"(?: \[[-\d. ]{1,60}\])?"), re.ASCII)
 
 
 _DATE = r"(\d\d/\d\d/\d{4} - \d\d:\d\d):(\d\d)(?:\.(\d{3}))?(?::| -) ?"
 STAMP = _compile(rf"[ \t\0]*(?:L )?{_DATE}")
 GLUED_STAMP = _compile(rf"L {_DATE}")
+DATE = _compile(_DATE)
+# What a terminal or a packet adds would hide how a line ends.
+TRAILING_CODES = _compile(r"(?:\x1b\[[0-9;?]{0,20}[A-Za-z]|[\0\t\r]){1,8}$")
 TELLING = _compile(
     r'Log file started \(file "|(?:Loading|Started) map "|World triggered "|Team "\w+" (?:triggered|scored) '
-    r"|PLAYER@ (?:connected|entered|joined|switched|killed|attacked|triggered|say|changed|spawned)"
+    r'|".{0,200}<-?\d{1,10}><[^"]{0,200}>"@ '
+    r"(?:connected|entered|joined|switched|killed|attacked|triggered|say|changed|spawned)"
 )
-
-# Names are free text, so the brackets are matched from the right.
-TOKEN = _compile(r"(.*)<(-?\d{1,10})><(.*?)>(?:<([^<>]*)>)?")
-PLAYER_VERB = _compile(r"PLAYER@ ([\w-]+) ?")
-ANY_PLAYER = _compile(r"PLAYER")
 
 KILL = _compile(r'PLAYER@ with "([^"]{0,80})"(.*)')
 WEAPON = _compile(r'suicide with "([^"]{0,80})"')
 ATTACK = _compile(r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)')
-ASSIST = _compile(r"killing PLAYER")
 TRIGGER = _compile(r'"([^"]{1,80})"(?: against PLAYER)?')
 TF2_DAMAGE = _compile(r' \(damage "(\d{1,9})"\)(?: \(realdamage "(\d{1,9})"\))?')
 TF2_WEAPON = _compile(r'\(weapon "([^"]{0,80})"\)')
 JOINED_TEAM = _compile(r'team "([^"]{0,40})"')
-SWITCHED = _compile(r"from team <[^<>]{0,40}> to <([^<>]{0,40})>")
+SWITCHED = _compile(r"from team <([^<>]{0,40})> to <([^<>]{0,40})>")
 NEW_NAME = _compile(r'name to "(.*)"')
-SAID = _compile(r'"(.*?)"?(?: \(dead\))? *')
+NOTES = _compile(r'(?:\([\w ]{1,40} "[^"]{0,200}"\) ?)+')
 
-LOG_STARTED = _compile(r'Log file started .*\(game "(?:[^"]*[/\\])?([^"/\\]*)"\) \(version "([^"]*)"\)')
 STATS_FIELD = _compile(r'"(fields|player_\d+)" ?: "([^"]*)"')
 COUNT = _compile(r"-?\d{1,9}")
 ACCOLADE_KILLS = _compile(r"ACCOLADE, FINAL: \{kills\},\s(.*)<\d+>,\sVALUE: (\d{1,9})\.")
 
 IGNORED = _compile(
-    r"Log file closed|[Ss]erver cvars (?:start|end)|Server (?:shutdown|name is|say|is )|server_message: "
-    r'|Started: |JSON_BEGIN\{|\}\}JSON_END|"\w+" ?: |Molotov projectile |Vote (?:started|cast|succ|fail)'
-    r"|Your server (?:needs to be restarted|is out of date)|STEAMAUTH: |Bad Rcon: |Founded spawns "
-    r"|Tournament mode started|(?:Blue|Red) Team: |Addip: |Removeid: |Removeip: |get5_event: "
-    # A plugin's own line, such as `[META] ...`.
-    r"|\W{0,3}\[[\w .^/+-]{1,40}\]"
+    r"[Ss]erver cvars (?:start|end)|Server (?:shutdown|name is|say|is |logging)"
+    r'|Started: |JSON_BEGIN\{|\}\}JSON_END|"\w+" ?: |\w+ projectile |Vote |Kick Vote |Founded spawns '
+    r"|Your server (?:needs to be restarted|is out of date|will be restarted)|Bad Rcon: "
+    r"|Tournament mode started|(?:Blue|Red) Team: |Addip: |Removeid: |Removeip: |Gamerules: "
+    r'|Dropped .{0,200} from server|Player ".{0,300}" scored '
+    r"|-{3,} ?Mapchange to |//|\s*path_goal |passtime_ball |Panacea check|Printing for client: "
+    # A plugin's or a subsystem's own line, such as `[META] ...`, `STEAMAUTH: ...` or `get5_event: ...`.
+    r"|\W{0,3}\[[^\]\"]{1,60}\]|<\w{1,30}> |(?!server_cvar)(?:[A-Z][A-Z\d]{2,30}|[A-Za-z\d]{1,30}_\w{1,40}): "
 )
+# The server writes these with no stamp, as the rest of the line before.
+CONTINUATION = _compile(r'"\)$|(?:Blue|Red) Team: ')
 IGNORED_VERBS = frozenset(
-    {
-        "picked",
-        "dropped",
-        "purchased",
-        "money",
-        "left",
-        "threw",
-        "blinded",
-        "has",
-        "spawned",
-        "STEAM",
-        "acquired",
-    }
-)
-IGNORED_PLAYER_TRIGGERS = frozenset(
     """
-    Got_The_Bomb Dropped_The_Bomb Spawned_With_The_Bomb Bomb_Begin_Plant Begin_Bomb_Defuse_With_Kit
-    Begin_Bomb_Defuse_Without_Kit Touched_A_Hostage Became_VIP clantag weaponstats weaponstats2 latency time
-    headshot round_mvp domination revenge healed chargeready chargedeployed chargeended empty_uber
-    medic_death medic_death_ex first_heal_after_spawn lost_uber_advantage player_builtobject builtobject
-    killedobject object_detonated player_carryobject player_dropobject player_upgradedobject
-    player_extinguished milk_attack jarate_attack gas_attack airshot airshot_heal player_sapped_object
-    amx_say amx_chat amx_psay amx_tsay
+    picked dropped purchased money left threw blinded has spawned STEAM acquired selected charged tell
     """.split()
 )
 OBJECTIVES = {
@@ -99,9 +76,13 @@ _TEAMS = {
     "ct": "CT",
     "terrorist": "TERRORIST",
     "spectator": "Spectator",
+    "#team_spectators": "Spectator",
 }
 
 
 def team(text: str) -> str | None:
     lower = text.lower()
-    return None if lower in ("", "unassigned", "unknown", "console") else _TEAMS.get(lower, text[:40])
+    # Half-Life's deathmatch repeats the userid in place of a team.
+    if lower.removeprefix("#team_") in ("", "unassigned", "unknown", "console") or text.isdigit():
+        return None
+    return _TEAMS.get(lower, text[:40])

@@ -7,6 +7,7 @@ from matchlog.engine.events.matches import AdminActed, MatchPaused, MatchResumed
 from matchlog.engine.events.play import ObjectiveReached
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.admin import plain_number
+from matchlog.games.half_life.cappers import cappers
 from matchlog.games.half_life.flow import Flow
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players
@@ -153,8 +154,7 @@ class MatchLines:
             self._narrow_game("csgo" if name.startswith("SFUI_") else "cs16")
             self._flow.win_round(team, name, score)
         elif name == "pointcaptured":
-            cappers = [grammar.ANY_PLAYER.match(part) for part in re.split(r"\(player\d+ ", body)[1:]]
-            players = tuple(self._players.acting(capper[1]).number for capper in cappers if capper)
+            players = cappers(body, self._players, self._out)
             self._memory.captured_ms = self._out.at_ms
             self._out.emit(ObjectiveReached("point_captured", team, players, capture=True))
         elif name.startswith("Intermission_"):

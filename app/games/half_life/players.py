@@ -1,35 +1,43 @@
 """Who a `name<userid><id><team>` is. One player can show several ids, and userids are reused."""
 
-from collections.abc import Callable
-from functools import lru_cache
-from typing import NamedTuple
+import re
+from collections.abc import Callable, Sequence
+from enum import IntEnum, auto
+from typing import TypeVar
 
 from matchlog.engine.events.roster import PlayerIdentified
-from matchlog.games.half_life import grammar
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.sides import Sides
+from matchlog.games.half_life.tokens import LONGEST_NAME, Token, tokens_from
 from matchlog.games.recorder import MAX_PRESENT, Recorder
-from matchlog.projections.accounts import steam_account
-from matchlog.projections.roster import Member
+from matchlog.projections.roster import Member, is_side
 
 # A grenade can land, and a death be logged, after its player has left.
 _LATE_LINE_MS = 30_000
 _LEAVE_REASONS = {"banned": "banned", "kick": "kicked", "timed": "timed_out"}
 
-
-class Token(NamedTuple):
-    name: str
-    userid: int
-    id: str
-    account: str | None
-    team: str | None
+_Choice = TypeVar("_Choice")
 
 
-@lru_cache(maxsize=4096)
-def parse(text: str) -> Token:
-    found = grammar.TOKEN.fullmatch(text)
-    assert found, "the patterns that cut out a player accept only what this one does"
-    return Token(found[1], int(found[2]), found[3], steam_account(found[3]), grammar.team(found[4] or ""))
+class Standing(IntEnum):
+    """How well a player in one reading of a line fits what is known."""
+
+    IMPOSSIBLE = auto()
+    STRANGER = auto()
+    EXPECTED = auto()
+    """Connecting, or known by name and account, but not with this userid or in this team."""
+    KNOWN = auto()
+
+
+class AmbiguousLine(Exception):
+    """The readings of the line fit equally well, so nothing in it may be counted."""
+
+
+def best(choices: Sequence[_Choice], standings: Sequence[Standing]) -> _Choice:
+    highest = max(standings)
+    if standings.count(highest) > 1:
+        raise AmbiguousLine
+    return choices[standings.index(highest)]
 
 
 class Players:
@@ -41,9 +49,32 @@ class Players:
         self._sides = sides
         self._hint = hint
 
-    def acting(self, text: str) -> Member:
+    def standing(self, token: Token, arriving: bool = False) -> Standing:
+        roster = self._out.roster
+        holder = roster.present.get(self._memory.userids.get(token.userid, 0))
+        if holder and (holder.name, holder.account) == (token.name, token.account):
+            in_own_team = token.team == holder.team or arriving
+            return Standing.KNOWN if in_own_team else Standing.EXPECTED
+        if len(token.name) > LONGEST_NAME or not token.id:
+            return Standing.IMPOSSIBLE
+        owner = roster.find(token.account) if token.account else None
+        if arriving or (owner and owner.name == token.name):
+            return Standing.EXPECTED
+        is_taken = holder and holder.account not in (None, token.account) and not token.is_console
+        return Standing.IMPOSSIBLE if is_taken else Standing.STRANGER
+
+    def standing_of_mention(self, token: Token) -> Standing:
+        """After the first player of a line, an id or a team can be missing, or be stray bytes."""
+        member = self.named(token)
+        return Standing.KNOWN if member and member.name == token.name else self.standing(token)
+
+    def cut(self, body: str, start: int, ending: re.Pattern[str]) -> tuple[Token, re.Match[str]] | None:
+        """The likeliest of `tokens_from`."""
+        cuts = list(tokens_from(body, start, ending))
+        return best(cuts, [self.standing_of_mention(token) for token, _ in cuts]) if cuts else None
+
+    def acting(self, token: Token) -> Member:
         """A player in a line of play, who is taken to be present and in the team shown."""
-        token = parse(text)
         member = self._out.roster.present.get(self._memory.userids.get(token.userid, 0))
         if (
             member
@@ -61,14 +92,12 @@ class Players:
             self._move(member, token.team, inferred=True)
         return member
 
-    def named(self, text: str) -> Member | None:
+    def named(self, token: Token) -> Member | None:
         """A player whom a line only mentions. A kicked bot is mentioned under a LAN id."""
-        token = parse(text)
         by_userid = self._out.roster.members.get(self._memory.userids.get(token.userid, 0))
         return by_userid if by_userid and by_userid.name == token.name else self._find(token)
 
-    def arrive(self, text: str, connecting: bool) -> None:
-        token = parse(text)
+    def arrive(self, token: Token, connecting: bool) -> None:
         # The account follows in a moment, and says whether this is someone known.
         if not (connecting and token.id == "STEAM_ID_PENDING"):
             self._present(token, self._find(token, connecting), None, inferred=False)
@@ -76,20 +105,22 @@ class Players:
     def admit(self, token: Token) -> None:
         self._present(token, self._find(token, connecting=True), None, inferred=True)
 
-    def leave(self, text: str, said: str) -> None:
-        token = parse(text)
+    def leave(self, token: Token, said: str) -> None:
         member = self._find(token)
         if member is None and token.team is not None:
             member = self._present(token, None, token.team, inferred=True)
         if member:
-            # The reason is free text, which can hold an address.
+            # The reason is free text, which can hold an address, and repeats the name.
+            said = said.replace(f'"{token.name} ', '"', 1)
             reason = next((code for word, code in _LEAVE_REASONS.items() if word in said.lower()), None)
             self._out.leave(member, reason)
             self._sides.forget(member)
 
-    def switch(self, text: str, team: str | None) -> None:
-        token = parse(text)
+    def switch(self, token: Token, team: str | None, old_team: str | None = None) -> None:
         member = self._find(token)
+        # Someone first seen crossing over was on the other side, and counts towards a swap.
+        if is_side(old_team) and is_side(team) and not self._sides.are_swapping:
+            token = token._replace(team=old_team)
         if team is not None or (member and member.present):
             self._hint(token._replace(team=team))
             self._move(self._present(token, member, token.team, inferred=True), team, inferred=False)

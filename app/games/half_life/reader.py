@@ -6,26 +6,30 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 
 from matchlog.engine.events.matches import FiguresClaimed
-from matchlog.engine.events.session import DateNoted
+from matchlog.engine.events.session import DateNoted, LineAmbiguous
 from matchlog.games.adapter import Seat
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.actions import Actions
 from matchlog.games.half_life.admin import Admin
+from matchlog.games.half_life.echoes import could_be_chat, glued_stamp
 from matchlog.games.half_life.flow import Flow
 from matchlog.games.half_life.match_lines import MatchLines
 from matchlog.games.half_life.memory import HalfLifeMemory
-from matchlog.games.half_life.players import Players, Token
+from matchlog.games.half_life.players import AmbiguousLine, Players
+from matchlog.games.half_life.readings import is_spliced, likeliest, readings_of
 from matchlog.games.half_life.sides import Sides
+from matchlog.games.half_life.titles import Titles
+from matchlog.games.half_life.tokens import Token
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
 
 # Batches sent over HTTP arrive seconds late. A longer step back is a clock that was changed.
 _LATE_MS = 300_000
+# No match goes on past a larger jump of the clock.
+_LONGEST_STEP_BACK_MS = 2 * 3_600_000
+_LONGEST_SILENCE_MS = 6 * 3_600_000
 _EPOCH = datetime(1970, 1, 1)
 _MILLISECOND = timedelta(milliseconds=1)
-# What is seen of a game only ever narrows it down.
-_NARROWER = {"cs16": ("css", "csgo", "cs2"), "css": ("csgo", "cs2"), "csgo": ("cs2",)}
-_FIRST_CS2_VERSION = 9000
 _CLAIMED_FIGURES = ("kills", "deaths", "assists")
 
 
@@ -46,14 +50,15 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
     def __init__(self, out: Recorder, saved: str | None) -> None:
         super().__init__(out, saved)
         self._stamp = "\n"
+        self._titles = Titles(self.memory, out.roster, self.set_game)
         sides = Sides(out, self.memory)
         self._flow = Flow(out, self.memory, sides)
-        self._players = Players(out, self.memory, sides, self._narrow_by_player)
-        self._actions = Actions(out, self.memory, self._players, self._narrow_game)
+        self._players = Players(out, self.memory, sides, self._titles.note_player)
+        self._actions = Actions(out, self.memory, self._players, self._titles)
         self._admin = Admin(out, self._players)
-        self._match_lines = MatchLines(out, self.memory, self._flow, self._players, self._narrow_game)
+        self._match_lines = MatchLines(out, self.memory, self._flow, self._players, self._titles.narrow)
         self._by_first_word: dict[str, Callable[[str], bool]] = {
-            "Log": self._log_started,
+            "Log": self._log_file,
             "ACCOLADE,": self._accolade,
             **self._match_lines.by_first_word,
             **dict.fromkeys(("rcon", "Rcon:"), self._admin.rcon),
@@ -62,25 +67,32 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
 
     @staticmethod
     def recognises(line: str) -> bool:
-        stamp = grammar.STAMP.match(line) or grammar.GLUED_STAMP.search(line)
+        stamp = grammar.STAMP.match(line) or glued_stamp(line)
         return stamp is not None and grammar.TELLING.match(line, stamp.end()) is not None
 
     def read(self, line: str) -> bool:
-        if line.startswith(self._stamp):
-            body = line[len(self._stamp) :]
-        elif (stamp := grammar.STAMP.match(line) or self._glued_stamp(line)) and self._set_time(stamp):
-            body = line[stamp.end() :]
-        else:
-            return False
-        if repeat := self._actions.repeats.get(body):
-            return repeat()
-        if body.startswith('"'):
-            if found := grammar.PLAYER_VERB.match(body):
-                return self._actions.read(body, found[1], found[2], body[found.end() :])
-            known = self._round_stats(body) or self._match_lines.setting(body)
-        else:
-            known = self._by_first_word.get(body.partition(" ")[0], self._admin.plugin)(body)
-        return known or grammar.IGNORED.match(body) is not None or not body.strip()
+        try:
+            if line.startswith(self._stamp):
+                body = line[len(self._stamp) :]
+                if repeat := self._actions.repeats.get(body):
+                    return repeat()
+                if ": " in body:
+                    self._rule_out_chat(line)
+            elif stamp := grammar.STAMP.match(line) or glued_stamp(line, self.out.roster):
+                self._rule_out_chat(line)
+                if not self._set_time(stamp):
+                    return False
+                body = line[stamp.end() :]
+                if repeat := self._actions.repeats.get(body):
+                    return repeat()
+            else:
+                # The line would be read again without its colour codes, which can be part of a name.
+                is_chat = "\x1b" in line and could_be_chat(line, self.out.roster)
+                return is_chat or grammar.CONTINUATION.match(line) is not None
+            return self._read_body(body)
+        except AmbiguousLine:
+            self.out.emit(LineAmbiguous())
+            return True
 
     def seated(self) -> dict[str, int]:
         return {str(userid): number for userid, number in self.memory.userids.items()}
@@ -88,53 +100,57 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
     def admit(self, seat: Seat) -> None:
         self._players.admit(Token(seat.name, int(seat.id), "BOT" if seat.bot else "", seat.account, None))
 
-    def _glued_stamp(self, line: str) -> re.Match[str] | None:
-        """A console capture glues log lines to other output. It also echoes chat, which stays chat."""
-        stamp = grammar.GLUED_STAMP.search(line)
-        before = line[: stamp.start()] if stamp else ""
-        names = (member.name for member in self.out.roster.present.values() if member.name)
-        return None if any(f"{name}: " in before or f"{name} : " in before for name in names) else stamp
+    def _read_body(self, body: str) -> bool:
+        titles = self._titles
+        if not body.isprintable():
+            body = grammar.TRAILING_CODES.sub("", body)
+        if body.startswith('"') and (readings := readings_of(body)):
+            reading = readings[0] if len(readings) == 1 else likeliest(readings, self._players)
+            if " - " in body and is_spliced(reading, readings, self._players):
+                return False
+            known = self._actions.read(body, reading)
+            if titles.is_in_doubt:
+                titles.note_line(f"{reading.verb} {reading.rest}")
+            return known
+        if titles.is_in_doubt:
+            titles.note_line(body)
+        if body.startswith('"'):
+            known = self._round_stats(body) or self._match_lines.setting(body)
+        else:
+            known = self._by_first_word.get(body.partition(" ")[0], self._admin.plugin)(body)
+        return known or grammar.IGNORED.match(body) is not None or not body.strip()
 
     def _set_time(self, stamp: re.Match[str]) -> bool:
         second, millisecond = int(stamp[2]), int(stamp[3] or 0)
         if (minute_ms := _minute_ms(stamp[1])) is None or second > 59:
             return False
-        if self.set_clock(minute_ms + 1000 * second + millisecond, _LATE_MS):
+        clock_ms, last_ms = minute_ms + 1000 * second + millisecond, self.memory.clock_ms
+        if last_ms is not None and not -_LONGEST_STEP_BACK_MS <= clock_ms - last_ms <= _LONGEST_SILENCE_MS:
+            self._flow.break_off()
+        if self.set_clock(clock_ms, _LATE_MS):
             self.out.emit(DateNoted((_EPOCH + _MILLISECOND * (minute_ms + 1000 * second)).isoformat()))
         self._stamp = stamp[0] if stamp[0].endswith(" ") else "\n"
         return True
 
-    def _narrow_game(self, game: str) -> None:
-        if self.memory.game is None or game in _NARROWER.get(self.memory.game, ()):
-            self.set_game(game)
+    def _rule_out_chat(self, line: str) -> None:
+        if could_be_chat(line, self.out.roster):
+            raise AmbiguousLine
 
-    def _narrow_by_player(self, token: Token) -> None:
-        if token.team in ("Red", "Blue"):
-            self._narrow_game("tf2")
-        elif token.team in ("CT", "TERRORIST"):
-            self._narrow_game("cs16")
-        if token.id.startswith("[U:") and self.memory.game in _NARROWER:
-            self._narrow_game("cs2" if self.memory.game == "csgo" else "css")
-
-    def _log_started(self, body: str) -> bool:
-        if found := grammar.LOG_STARTED.match(body):
-            folder, version = found.groups()
-            if folder == "tf":
-                self.set_game("tf2")
-            elif folder in ("cstrike", "czero"):
-                self.set_game("css" if version.isdigit() else "cs16")
-            elif folder == "csgo":
-                is_cs2 = version.isascii() and version.isdigit() and int(version[:9]) >= _FIRST_CS2_VERSION
-                self.set_game("cs2" if is_cs2 else "csgo")
-            else:
-                self._narrow_game("half-life")
-        return body.startswith("Log file started")
+    def _log_file(self, body: str) -> bool:
+        if body.startswith("Log file started"):
+            self._titles.read_header(body)
+            self._flow.open_log()
+        elif body.startswith("Log file closed"):
+            self._flow.close_log()
+        else:
+            return False
+        return True
 
     def _round_stats(self, body: str) -> bool:
         """CS2's block is not valid JSON, and other lines can land inside it, so each line stands alone."""
         if (found := grammar.STATS_FIELD.match(body)) is None:
             return False
-        self._narrow_game("cs2")
+        self._titles.narrow("cs2")
         cells = [cell.strip() for cell in found[2].split(",")]
         if found[1] == "fields":
             self.memory.stats_columns = [

@@ -1,0 +1,31 @@
+"""A console capture mixes log lines with other output, which repeats players' names and chat."""
+
+import re
+
+from matchlog.games.half_life import grammar
+from matchlog.games.half_life.tokens import LONGEST_NAME
+from matchlog.projections.roster import Roster
+
+# The console puts a colon before chat, and quotes or brackets around names and reasons.
+_BEFORE_PLAYERS_TEXT = re.compile(r""": |["']|\([^()]{0,200}$|^<|Dropped """)
+
+
+def glued_stamp(line: str, roster: Roster | None = None) -> re.Match[str] | None:
+    """The stamp of a log line that follows output with no newline, unless a player could have written it."""
+    stamp = grammar.GLUED_STAMP.search(line)
+    if stamp is None or _BEFORE_PLAYERS_TEXT.search(line, 0, stamp.start()):
+        return None
+    names = [member.name for member in roster.present.values() if member.name] if roster else []
+    date = stamp[0].rstrip(": -")
+    return None if any(date in name and name in line for name in names) else stamp
+
+
+def could_be_chat(line: str, roster: Roster) -> bool:
+    """The console shows chat as `name: text`, and a name can be a stamp."""
+    colon = line.find(": ", 0, LONGEST_NAME + 3)
+    while colon >= 0:
+        for name in {line[:colon], line[:colon].removesuffix(" ")}:
+            if any(member.present and member.name == name for member in roster.ever_named(name)):
+                return True
+        colon = line.find(": ", colon + 1, LONGEST_NAME + 3)
+    return False
