@@ -32,6 +32,7 @@ STATED = {
     "Games of a league or of rounds": "commands.competition.options:MAX_GAMES",
     "Legs of a series": "commands.competition.results:MAX_LEGS",
     "A file of entrants": "cli.tournament.entrant_files:MAX_BYTES",
+    "A line of that file": "cli.tournament.entrant_files:MAX_LINE_CHARS",
     "A map": "skynet.t3d:MAX_MAP_BYTES",
     "Its actors": "skynet.t3d:MAX_ACTORS",
     "Its vertices": "skynet.t3d:MAX_VERTICES",

@@ -41,7 +41,7 @@ def _refuse_repeats(names: Sequence[str]) -> None:
 
 def _registered(context: Context, competition: Competition, names: Sequence[str]) -> Event:
     if len(competition.seeds) + len(names) > rules.MAX_ENTRANTS:
-        raise Refusal("too_many_entrants", f"A competition has at most {rules.MAX_ENTRANTS:,} entrants.")
+        raise rules.too_many_entrants()
     for name in names:
         if name.isspace() or _ERASED_NAME.fullmatch(name):
             why = "it is blank" if name.isspace() else "that form is kept for erased names"

@@ -31,6 +31,10 @@ _TAKEN: dict[Format, tuple[str, ...]] = {
 FORMATS = tuple(_TAKEN)
 
 
+def too_many_entrants() -> Refusal:
+    return Refusal("too_many_entrants", f"A competition has at most {MAX_ENTRANTS:,} entrants.")
+
+
 def defaults(format: Format, given: Mapping[str, Any]) -> Options:
     if typed_value(given.get("compat")):
         amount = 1 if format == "random_round" else None

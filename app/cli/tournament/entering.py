@@ -12,7 +12,13 @@ from matchlog.cli.options import current_log, set_option
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament.changes import changes
-from matchlog.cli.tournament.selected import SelectedCompetition, decision_options, name_key, subcommand
+from matchlog.cli.tournament.selected import (
+    SelectedCompetition,
+    competition_command,
+    decision_options,
+    name_key,
+    named_command,
+)
 from matchlog.commands.competition.options import FORMATS
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
@@ -91,7 +97,7 @@ def _top_of(earlier: str, count: int | None) -> list[str]:
     return [row.entrant for row in (rows[:count] if count else qualified or rows)]
 
 
-@subcommand("create")
+@named_command("create")
 @_field_options
 @click.option(
     "--format",
@@ -158,75 +164,69 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
         say(f"When the field is right, `matchlog tournament start {shlex.quote(name)}` begins play.")
 
 
-@subcommand("register")
+@competition_command("register")
 @_field_options
-def register(name: str, session: str | None, as_json: bool, **field: Any) -> None:
+def register(cup: SelectedCompetition, **field: Any) -> None:
     """Add entrants, as the last seeds."""
-    cup = SelectedCompetition(name, session, as_json)
     names, ratings = _field(**field)
     if not names:
         raise click.UsageError("Give names or --file.")
     spelt = {name_key(each): each for each in cup.view.entrant_names}
     names = [spelt.setdefault(name_key(each), each) for each in names]
-    commands = [cup.command("register", entrant=each) for each in names]
+    commands: list[Json] = [{"type": "register", "entrant": each} for each in names]
     if ratings:
         rated = {spelt[name_key(each)]: rating for each, rating in ratings.items()}
-        commands.append(cup.command("seed_competition", entrants=list(spelt.values()), ratings=rated))
-    cup.send(*commands)
+        commands.append({"type": "seed_competition", "entrants": list(spelt.values()), "ratings": rated})
+    cup.send_batch(commands)
 
 
-@subcommand("seed")
+@competition_command("seed")
 @_field_options
 @_ratings_option
-def seed(name: str, session: str | None, ratings_from: str | None, as_json: bool, **field: Any) -> None:
+def seed(cup: SelectedCompetition, ratings_from: str | None, **field: Any) -> None:
     """Set the seeds, from a list or from ratings.
 
     ENTRANTS come first, in that order. The rest follow by rating, or as they stood.
     """
-    cup = SelectedCompetition(name, session, as_json)
     names, ratings = _field(**field)
     ratings = {cup.entrant(each): rating for each, rating in ratings.items()}
     if ratings_from:
         ratings = _logged_ratings(cup.log, ratings_from, cup.view.entrant_names)
     elif not names:
         raise click.UsageError("Give names, --file or --ratings-from.")
-    cup.send(cup.command("seed_competition", entrants=list(map(cup.entrant, names)), ratings=ratings))
+    cup.send("seed_competition", entrants=list(map(cup.entrant, names)), ratings=ratings)
 
 
-@subcommand("change")
+@competition_command("change")
 @_options_option
-def change(name: str, session: str | None, pairs: Json, as_json: bool) -> None:
+def change(cup: SelectedCompetition, pairs: Json) -> None:
     """Change options. After the start, only the prizes."""
-    cup = SelectedCompetition(name, session, as_json)
-    cup.send(cup.command("change_competition", options=_options(pairs)))
+    cup.send("change_competition", options=_options(pairs))
 
 
-@subcommand("start")
-def start(name: str, session: str | None, as_json: bool) -> None:
+@competition_command("start")
+def start(cup: SelectedCompetition) -> None:
     """Close the registration and pair the first games."""
-    cup = SelectedCompetition(name, session, as_json)
-    cup.send(cup.command("start_competition"))
+    cup.send("start_competition")
 
 
 def _leaving(verb: str, description: str) -> click.Command:
-    def run(name: str, session: str | None, entrant: str, as_json: bool, **why: Any) -> None:
-        cup = SelectedCompetition(name, session, as_json)
+    def run(cup: SelectedCompetition, entrant: str, **why: Any) -> None:
         disqualified = verb == "disqualify"
-        cup.send(cup.command("withdraw", entrant=cup.entrant(entrant), disqualified=disqualified, **why))
+        cup.send("withdraw", entrant=cup.entrant(entrant), disqualified=disqualified, **why)
 
     run.__doc__ = description
-    return subcommand(verb)(click.argument("entrant")(decision_options(run)))
+    return competition_command(verb)(click.argument("entrant")(decision_options(run)))
 
 
-@subcommand("reinstate")
+@competition_command("reinstate")
 @click.argument("entrant")
-def reinstate(name: str, session: str | None, entrant: str, as_json: bool) -> None:
+def reinstate(cup: SelectedCompetition, entrant: str) -> None:
     """Take back a withdrawal or a disqualification.
 
     The games that it made walkovers are open again.
     """
-    cup = SelectedCompetition(name, session, as_json)
-    cup.send(cup.command("reinstate", entrant=cup.entrant(entrant)))
+    cup.send("reinstate", entrant=cup.entrant(entrant))
 
 
 COMMANDS = (

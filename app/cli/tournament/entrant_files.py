@@ -4,16 +4,22 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from itertools import islice
 from math import inf
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from matchlog.cli.tournament.selected import name_key
+from matchlog.commands.competition.options import MAX_ENTRANTS, too_many_entrants
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.importing.decoding import read_text
 
 MAX_BYTES = 4 << 20
+MAX_LINE_CHARS = 1 << 16
+# With room for titles, and for headings that are repeated on each page.
+_MAX_ROWS = 2 * MAX_ENTRANTS
+_LONG_LINE = re.compile(rf"^.{{{MAX_LINE_CHARS + 1}}}", re.MULTILINE)
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 20
@@ -32,21 +38,27 @@ _NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d+)?(e[-+]?0?\d)?", re.ASCII)
 _COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
 
-_Rows = list[tuple[int, list[str]]]
+_Item = TypeVar("_Item")
+_Row = tuple[int, list[str]]
+"""A line's number, and its cells."""
 
 
-class Listed(NamedTuple):
+class ListedEntrant(NamedTuple):
     line: int
     name: str
     seed: float | None = None
     rating: float | None = None
 
 
-def read_entrants(path: Path, column: str | None) -> list[Listed]:
-    """Best seed first: by the seed column, else by the ratings, else as they stand."""
+def read_entrants(path: Path, column: str | None) -> list[ListedEntrant]:
+    """The entrants, best seed first: by the seed column, else by the ratings, else as they stand."""
     try:
         text = _FENCE.sub("", unicodedata.normalize("NFC", read_text(path, MAX_BYTES)).replace("\0", ""))
-        listed = _listed(text, column, path.suffix.lower() in (".csv", ".tsv"))
+        if _LONG_LINE.search(text):
+            raise ValueError(
+                f"it has a line of over {MAX_LINE_CHARS:,} characters, but each entrant needs a line"
+            )
+        listed = _at_most(MAX_ENTRANTS, _entrants_in(text, column, path.suffix.lower() in (".csv", ".tsv")))
         if not listed:
             raise ValueError("there are no entrants in it")
         if _is_marked(listed):
@@ -71,10 +83,22 @@ def _refuse_repeats(values: list[tuple[object, int, str]]) -> None:
             raise ValueError(f"{what} is on both line {first} and line {line}")
 
 
-def _rows(text: str, separator: str) -> _Rows:
+def _at_most(limit: int, items: Iterable[_Item]) -> list[_Item]:
+    """Reads no further than the limit, so that a file of millions of names is refused at once."""
+    if len(taken := list(islice(items, limit + 1))) > limit:
+        raise too_many_entrants()
+    return taken
+
+
+def _rows(text: str, separator: str) -> Iterator[_Row]:
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=separator != "\t")
-    rows = ((reader.line_num, [cell.strip() for cell in row]) for row in reader)
-    return [(line, cells) for line, cells in rows if any(cells)]
+    return ((reader.line_num, [cell.strip() for cell in row]) for row in reader if "".join(row).strip())
+
+
+def _fit(text: str, separator: str) -> tuple[int, int]:
+    """How many lines a separator splits, and into how many cells."""
+    widths = [len(cells) for _, cells in islice(_rows(text, separator), _MAX_ROWS)]
+    return sum(width > 1 for width in widths), sum(widths)
 
 
 def _heading(cell: str) -> str:
@@ -84,30 +108,22 @@ def _heading(cell: str) -> str:
 def _columns(cells: list[str], kind: str, column: str | None = None) -> list[int]:
     if column:
         return [index for index, cell in enumerate(cells) if cell and _heading(cell) == _heading(column)]
-    for pattern in (_HEADINGS[kind], *[_LESSER_NAMES] * (kind == "name")):
+    for pattern in (_HEADINGS[kind], _LESSER_NAMES) if kind == "name" else (_HEADINGS[kind],):
         if found := [index for index, cell in enumerate(cells) if pattern.fullmatch(_heading(cell))]:
             return found
     return []
 
 
-def _listed(text: str, column: str | None, is_table: bool) -> list[Listed]:
-    tables = [_rows(text, separator) for separator in _SEPARATORS]
-    # The separator is the one that splits the most lines, and then into the most cells.
-    rows = max(
-        tables, key=lambda rows: (sum(len(row) > 1 for _, row in rows), sum(len(row) for _, row in rows))
-    )
+def _entrants_in(text: str, column: str | None, is_table: bool) -> list[ListedEntrant]:
+    best = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
+    rows = _at_most(_MAX_ROWS, _rows(text, best))
     if column and column.isdecimal() and int(column):
         return _by_position(rows, int(column) - 1)
-    for table in sorted(tables, key=lambda table: table is not rows):
-        headers = [
-            index
-            for index, (_, row) in enumerate(table[:_HEADER_WITHIN_ROWS])
-            if _columns(row, "name", column)
-        ]
-        if headers:
-            return _under_header(
-                table, max(headers, key=lambda index: sum(map(bool, table[index][1]))), column
-            )
+    for separator in dict.fromkeys(best + _SEPARATORS):
+        top = [cells for _, cells in islice(_rows(text, separator), _HEADER_WITHIN_ROWS)]
+        if headers := [index for index, cells in enumerate(top) if _columns(cells, "name", column)]:
+            table = rows if separator == best else _at_most(_MAX_ROWS, _rows(text, separator))
+            return _under_header(table, max(headers, key=lambda index: sum(map(bool, top[index]))), column)
     if column:
         raise ValueError(f"no column has the heading {quoted(column)}")
     used = {index for _, row in rows for index, cell in enumerate(row) if cell}
@@ -117,24 +133,27 @@ def _listed(text: str, column: str | None, is_table: bool) -> list[Listed]:
             "or with their column's number if the file has no headings"
         )
     if len(used) == 1 and is_table:
-        return _untitled(_read(rows, {"name": used.pop()}, None))
-    return _untitled([Listed(n, name.strip()) for n, name in enumerate(text.split("\n"), 1) if name.strip()])
+        return _without_title(_entrants_of_rows(rows, {"name": used.pop()}, None))
+    lines = (
+        ListedEntrant(number, line.strip()) for number, line in enumerate(text.split("\n"), 1) if line.strip()
+    )
+    return _without_title(_at_most(_MAX_ROWS, lines))
 
 
-def _by_position(rows: _Rows, position: int) -> list[Listed]:
+def _by_position(rows: list[_Row], position: int) -> list[ListedEntrant]:
     """Several headings in a row are still headings. One alone may be the entrant that the user means."""
     for index, (_, row) in enumerate(rows[:_HEADER_WITHIN_ROWS]):
         is_header = sum(map(bool, row)) > 1 and any(_columns(row, kind) for kind in _HEADINGS)
         if is_header and any(row[position:][:1]):
             return _under_header(rows, index, row[position])
-    return _read(rows, {"name": position}, None)
+    return _entrants_of_rows(rows, {"name": position}, None)
 
 
-def _untitled(listed: list[Listed]) -> list[Listed]:
-    """For names with no heading: a first line that is set apart may be no entrant."""
+def _without_title(listed: list[ListedEntrant]) -> list[ListedEntrant]:
+    """Names without a heading, less a first line that is their title."""
     if len(listed) < 3:
         return listed
-    first, second, last = listed[0], listed[1], listed[-1]
+    first, second, *_, last = listed
     if _columns([first.name], "seed") or _columns([first.name], "rating"):
         raise ValueError(f"it has the column {quoted(first.name)}, but none of names")
     if first.name.endswith(":") or (_is_marked(listed[1:]) and not _MARKER.match(first.name)):
@@ -147,13 +166,13 @@ def _untitled(listed: list[Listed]) -> list[Listed]:
     return listed
 
 
-def _is_marked(listed: list[Listed]) -> bool:
-    """Whether all have bullets, or numbers that count from 1. "1. FC Ulm" alone is a name."""
+def _is_marked(listed: list[ListedEntrant]) -> bool:
+    """Whether all names have bullets, or numbers that count from 1. "1. FC Ulm" alone is a name."""
     marks = [_MARKER.match(each.name) for each in listed]
     return len(marks) > 1 and all(mark and int(mark[1] or n) == n for n, mark in enumerate(marks, 1))
 
 
-def _under_header(rows: _Rows, index: int, column: str | None) -> list[Listed]:
+def _under_header(rows: list[_Row], index: int, column: str | None) -> list[ListedEntrant]:
     line, header = rows[index]
     is_narrow = sum(map(bool, header)) == 1
     if is_narrow and not column and index and rows[index - 1][0] == line - 1:
@@ -168,8 +187,9 @@ def _under_header(rows: _Rows, index: int, column: str | None) -> list[Listed]:
             fix = "choose one with --column" if kind == "name" and not column else "rename one"
             both = " and ".join(quoted(header[each]) for each in found[:2])
             raise ValueError(f"{both} could both hold the {kind}s, so {fix}")
-        where |= {kind: found[0]} if found else {}
-    listed = _read([row for row in rows[index + 1 :] if row[1] != header], where, len(header))
+        if found:
+            where[kind] = found[0]
+    listed = _entrants_of_rows([row for row in rows[index + 1 :] if row[1] != header], where, len(header))
     if listed and _SUMMARY.fullmatch(_heading((last := listed[-1]).name)):
         raise ValueError(
             f"{quoted(last.name)} on line {last.line} looks like a sum, so remove it or move it up"
@@ -177,7 +197,7 @@ def _under_header(rows: _Rows, index: int, column: str | None) -> list[Listed]:
     return listed
 
 
-def _read(rows: _Rows, where: dict[str, int], width: int | None) -> list[Listed]:
+def _entrants_of_rows(rows: list[_Row], where: dict[str, int], width: int | None) -> list[ListedEntrant]:
     listed = []
     decimal_marks = _decimal_marks(
         row[where["rating"]] for _, row in rows if where.get("rating", inf) < len(row)
@@ -195,7 +215,9 @@ def _read(rows: _Rows, where: dict[str, int], width: int | None) -> list[Listed]
                 f"the name that ends on line {line} has a line break, or a quote that is not closed"
             )
         listed.append(
-            Listed(line, name, _number(seed, "seed", line), _number(rating, "rating", line, decimal_marks))
+            ListedEntrant(
+                line, name, _number(seed, "seed", line), _number(rating, "rating", line, decimal_marks)
+            )
         )
     return listed
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from matchlog.cli.output import print_json, say
-from matchlog.cli.tournament.selected import SelectedCompetition, decision_options, subcommand
+from matchlog.cli.tournament.selected import SelectedCompetition, competition_command, decision_options
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.state import plain_data
 from matchlog.projections.competition.messages import ending, listed
@@ -76,53 +76,46 @@ def _game_number(cup: SelectedCompetition, entrants: Sequence[str], number: int 
 
 
 def _report(cup: SelectedCompetition, game: int, winner: str | None, leg: bool, **fields: Any) -> None:
-    cup.send(cup.command("report_leg" if leg else "report_result", game=game, winner=winner, **fields))
+    cup.send("report_leg" if leg else "report_result", game=game, winner=winner, **fields)
 
 
-@subcommand("win")
+@competition_command("win")
 @click.argument("winner")
 @_score_argument
 @_game_option
 @_leg_option
-def win(name: str, session: str | None, winner: str, game: int | None, as_json: bool, **fields: Any) -> None:
+def win(cup: SelectedCompetition, winner: str, game: int | None, **fields: Any) -> None:
     """Report a win, as in: win cup Otters 2-1
 
     It settles WINNER's open game. SCORE has the winner's points first.
     """
-    cup = SelectedCompetition(name, session, as_json)
     winner = cup.entrant(winner)
     _report(cup, _game_number(cup, [winner], game), winner, **fields)
 
 
-@subcommand("draw")
+@competition_command("draw")
 @click.argument("entrant")
 @_score_argument
 @_game_option
 @_leg_option
-def draw(
-    name: str, session: str | None, entrant: str, game: int | None, as_json: bool, **fields: Any
-) -> None:
+def draw(cup: SelectedCompetition, entrant: str, game: int | None, **fields: Any) -> None:
     """Report that ENTRANT's open game was drawn."""
-    cup = SelectedCompetition(name, session, as_json)
     _report(cup, _game_number(cup, [cup.entrant(entrant)], game), None, **fields)
 
 
-@subcommand("forfeit")
+@competition_command("forfeit")
 @click.argument("absent", nargs=-1, required=True)
 @_game_option
 @_leg_option
-def forfeit(
-    name: str, session: str | None, absent: Sequence[str], game: int | None, leg: bool, as_json: bool
-) -> None:
+def forfeit(cup: SelectedCompetition, absent: Sequence[str], game: int | None, leg: bool) -> None:
     """Report a no-show for one game. Name both sides if neither came."""
-    cup = SelectedCompetition(name, session, as_json)
     absent = list(map(cup.entrant, absent))
     number = _game_number(cup, absent, game)
     sides = next((each.sides for each in cup.view.games if each.game == number), ())
     _report(cup, number, next((side for side in sides if side not in absent), None), leg, forfeit=True)
 
 
-@subcommand("correct")
+@competition_command("correct")
 @click.argument("game", type=int)
 @click.argument("winner", required=False)
 @_score_argument
@@ -131,9 +124,7 @@ def forfeit(
 @click.option("--void", is_flag=True, help="Take the result back, so that the game is open again.")
 @click.option("--leg", type=int, help="Correct only this leg of a series.")
 @decision_options
-def correct(
-    name: str, session: str | None, winner: str | None, draw: bool, as_json: bool, **fields: Any
-) -> None:
+def correct(cup: SelectedCompetition, winner: str | None, draw: bool, **fields: Any) -> None:
     """Change a result, as in: correct cup 3 Otters 2-1
 
     Later games whose entrants change are voided, and the rest stand.
@@ -143,28 +134,24 @@ def correct(
         winner = None
     if bool(winner or fields["forfeit"]) + draw + fields["void"] != 1:
         raise click.UsageError("Give one of a WINNER, --forfeit, --draw and --void.")
-    cup = SelectedCompetition(name, session, as_json)
     if not fields["void"]:
         fields["winner"] = winner and cup.entrant(winner)
-    cup.send(cup.command("correct_result", **fields))
+    cup.send("correct_result", **fields)
 
 
-@subcommand("import")
+@competition_command("import")
 @click.argument("source")
 @click.option("--match", type=int, help="Its number in the audit, if there are several.")
 @click.option("--game", type=int, help="The game that it settles.  [default: the one between its sides]")
 @click.option(
     "--side", "sides", multiple=True, metavar="SIDE=ENTRANT", help="Who a side is, as in red=Otters."
 )
-def import_(
-    name: str, session: str | None, source: str, sides: Sequence[str], as_json: bool, **which: Any
-) -> None:
+def import_(cup: SelectedCompetition, source: str, sides: Sequence[str], **which: Any) -> None:
     """Take a result from a match. SOURCE is a session, or a server log to import."""
     from matchlog.competition import report_match
 
     if not all("=" in each for each in sides):
         raise click.UsageError("--side takes SIDE=ENTRANT, as in red=Otters.")
-    cup = SelectedCompetition(name, session, as_json)
     who = {side: cup.entrant(entrant) for side, _, entrant in (each.partition("=") for each in sides)}
     if Path(source).is_file():
         source = cup.log.import_file(source)["session"]
@@ -177,36 +164,34 @@ def import_(
     cup.print_replies([reply])
 
 
-@subcommand("pair")
+@competition_command("pair")
 @click.argument("entrants", nargs=-1)
-def pair(name: str, session: str | None, entrants: Sequence[str], as_json: bool) -> None:
+def pair(cup: SelectedCompetition, entrants: Sequence[str]) -> None:
     """Pair the waiting round, with the option own_pairing.
 
     Neighbours among ENTRANTS play, and - is a bye. With none, the format's own rule pairs them.
     """
     from matchlog import competition
 
-    cup = SelectedCompetition(name, session, as_json)
     if not entrants and (reply := competition.pair(cup.session, cup.name)):
         cup.print_replies([reply])
         return
     sides = [None if each == "-" else cup.entrant(each) for each in entrants] + [None]
-    cup.send(cup.command("pair_round", pairs=list(zip(sides[::2], sides[1::2], strict=False))))
+    cup.send("pair_round", pairs=list(zip(sides[::2], sides[1::2], strict=False)))
 
 
-@subcommand("simulate")
+@competition_command("simulate")
 @solver_options
 @click.option("--yes", is_flag=True, help="Do not ask first.")
-def simulate(name: str, session: str | None, solver: str | None, seed: str, yes: bool, as_json: bool) -> None:
+def simulate(cup: SelectedCompetition, solver: str | None, seed: str, yes: bool) -> None:
     """Let a solver play all that is left, into the log. To write nothing, see odds."""
     from matchlog.competition import play
 
-    cup = SelectedCompetition(name, session, as_json)
     if not yes:
         click.confirm("This writes made-up results for every game that is left. Go on?", abort=True, err=True)
     play(cup.session, cup.name, solver_called(solver), seed=seed)
     cup.refresh()
-    if as_json:
+    if cup.as_json:
         print_json(plain_data(cup.view.standings))
     else:
         say(ending(cup.view))

@@ -1,7 +1,8 @@
 """What the tournament commands share: finding the competition, sending to it, and saying what followed."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import wraps
 from typing import Any
 
 import click
@@ -9,10 +10,12 @@ import msgspec
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
+from matchlog.cli.tables import Page
 from matchlog.cli.tournament.changes import changes
 from matchlog.commands.competition.lookup import unknown_entrant
+from matchlog.engine.display import Block
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
-from matchlog.engine.state import Json
+from matchlog.engine.state import Json, plain_data
 from matchlog.log import Log
 from matchlog.projections.competition.messages import listed
 from matchlog.projections.competition.views import CompetitionView
@@ -30,11 +33,24 @@ def _unaccented(name: str) -> str:
     )
 
 
-def subcommand(name: str) -> Callable[[Callable[..., None]], click.Command]:
+def named_command(name: str) -> Callable[[Callable[..., None]], click.Command]:
     session = click.option("--session", help="The session that holds it.  [default: NAME]")
     return lambda function: click.command(name)(
         click.argument("name")(session(json_option(db_option(function))))
     )
+
+
+def competition_command(command: str) -> Callable[[Callable[..., None]], click.Command]:
+    """A command on a competition that exists. Its function is given the `SelectedCompetition`."""
+
+    def decorate(function: Callable[..., None]) -> click.Command:
+        @wraps(function)
+        def run(name: str, session: str | None, as_json: bool, **options: Any) -> None:
+            function(SelectedCompetition(name, session, as_json), **options)
+
+        return named_command(command)(run)
+
+    return decorate
 
 
 def decision_options(function: Callable[..., None]) -> Callable[..., None]:
@@ -83,6 +99,13 @@ def take_in_rulings(log: Log, session: Session, name: str, view: CompetitionView
     return after
 
 
+def print_either(as_json: bool, data: object, blocks: Iterable[Block]) -> None:
+    if as_json:
+        print_json(plain_data(data))
+    else:
+        Page().show(blocks)
+
+
 class SelectedCompetition:
     """A competition that exists. Opening it takes in any new ruling on a match that a result rests on."""
 
@@ -123,11 +146,12 @@ class SelectedCompetition:
                 return fitting[0]
         raise unknown_entrant(typed, names)
 
-    def command(self, kind: str, **fields: Any) -> Json:
-        return {"type": kind, "competition": self.name, **fields}
+    def send(self, kind: str, **fields: Any) -> None:
+        self.send_batch([{"type": kind, **fields}])
 
-    def send(self, *commands: Json) -> None:
-        self.print_replies(self.session.send_batch(commands, clock=True))
+    def send_batch(self, commands: Iterable[Json]) -> None:
+        addressed = [command | {"competition": self.name} for command in commands]
+        self.print_replies(self.session.send_batch(addressed, clock=True))
 
     def print_replies(self, replies: Sequence[Reply | Refusal]) -> None:
         events = [event for reply in replies if isinstance(reply, Reply) for event in reply.events or ()]

@@ -15,7 +15,13 @@ from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament.reporting import solver_called, solver_options
-from matchlog.cli.tournament.selected import SelectedCompetition, name_key, subcommand, take_in_rulings
+from matchlog.cli.tournament.selected import (
+    SelectedCompetition,
+    competition_command,
+    name_key,
+    print_either,
+    take_in_rulings,
+)
 from matchlog.engine.state import plain_data
 from matchlog.projections.competition import display
 from matchlog.projections.competition.views import CompetitionView, GameView, Trophy, TrophyCabinet
@@ -35,33 +41,27 @@ def print_bracket(views: dict[str, CompetitionView], name: str) -> None:
         click.echo(line)
 
 
-@subcommand("show")
-def show(name: str, session: str | None, as_json: bool) -> None:
+@competition_command("show")
+def show(cup: SelectedCompetition) -> None:
     """Draw the bracket or the table, and what is to be played."""
-    cup = SelectedCompetition(name, session, as_json)
-    if as_json:
+    if cup.as_json:
         print_json(plain_data(cup.view))
     else:
         views = {cup.name: cup.view}
         Page().show(display.COMPETITIONS.blocks(views), draw=partial(print_bracket, views))
 
 
-@subcommand("next")
-def next_(name: str, session: str | None, as_json: bool) -> None:
+@competition_command("next")
+def next_(cup: SelectedCompetition) -> None:
     """List the games that can be played now."""
-    view = SelectedCompetition(name, session, as_json).view
-    if as_json:
-        print_json(plain_data(view.open_games))
-    else:
-        Page().show(display.next_games(view))
+    print_either(cup.as_json, cup.view.open_games, display.next_games(cup.view))
 
 
-@subcommand("games")
+@competition_command("games")
 @click.option("--round", type=int, help="Only this round.")
 @click.option("--entrant", help="Only this entrant's.")
-def games(name: str, session: str | None, round: int | None, entrant: str | None, as_json: bool) -> None:
+def games(cup: SelectedCompetition, round: int | None, entrant: str | None) -> None:
     """List the games by round, and those that were voided."""
-    cup = SelectedCompetition(name, session, as_json)
     entrant = entrant and cup.entrant(entrant)
 
     def is_chosen(game: GameView) -> bool:
@@ -70,21 +70,18 @@ def games(name: str, session: str | None, round: int | None, entrant: str | None
     view = replace(
         cup.view, games=[*filter(is_chosen, cup.view.games)], voided=[*filter(is_chosen, cup.view.voided)]
     )
-    if as_json:
-        print_json(plain_data({"games": view.games, "voided": view.voided}))
-    else:
-        Page().show(display.games_by_round(view))
+    print_either(cup.as_json, {"games": view.games, "voided": view.voided}, display.games_by_round(view))
 
 
-@subcommand("standings")
+@competition_command("standings")
 @click.option("--place", type=click.IntRange(1), help="Only who is at this place, or tied across it.")
-def standings(name: str, session: str | None, place: int | None, as_json: bool) -> None:
+def standings(cup: SelectedCompetition, place: int | None) -> None:
     """Show places, records and prizes."""
-    view = SelectedCompetition(name, session, as_json).view
+    view = cup.view
     rows = view.standings
     if place:
         rows = [row for at in rows[place - 1 : place] for row in rows if row.place == at.place]
-    if as_json:
+    if cup.as_json:
         print_json(plain_data(rows))
     elif rows:
         Page().show([display.standings_table("" if view.over else "So far", view, rows)])
@@ -92,16 +89,15 @@ def standings(name: str, session: str | None, place: int | None, as_json: bool) 
         say(f"Nobody is at place {place}." if view.started else "It has not started.")
 
 
-@subcommand("odds")
+@competition_command("odds")
 @click.option("--runs", type=click.IntRange(1, 10**6), default=1000, show_default=True)
 @solver_options
-def odds(name: str, session: str | None, runs: int, solver: str | None, seed: str, as_json: bool) -> None:
+def odds(cup: SelectedCompetition, runs: int, solver: str | None, seed: str) -> None:
     """Simulate the rest many times, for each entrant's chances. It writes nothing."""
     from matchlog import competition
 
-    cup = SelectedCompetition(name, session, as_json)
     rows = competition.odds(cup.session, cup.name, solver_called(solver), runs=runs, seed=seed)
-    if as_json:
+    if cup.as_json:
         print_json(rows)
         return
     basis = "ratings" if any(row.rating is not None for row in cup.view.entrants) else "seeds alone"
@@ -118,9 +114,9 @@ def odds(name: str, session: str | None, runs: int, solver: str | None, seed: st
     Page().table(title, ("Entrant", "First", "Qualifies", "Mean place", "Mean prize"), cells)
 
 
-@subcommand("export")
+@competition_command("export")
 @click.argument("out", type=click.Path(path_type=Path))
-def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
+def export(cup: SelectedCompetition, out: Path) -> None:
     """Write the bracket or the standings to a file.
 
     OUT is a .json for brackets-viewer, or a .csv of the standings.
@@ -129,13 +125,12 @@ def export(name: str, session: str | None, out: Path, as_json: bool) -> None:
 
     if out.suffix.lower() not in (".json", ".csv"):
         raise click.UsageError("OUT must end in .json or .csv.")
-    cup = SelectedCompetition(name, session, as_json)
     if out.suffix.lower() == ".json":
         data = json.dumps(brackets_viewer(cup.session, cup.name), indent=1).encode()
     else:
         data = as_csv([_COLUMNS, *map(attrgetter(*_COLUMNS), cup.view.standings)])
     write_file(out, data)
-    if as_json:
+    if cup.as_json:
         print_json({"competition": cup.name, "path": str(out)})
     else:
         say(f"Wrote {out}.")
@@ -182,10 +177,7 @@ def trophies(entrant: str | None, as_json: bool) -> None:
                     replace(each, session=session.name) for each in cabinet.trophies
                 )
     cabinets = {name: TrophyCabinet.of(trophies) for name, trophies in won.items()}
-    if as_json:
-        print_json(plain_data(cabinets))
-    else:
-        Page().show(display.TROPHIES.blocks(cabinets))
+    print_either(as_json, cabinets, display.TROPHIES.blocks(cabinets))
 
 
 COMMANDS = (show, next_, games, standings, odds, export, list_, trophies)

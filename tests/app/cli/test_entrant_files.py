@@ -87,8 +87,16 @@ def test_a_column_is_chosen_by_heading_or_number(read, text, column):
         ('Team\n"Otters\nWrens\n', "not closed"),
         ("Team\n", "no entrants"),
         pytest.param("x" * (MAX_BYTES + 1), "larger than the limit", id="huge"),
+        pytest.param("a\n" * (MAX_BYTES // 2), "at most 8,192 entrants", id="millions of names"),
+        pytest.param("Team,Elo\n" + "a,1\n" * 8193, "at most 8,192 entrants", id="one too many"),
+        pytest.param("a," * (MAX_BYTES // 2), "a line of over 65,536", id="one long line"),
     ],
 )
 def test_a_doubtful_file_is_refused_with_the_cause(read, text, words):
     with pytest.raises(MatchlogError, match=words):
         read(text)
+
+
+def test_titles_and_empty_rows_do_not_count_towards_the_largest_field(read):
+    teams = "".join(f"team {number},1500\n" for number in range(8192))
+    assert len(read("Spring cup\n\nTeam,Elo\n" + teams + ",\n" * 20_000)) == 8192
