@@ -95,7 +95,9 @@ def _annotation(info: Any, exact: bool = False) -> Any:
             base = _PLAIN_TYPES[type(info)]
             read = {bool: _trimmed, str: _text}.get(base, _number)
     limits = {name: limit for name in _LIMITS if (limit := getattr(info, name, None)) is not None}
-    limited = Annotated[base, Field(strict=exact and type(info) in _PLAIN_TYPES, **limits)]
+    if exact and type(info) in _PLAIN_TYPES:
+        limits["strict"] = True
+    limited = Annotated[base, Field(**limits)]
     return Annotated[limited, BeforeValidator(read)] if read and not exact else limited
 
 
