@@ -108,7 +108,7 @@ def _lobby(state: State, kind: Kind) -> Lobby:
         if team not in teams:
             continue
         immune_until_ms, immunity = orders.immune_until_ms(member)
-        soldier = Soldier(played.row(member, state.now_ms), teams.index(team), squad)
+        soldier = Soldier(played.stats_of(member, state.now_ms), teams.index(team), squad)
         soldier.clan = clans[player] if clan_sizes[clans[player]] > 1 else None
         soldier.skill, soldier.rank, soldier.resting = skills[player], ranks[player], orders.resting(player)
         if setup.is_whitelisted(member) or immune_until_ms > state.now_ms:

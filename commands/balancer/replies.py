@@ -25,7 +25,7 @@ def answer(request: ReplyRequested, context: Context) -> Iterator[Event]:
     elif request.code == "round_stats":
         played = state[Rounds].current
         minutes = ((state.now_ms if played.end_ms is None else played.end_ms) - played.start_ms) / 60_000
-        rows = tuple(played.row(member, state.now_ms) for member in members)
+        rows = tuple(played.stats_of(member, state.now_ms) for member in members)
         yield ReplyOrdered(request.player, "round_stats", {"minutes": minutes}, stats=rows)
     elif request.code == "wlist_info":
         code = "whitelisted" if setup.is_whitelisted(members[0]) else "not_whitelisted"

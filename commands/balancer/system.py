@@ -1,3 +1,5 @@
+"""The team balancer: its commands, timers and reactions."""
+
 from matchlog.commands.balancer import moves
 from matchlog.commands.balancer.chat import ConfigureBalancer
 from matchlog.commands.balancer.replies import answer
@@ -7,18 +9,19 @@ from matchlog.engine.events.balancer import EVENTS, MoveOrdered, ReplyRequested
 from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.system import Reaction, System
 from matchlog.projections.balancer.messages import WORDING, move_in_brief
-from matchlog.projections.balancer.teams import Teams
+from matchlog.projections.balancer.teams import DISPLAY, Teams
 from matchlog.projections.balancer.whatif import BalancerWhatIf
 
 SENTENCES = (Sentence(MoveOrdered, "{message}", brief=move_in_brief),)
 SYSTEM = System(
     "balancer",
     EVENTS,
-    [ConfigureBalancer, *moves.COMMANDS],
-    [Teams],
-    TIMERS,
-    [*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale)],
-    BalancerWhatIf,
-    WORDING,
+    commands=[ConfigureBalancer, *moves.COMMANDS],
+    projections=[Teams],
+    timers=TIMERS,
+    reactions=[*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale)],
+    trial=BalancerWhatIf,
+    wording=WORDING,
+    displays=[DISPLAY],
     sentences=SENTENCES,
 )

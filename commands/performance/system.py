@@ -9,7 +9,7 @@ from matchlog.engine.events.base import Event
 from matchlog.engine.events.performance import EVENTS, PerformanceRatingChanged
 from matchlog.engine.system import System, Timer
 from matchlog.projections.performance.announcements import Announcements
-from matchlog.projections.performance.report import Performance
+from matchlog.projections.performance.report import DISPLAY, Performance
 from matchlog.projections.performance.scores import Scores
 from matchlog.projections.performance.whatif import PerformanceWhatIf
 
@@ -31,4 +31,5 @@ SYSTEM = System(
     [Performance, Announcements],
     [Timer(lambda state: state[Announcements].next_due_ms(), _announce)],
     trial=PerformanceWhatIf,
+    displays=[DISPLAY],
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from sys import intern
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -27,16 +28,18 @@ REST_MS = 600_000
 _ADMIN_ACTS_WITHIN_MS = 5000
 _RECENT_ORDERS = 2000
 
+OrderStatus = Literal["advised", "waiting", "released", "pending", "done", "failed", "expired", "cancelled"]
+
 
 class Order(Struct):
-    """`status` is `advised`, or else `pending` until `done`, `failed`, `expired` or `cancelled`.
+    """A move and its fate: `advised`, or else `pending` until `done`, `failed`, `expired` or `cancelled`.
 
     A deferred move is `waiting` until it is `released` as an order of its own.
     """
 
     version: int
     move: Move
-    status: str
+    status: OrderStatus
     closed_at_ms: int | None = None
 
     @property
@@ -47,7 +50,7 @@ class Order(Struct):
         return moved.team == self.move.team and (self.crosses or squad_of(moved.squad) == self.move.squad)
 
 
-class Switch(Struct):
+class Switch(Struct, frozen=True):
     """A change of side. `cause` is `balancer`, `admin`, `asked` (with `!move`) or `own`."""
 
     at_ms: int
@@ -84,7 +87,7 @@ class Orders(Projection):
                 sizes[team] += 1
         return sizes
 
-    def with_status(self, status: str) -> list[Order]:
+    def with_status(self, status: OrderStatus) -> list[Order]:
         return [orders[0] for orders in self.open.values() if orders[0].status == status]
 
     def answers(self, moved: PlayerMoved) -> bool:
@@ -177,7 +180,7 @@ class Orders(Projection):
         for player in list(self.open):
             self._close(player, "cancelled")
 
-    def _close(self, player: int, status: str, orders: Iterable[Order] | None = None) -> None:
+    def _close(self, player: int, status: OrderStatus, orders: Iterable[Order] | None = None) -> None:
         before = self.open.get(player, [])
         for order in before if orders is None else orders:
             order.status, order.closed_at_ms = status, self.state.now_ms

@@ -37,7 +37,7 @@ class Round(Struct):
     percent: float = 0
     counts: defaultdict[int, Count] = field(default_factory=lambda: defaultdict(Count))
 
-    def row(self, member: Member, now_ms: int) -> StatsRow:
+    def stats_of(self, member: Member, now_ms: int) -> StatsRow:
         """Rates are over the player's own minutes in the round."""
         count = self.counts.get(member.number) or Count()
         until_ms = now_ms if self.end_ms is None else self.end_ms

@@ -8,7 +8,7 @@ import click
 from matchlog.cli.options import COUNT, current_log, db_option, json_option, parse_time
 from matchlog.cli.output import print_json
 from matchlog.cli.performance import over_time
-from matchlog.cli.performance.views import print_performance
+from matchlog.cli.views import print_view
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.queries.series import sampled
 from matchlog.session import Session
@@ -25,7 +25,7 @@ def performance() -> None:
 
 
 def _account(session: Session, typed: str | None) -> str | None:
-    """By account or name, as `events --player` finds people."""
+    """The account of a player who is given by account or name, as `events --player` finds people."""
     if typed is None:
         return None
     joins = session.events(types=["player_joined"], player=typed)
@@ -63,7 +63,10 @@ def breakdown(
     opened = current_log().session(session)
     options = {"player": _account(opened, player), "breakdown": True}
     view = opened.view("performance", version=version, at_ms=at_ms, options=options)
-    (print_json if as_json else print_performance)(view)
+    if as_json:
+        print_json(view)
+    else:
+        print_view(opened, "performance", view)
 
 
 @performance.command()
@@ -112,4 +115,9 @@ def series(
     report = {"session": opened.name} | sampled(
         lambda at_ms: opened.view("performance", at_ms=at_ms, options=options), from_ms, to_ms, every_ms
     )
-    (print_json if as_json else over_time.print_csv if as_csv else over_time.print_sparklines)(report)
+    if as_json:
+        print_json(report)
+    elif as_csv:
+        over_time.print_csv(report)
+    else:
+        over_time.print_sparklines(report)

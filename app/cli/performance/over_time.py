@@ -5,12 +5,12 @@ import sys
 from collections.abc import Sequence
 from math import fsum
 
-from matchlog.cli.performance.views import NOBODY, aligned, label
 from matchlog.cli.tables import Page
 from matchlog.display.formats import as_cell, clock
 from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.engine.state import Json
 from matchlog.projections.performance.formulas import Facts, Score
+from matchlog.projections.performance.report import NOBODY, spaced
 
 _BARS = "▁▂▃▄▅▆▇█"
 _COLUMNS = 40
@@ -29,41 +29,38 @@ def print_csv(report: Json) -> None:
 
 
 def print_sparklines(report: Json) -> None:
-    """Totals share one scale. A single player also gets each modifier that moved, on its own scale."""
+    """A line for each total, all on one scale. A single player also gets one for each modifier."""
     players = list(report["players"].values())
     page = Page(players[0]["game"] if players else None)
     if not players:
         page.line(NOBODY)
         return
-    totals = [(line["name"], [(each["at_ms"], each["total"]) for each in line["points"]]) for line in players]
-    scale = [value for _, values in totals for _, value in values]
-    lines = [(name, values, scale) for name, values in totals]
+    all_totals = [point["total"] for line in players for point in line["points"]]
+    rows = [
+        _row(report, line["name"], {point["at_ms"]: point["total"] for point in line["points"]}, all_totals)
+        for line in players
+    ]
     if len(players) == 1:
         points = players[0]["points"]
         for name in points[0]["modifiers"]:
-            values = [(point["at_ms"], point["modifiers"][name]) for point in points]
-            if any(value for _, value in values):
-                lines.append((f"  {label(name)}", values, [0, *(value for _, value in values)]))
-    figures = [
-        aligned([pick([value for _, value in values]) for _, values, _ in lines])
-        for pick in (min, max, lambda values: values[-1])
-    ]
-    page.table(
-        f"Performance from {clock(report['from_ms'])} to {clock(report['to_ms'])}",
-        ("Player", "Total", "Low", "High", "Last"),
-        [
-            (name, _sparkline(report, values, min(scale), max(scale)), *cells)
-            for (name, values, scale), *cells in zip(lines, *figures, strict=True)
-        ],
-    )
+            values = {point["at_ms"]: point["modifiers"][name] for point in points}
+            if any(values.values()):
+                rows.append(_row(report, f"  {spaced(name).capitalize()}", values, [0, *values.values()]))
+    title = f"Performance from {clock(report['from_ms'])} to {clock(report['to_ms'])}"
+    page.table(title, ("Player", "Total", "Low", "High", "Last"), rows)
 
 
-def _sparkline(report: Json, values: Sequence[tuple[int, float]], low: float, high: float) -> str:
-    """Each bar is the mean of its moments."""
+def _row(report: Json, name: str, by_time: dict[int, float], scale: Sequence[float]) -> list[str | float]:
+    values = list(by_time.values())
+    return [name, _sparkline(report, by_time, min(scale), max(scale)), min(values), max(values), values[-1]]
+
+
+def _sparkline(report: Json, by_time: dict[int, float], low: float, high: float) -> str:
+    """A line of bars, each of which is the mean of its moments."""
     span_ms, every_ms = report["to_ms"] - report["from_ms"], report["every_ms"]
     count = -(-span_ms // every_ms) + 1
     columns: list[list[float]] = [[] for _ in range(min(count, _COLUMNS))]
-    for at_ms, value in values:
+    for at_ms, value in by_time.items():
         moment = -((report["from_ms"] - at_ms) // every_ms)
         columns[moment * len(columns) // count].append(value)
 

@@ -1,6 +1,6 @@
 // The performance score, and how it came to be there.
 
-import { clock, html, lookUp, note, spaced, svg, table, tag } from "./dom.js";
+import { clock, html, lookUp, note, svg } from "./dom.js";
 
 const [WIDTH, HEIGHT, LEFT, BOTTOM] = [560, 200, 34, 20];
 const LINES = 8;
@@ -29,23 +29,11 @@ function chartOf(chart, rows) {
     svg("text", { x: WIDTH, y: HEIGHT - 4, "text-anchor": "end" }, clock(chart.to_ms)));
 }
 
-function largest(modifiers) {
-  const sorted = Object.entries(modifiers).filter(([, value]) => value).sort(([, a], [, b]) => Math.abs(b) - Math.abs(a));
-  return html("small", {}, sorted.slice(0, 2).map(([name, value]) => `${spaced(name)} ${value > 0 ? "+" : ""}${value.toFixed(1)}`).join(", "));
-}
-
-export function performance({ players, chart }) {
+export function performance({ players, chart }, redraw, blocks) {
   const all = Object.entries(players).map(([account, row]) => ({ ...row, account }));
   const running = all.filter((row) => !row.over);
-  const rows = (running.length ? running : all).sort((a, b) => b.total - a.total);
-  if (!rows.length) return note("Nobody has a score yet.");
-  const drawn = rows.slice(0, LINES);
-  const key = (row) => html("i", { class: drawn.includes(row) ? `key series${drawn.indexOf(row)}` : "key" });
-  return [
-    chart && chartOf(chart, drawn),
-    table({
-      Player: (row) => [key(row), row.name, row.over ? tag("over") : null],
-      Total: "total", Rating: "rating", "Largest modifiers": (row) => largest(row.modifiers),
-    }, rows),
-  ];
+  const drawn = (running.length ? running : all).sort((a, b) => b.total - a.total).slice(0, LINES);
+  const picture = chart && chartOf(chart, drawn);
+  const legend = note(drawn.map((row, index) => [html("span", { class: "legend" }, html("i", { class: `key series${index}` }), row.name), " "]));
+  return [picture && [picture, legend], blocks];
 }
