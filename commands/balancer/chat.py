@@ -46,7 +46,7 @@ class _Caller(NamedTuple):
 
 
 def chat_requests(context: Context, member: Member, text: str) -> list[Event]:
-    """Nothing for ordinary chat, for another plugin's command, or for an admin's command from anyone else."""
+    """What a chat line asks of the balancer. An admin's command from anyone else asks nothing."""
     setup = context.state[Setup]
     if not setup.on or not (prefix := _PREFIX.match(text)) or not (parsed := _parse(text[prefix.end() :])):
         return []
@@ -141,7 +141,7 @@ def _containing(caller: _Caller, part: str) -> tuple[int, ...]:
 
 
 def _about_player(caller: _Caller, command: str, typed: str) -> Event:
-    """An account or a whole name counts before a part of a name."""
+    """The request about one player. An account or a whole name counts before a part of a name."""
     roster, found = caller.context.state[Roster], _containing(caller, typed)
     owner = roster.find(typed)
     whole = tuple(player for player in found if roster.member(player).label.casefold() == typed.casefold())

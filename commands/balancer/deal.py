@@ -1,6 +1,6 @@
 """The documented round balance: pool both teams, and deal them out again."""
 
-from matchlog.commands.balancer.lobby import Lobby, Soldier, in_order, singly_in_order, squads_of
+from matchlog.commands.balancer.lobby import Lobby, Soldier, sorted_squads, sorted_singly, squads_of
 
 
 def deal(lobby: Lobby, loser: int) -> None:
@@ -10,16 +10,16 @@ def deal(lobby: Lobby, loser: int) -> None:
             soldier.group = None
     clan_of_group = _pack_clans(lobby)
     _dissolve_surplus(lobby, clan_of_group)
-    squads = in_order(squads_of(lobby.soldiers), sort)
+    squads = sorted_squads(squads_of(lobby.soldiers), sort)
     squads.sort(key=lambda squad: squad[0].group not in clan_of_group)
-    hands = squads + [
-        [each] for each in singly_in_order((s for s in lobby.soldiers if s.group is None), sort)
-    ]
+    squadless = sorted_singly((each for each in lobby.soldiers if each.group is None), sort)
+    parties = squads + [[each] for each in squadless]
 
-    sizes, clan_sides = [0, 0], dict[tuple[str, int], int]()
+    sizes = [0, 0]
+    clan_sides: dict[tuple[str, int], int] = {}
     # Those who may not move are dealt first, with their squads, to where they are.
-    for hand in sorted(hands, key=lambda hand: _pinned_side(hand) is None):
-        clan, side = clan_of_group.get(hand[0].group), _pinned_side(hand)
+    for party in sorted(parties, key=lambda party: _pinned_side(party) is None):
+        clan, side = clan_of_group.get(party[0].group), _pinned_side(party)
         if side is None and clan:
             tag, half = clan
             other_half = clan_sides.get((tag, 1 - half))
@@ -28,16 +28,16 @@ def deal(lobby: Lobby, loser: int) -> None:
             side = loser if sizes[loser] <= sizes[1 - loser] else 1 - loser
         if clan:
             clan_sides.setdefault(clan, side)
-        sizes[side] += len(hand)
-        lobby.place(hand, side, hand[0].reason or "dealt", sort)
+        sizes[side] += len(party)
+        lobby.place(party, side, party[0].reason or "dealt", sort)
 
 
-def _pinned_side(hand: list[Soldier]) -> int | None:
-    return next((soldier.home_side for soldier in hand if soldier.pinned), None)
+def _pinned_side(party: list[Soldier]) -> int | None:
+    return next((soldier.home_side for soldier in party if soldier.pinned), None)
 
 
 def _pack_clans(lobby: Lobby) -> dict[int | None, tuple[str, int]]:
-    """Gives the clan of each new squad, and which half of it where the clan is divided."""
+    """Puts clans into new squads. Gives each such squad's clan, and its half if the clan is divided."""
     clan_of_group: dict[int | None, tuple[str, int]] = {}
     size = lobby.settings.squad_size
     for tag, members in lobby.clans().items():
@@ -53,13 +53,14 @@ def _pack_clans(lobby: Lobby) -> dict[int | None, tuple[str, int]]:
                 group = lobby.new_group()
                 clan_of_group[group] = (tag, half)
                 for soldier in part[start : start + size]:
-                    soldier.group, soldier.reason = group, "clan_split" if divided else "clan_together"
-                    soldier.resting = "clan_split" if divided else soldier.resting
+                    soldier.group = group
+                    soldier.reason = "clan_split" if divided else "clan_together"
+                    soldier.spared = "clan_split" if divided else soldier.spared
     return clan_of_group
 
 
 def halves_of(clan: list[Soldier]) -> list[list[Soldier]]:
-    """By side. As few as possible change sides: those in no squad first, and the newest first."""
+    """A clan's half for each side. The fewest change sides: those in no squad and the newest first."""
     halves = [[each for each in clan if each.home_side == side] for side in (0, 1)]
     larger, smaller = sorted(halves, key=len, reverse=True)
     free = sorted(

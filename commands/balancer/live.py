@@ -7,8 +7,8 @@ from matchlog.commands.balancer.lobby import (
     Lobby,
     Soldier,
     commonest_clan,
-    in_order,
-    singly_in_order,
+    sorted_squads,
+    sorted_singly,
     squads_of,
 )
 
@@ -19,34 +19,36 @@ _PROTECTIONS = ("with_clan", "move_failed", "just_moved", "moved_by_admin", "bei
 
 
 def balance_live(lobby: Lobby, needed: int, shuffle: Shuffle) -> None:
-    crossing = _Crossing(lobby, needed, shuffle)
+    plan = _LivePlan(lobby, needed, shuffle)
     for given_up in range(len(_PROTECTIONS) + 1):
-        if crossing.needed > 0:
-            crossing.take(_PROTECTIONS[given_up:])
+        if plan.needed > 0:
+            plan.take(_PROTECTIONS[given_up:])
 
 
-class _Crossing:
+class _LivePlan:
     def __init__(self, lobby: Lobby, needed: int, shuffle: Shuffle) -> None:
         sizes = lobby.sizes()
-        self._lobby, self._settings, self._shuffle = lobby, lobby.settings, shuffle
-        self._from = sizes.index(max(sizes))
+        self._lobby, self._settings = lobby, lobby.settings
+        self._shuffle = shuffle
+        self._bigger_side = sizes.index(max(sizes))
         self.needed = min(needed, lobby.capacity - min(sizes))
-        self._kept: Collection[str] = ()
+        self._protections: Collection[str] = ()
         self._arrived_as: dict[int | None, int] = {}
         self._clan_lead = Counter[str | None]()
         for tag, members in lobby.clans().items():
             if self._settings.keep_clans_live and not lobby.is_too_large(members):
-                self._clan_lead[tag] = sum(1 if each.side == self._from else -1 for each in members)
+                self._clan_lead[tag] = sum(1 if each.side == self._bigger_side else -1 for each in members)
 
-    def take(self, kept: Collection[str]) -> None:
-        self._kept, sort, keep_squads = kept, self._settings.live_sort, self._settings.keep_squads_live
-        pool = [each for each in self._lobby.soldiers if each.side == self._from]
-        for soldier in singly_in_order(
+    def take(self, protections: Collection[str]) -> None:
+        self._protections = protections
+        sort, keep_squads = self._settings.live_sort, self._settings.keep_squads_live
+        pool = [each for each in self._lobby.soldiers if each.side == self._bigger_side]
+        for soldier in sorted_singly(
             [each for each in pool if each.group is None or not keep_squads], sort
         ):
             if self.needed and self._may_go(soldier, soldier.clan):
                 self._move([soldier], None, "squadless" if keep_squads else "by_sort")
-        for squad in in_order(squads_of(pool), sort) if keep_squads else ():
+        for squad in sorted_squads(squads_of(pool), sort) if keep_squads else ():
             if self.needed:
                 self._take_from(squad)
 
@@ -62,15 +64,15 @@ class _Crossing:
                 self._move([soldier], self._arrival(group), "split_squad")
 
     def _arrival(self, group: int | None) -> int:
-        """Those who come from one squad arrive as one."""
+        """The group in which the players from one squad arrive together."""
         if group not in self._arrived_as:
             self._arrived_as[group] = self._lobby.new_group()
         return self._arrived_as[group]
 
     def _protection(self, soldier: Soldier, clan: str | None) -> str | None:
-        if soldier.pinned or soldier.resting in self._kept:
-            return soldier.pinned or soldier.resting
-        return "with_clan" if "with_clan" in self._kept and self._clan_lead[clan] > 0 else None
+        if soldier.pinned or soldier.spared in self._protections:
+            return soldier.pinned or soldier.spared
+        return "with_clan" if "with_clan" in self._protections and self._clan_lead[clan] > 0 else None
 
     def _may_go(self, soldier: Soldier, clan: str | None) -> bool:
         if protection := self._protection(soldier, clan):
@@ -78,9 +80,10 @@ class _Crossing:
         return protection is None
 
     def _move(self, soldiers: list[Soldier], group: int | None, reason: str) -> None:
-        self._lobby.place(soldiers, 1 - self._from, reason, self._settings.live_sort)
+        self._lobby.place(soldiers, 1 - self._bigger_side, reason, self._settings.live_sort)
         self.needed -= len(soldiers)
         for soldier in soldiers:
-            soldier.group, soldier.despite = group, self._lobby.passed_over.get(soldier.stats.player)
+            soldier.group = group
+            soldier.despite = self._lobby.passed_over.get(soldier.stats.player)
             if soldier.clan in self._clan_lead:
                 self._clan_lead[soldier.clan] -= 2

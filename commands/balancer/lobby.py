@@ -16,18 +16,18 @@ _Key = TypeVar("_Key")
 
 @dataclass(eq=False)
 class Soldier:
-    """Sides are 0 and 1. `group` stands for a squad until the plan gives out squad numbers."""
+    """A player in a plan. Sides are 0 and 1, and `group` stands for a squad until it gets a number."""
 
     stats: StatsRow
     home_side: int
     home_squad: int | str = 0
     clan: str | None = None
-    """Only where it has two members on the server."""
+    """The clan's tag, only where the clan has two members on the server."""
     skill: float = 1
     rank: float = 1
     pinned: str | None = None
     """Why the player may not be moved."""
-    resting: str | None = None
+    spared: str | None = None
     """Why anybody else should be moved first."""
     side: int = field(init=False)
     group: int | None = None
@@ -40,7 +40,7 @@ class Soldier:
 
 
 class Lobby:
-    """`soldiers` are in join order, and groups are numbered by team and squad. Those orders break ties."""
+    """Both teams. Ties go by join order for `soldiers`, and by team and squad for groups."""
 
     def __init__(self, soldiers: list[Soldier], settings: BalancerSettings) -> None:
         self.soldiers = soldiers
@@ -48,7 +48,7 @@ class Lobby:
         self.capacity = settings.max_players // 2
         self.passed_over: dict[int, str] = {}
         self.placed: list[Soldier] = []
-        """Those whom the plan has placed, in the order in which they get squads."""
+        """The players whom the plan has placed, in the order in which they get squads."""
         squads = sorted({_home(each) for each in soldiers if each.home_squad})
         numbers = {squad: number for number, squad in enumerate(squads)}
         for soldier in soldiers:
@@ -77,13 +77,14 @@ class Lobby:
 
     def place(self, soldiers: Iterable[Soldier], side: int, reason: str, sort: str | None = None) -> None:
         for soldier in soldiers:
-            soldier.side, soldier.reason, soldier.sort = side, reason, sort
+            soldier.side = side
+            soldier.reason, soldier.sort = reason, sort
             self.placed.append(soldier)
 
     def pass_over(self, soldier: Soldier, reason: str) -> None:
         self.passed_over.setdefault(soldier.stats.player, reason)
 
-    def skipped(self) -> tuple[PassedOver, ...]:
+    def left_in_place(self) -> tuple[PassedOver, ...]:
         moved = {each.stats.player for each in self.soldiers if each.side != each.home_side}
         return tuple(
             PassedOver(player, why) for player, why in self.passed_over.items() if player not in moved
@@ -95,7 +96,7 @@ def _home(soldier: Soldier) -> tuple[int, bool, int | str]:
 
 
 def grouped(soldiers: Iterable[Soldier], key: Callable[[Soldier], _Key | None]) -> dict[_Key, list[Soldier]]:
-    """Leaves out those whose key is None."""
+    """The players by their key, without those whose key is None."""
     groups: dict[_Key, list[Soldier]] = {}
     for soldier in soldiers:
         if (name := key(soldier)) is not None:
@@ -113,20 +114,19 @@ def commonest_clan(squad: Iterable[Soldier]) -> str | None:
     return max(tags, key=tags.__getitem__, default=None)
 
 
-def in_order(squads: Iterable[list[Soldier]], sort: str) -> list[list[Soldier]]:
-    """A player is sorted as a squad of one."""
+def sorted_squads(squads: Iterable[list[Soldier]], sort: str) -> list[list[Soldier]]:
+    """The squads in the order of a sort such as `kdr_desc_round`."""
     figure, direction = sort.split("_")[:2]
-    return sorted(squads, key=lambda squad: _value(squad, figure), reverse=direction == "desc")
+    return sorted(squads, key=lambda squad: _sort_value(squad, figure), reverse=direction == "desc")
 
 
-def singly_in_order(soldiers: Iterable[Soldier], sort: str) -> list[Soldier]:
-    return [soldier for [soldier] in in_order(([soldier] for soldier in soldiers), sort)]
+def sorted_singly(soldiers: Iterable[Soldier], sort: str) -> list[Soldier]:
+    return [soldier for [soldier] in sorted_squads(([soldier] for soldier in soldiers), sort)]
 
 
-def _value(squad: list[Soldier], figure: str) -> float:
+def _sort_value(squad: list[Soldier], figure: str) -> float:
     if figure == "kdr":
-        return (_value(squad, "kills") + 1) / (_value(squad, "deaths") + 1)
+        return (_sort_value(squad, "kills") + 1) / (_sort_value(squad, "deaths") + 1)
     holders = squad if figure in ("skill", "rank") else [soldier.stats for soldier in squad]
-    return fsum(getattr(each, "joined_at_ms" if figure == "time" else figure) for each in holders) / len(
-        squad
-    )
+    field_name = "joined_at_ms" if figure == "time" else figure
+    return fsum(getattr(each, field_name) for each in holders) / len(squad)

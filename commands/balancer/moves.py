@@ -42,7 +42,7 @@ _Measure = Annotated[float, Meta(ge=0, le=10**9)]
 
 
 class Balance(Command, frozen=True, tag="balance"):
-    """At once, with no warning."""
+    """Balances the teams at once, with no warning."""
 
     kind: Kind
     by: Account | None = None
@@ -114,9 +114,9 @@ def _switch(request: SwitchRequested, context: Context) -> Iterator[Event]:
         yield ReplyOrdered(_sender(request), obstacle, players=(player,))
         return
     reason = "admin" if request.forced else "asked"
-    yield MoveOrdered(player, setup.other(team), 0, team, reason, request.asked_by, request.by)
+    yield MoveOrdered(player, team=setup.other_team(team), squad=0, from_team=team, reason=reason, asked_by=request.asked_by, by=request.by)
     code = "moving_other" if request.forced else "moving"
-    yield ReplyOrdered(_sender(request), code, {"team": setup.other(team)}, players=(player,))
+    yield ReplyOrdered(_sender(request), code, {"team": setup.other_team(team)}, players=(player,))
 
 
 def _why_not_switch(request: SwitchRequested, state: State, team: str) -> str | None:
@@ -128,9 +128,9 @@ def _why_not_switch(request: SwitchRequested, state: State, team: str) -> str | 
         return "already_moving"
     if not request.forced and players_needed(sizes.values(), settings.balance_threshold):
         return "unbalanced"
-    if sizes[setup.other(team)] >= settings.max_players // 2:
+    if sizes[setup.other_team(team)] >= settings.max_players // 2:
         return "team_full"
-    to_winners = state[Rounds].leading_team(request.player) == setup.other(team)
+    to_winners = state[Rounds].leading_team(request.player) == setup.other_team(team)
     if not request.forced and settings.undo_switches and to_winners:
         return "to_winning_team"
     return "virtual" if settings.virtual_mode else None
@@ -149,11 +149,11 @@ def _undo_switch(moved: PlayerMoved, context: Context) -> Iterator[Event]:
         return
     if sizes[moved.team] > sizes[back] and sizes[back] < setup.settings.max_players // 2:
         move = MoveAdvised if setup.settings.virtual_mode else MoveOrdered
-        yield move(moved.player, back, 0, moved.team, "switch_undone", "switch")
+        yield move(moved.player, back, squad=0, from_team=moved.team, reason="switch_undone", asked_by="switch")
 
 
 def _plan_again(event: MoveFailed | MoveExpired, context: Context) -> Iterator[Event]:
-    """The players were warned once, so there is no second warning."""
+    """Balances again after a move that did not happen. The players were warned before the first try."""
     state, cycle = context.state, context.state[LiveBalanceCycle]
     failed = state[Orders].failures.get(event.player)
     was_planned = failed is not None and failed.move.reason not in ("asked", "admin", "switch_undone")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from msgspec.structs import asdict
 
 from matchlog.commands.balancer.deal import deal
-from matchlog.commands.balancer.fewest import move_fewest
+from matchlog.commands.balancer.fewest_moves import move_fewest
 from matchlog.commands.balancer.live import Shuffle, balance_live
 from matchlog.commands.balancer.lobby import Lobby, Soldier
 from matchlog.commands.balancer.steps import Step, live_steps, round_steps
@@ -30,7 +30,7 @@ def plan_round(lobby: Lobby, loser: int, shuffle: Shuffle) -> list[Step]:
         if soldier.pinned:
             lobby.pass_over(soldier, soldier.pinned)
         # Everyone is dealt anew, so an earlier move protects nobody.
-        soldier.resting = soldier.resting if soldier.resting == "clan_split" else None
+        soldier.spared = soldier.spared if soldier.spared == "clan_split" else None
     balance_live(lobby, max(lobby.needed(), max(lobby.sizes()) - lobby.capacity), shuffle)
     return round_steps(lobby, 1 - loser, dealt)
 
@@ -38,9 +38,10 @@ def plan_round(lobby: Lobby, loser: int, shuffle: Shuffle) -> list[Step]:
 def balance(
     context: Context, kind: Kind, asked_by: str, by: int | None = None, obstacle: str | None = None
 ) -> Iterator[Event]:
-    """With an `obstacle`, it only records why nothing is done."""
+    """A plan and its moves. With an `obstacle`, the plan only records why nothing is done."""
     state, setup = context.state, context.state[Setup]
-    lobby, teams, settings = _lobby(state, kind), setup.teams, setup.settings
+    teams, settings = setup.teams, setup.settings
+    lobby = _lobby(state, kind)
     sizes, gap = lobby.sizes(), lobby.skill_gap()
 
     def shuffle(squad: list[Soldier]) -> list[Soldier]:
@@ -51,31 +52,41 @@ def balance(
         obstacle = obstacle or "no_teams"
     elif kind == "round" and sum(sizes) < 2 * lobby.capacity:
         result = state[Rounds].result
-        steps = plan_round(lobby, int(not result or result.winner != teams[1]), shuffle)
+        loser = 0 if result and result.winner == teams[1] else 1
+        steps = plan_round(lobby, loser, shuffle)
     else:
         # A full server has no room for a swap.
         balance_live(lobby, lobby.needed(), shuffle)
         steps = live_steps(lobby)
         obstacle = "server_full" if kind == "round" else None
-    skipped = lobby.skipped()
+    passed_over = lobby.left_in_place()
     yield BalancePlanned(
         kind,
         asked_by,
-        sum(each.side != each.home_side for each in lobby.soldiers),
-        dict(zip(teams, sizes, strict=False)),
-        dict(zip(teams, lobby.sizes(), strict=False)),
-        round(gap, 2),
-        round(lobby.skill_gap(), 2),
-        by,
-        obstacle or _shortfall(lobby, kind),
-        skipped,
+        moves=sum(each.side != each.home_side for each in lobby.soldiers),
+        sizes=dict(zip(teams, sizes, strict=False)),
+        sizes_after=dict(zip(teams, lobby.sizes(), strict=False)),
+        skill_gap=round(gap, 2),
+        skill_gap_after=round(lobby.skill_gap(), 2),
+        by=by,
+        obstacle=obstacle or _shortfall(lobby, kind),
+        passed_over=passed_over,
     )
     waits = settings.wait_death and asked_by in ("timer", "retry")
+    move = MoveAdvised if settings.virtual_mode else MoveDeferred if waits else MoveOrdered
     for soldier, from_side, squad, reason in steps:
-        move = MoveAdvised if settings.virtual_mode else MoveDeferred if waits else MoveOrdered
-        why = (soldier.sort, soldier.despite, skipped) if from_side != soldier.side else (None, None, ())
+        crosses = from_side != soldier.side
         yield move(
-            soldier.stats.player, teams[soldier.side], squad, teams[from_side], reason, asked_by, by, *why
+            soldier.stats.player,
+            team=teams[soldier.side],
+            squad=squad,
+            from_team=teams[from_side],
+            reason=reason,
+            asked_by=asked_by,
+            by=by,
+            sort=soldier.sort if crosses else None,
+            despite=soldier.despite if crosses else None,
+            passed_over=passed_over if crosses else (),
         )
 
 
@@ -95,23 +106,31 @@ def _shortfall(lobby: Lobby, kind: Kind) -> str | None:
 
 
 def _lobby(state: State, kind: Kind) -> Lobby:
-    """Open orders count as carried out, except that a round balance drops those which wait for a death."""
-    setup, orders, rounds, present = state[Setup], state[Orders], state[Rounds], state[Roster].present
+    """The teams with open orders carried out. A round balance drops the orders that wait for a death."""
+    setup, orders = state[Setup], state[Orders]
+    present = state[Roster].present
     skills, ranks = state[Skills].skills(present), state[Skills].ranks(present)
     clans = {player: setup.clan_of(member) for player, member in present.items()}
     clan_sizes, teams = Counter(clans.values()), setup.teams
     dropped = {order.move.player for order in orders.with_status("waiting")} if kind == "round" else ()
-    played = (kind == "round" and rounds.awaiting_balance) or rounds.current
+    played = (kind == "round" and state[Rounds].awaiting_balance) or state[Rounds].current
     soldiers = []
     for player, member in present.items():
-        team, squad = (member.team, squad_of(member.squad)) if player in dropped else orders.place(member)
+        team, squad = (member.team, squad_of(member.squad)) if player in dropped else orders.destination(member)
         if team not in teams:
             continue
-        immune_until_ms, immunity = orders.immune_until_ms(member)
-        soldier = Soldier(played.stats_of(member, state.now_ms), teams.index(team), squad)
-        soldier.clan = clans[player] if clan_sizes[clans[player]] > 1 else None
-        soldier.skill, soldier.rank, soldier.resting = skills[player], ranks[player], orders.resting(player)
-        if setup.is_whitelisted(member) or immune_until_ms > state.now_ms:
-            soldier.pinned = "whitelisted" if setup.is_whitelisted(member) else immunity
+        soldier = Soldier(
+            played.stats_of(member, state.now_ms),
+            home_side=teams.index(team),
+            home_squad=squad,
+            clan=clans[player] if clan_sizes[clans[player]] > 1 else None,
+            skill=skills[player],
+            rank=ranks[player],
+            spared=orders.why_spared(player),
+        )
+        if setup.is_whitelisted(member):
+            soldier.pinned = "whitelisted"
+        elif (immunity := orders.immunity(member)).until_ms > state.now_ms:
+            soldier.pinned = immunity.reason
         soldiers.append(soldier)
     return Lobby(soldiers, setup.settings)

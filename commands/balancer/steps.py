@@ -27,7 +27,7 @@ def round_steps(lobby: Lobby, winner: int, dealt: bool) -> list[Step]:
 
 
 def _number_squads(lobby: Lobby, dealt: bool) -> Squads:
-    """A squad that stays keeps its number. After a deal, the squads dealt first are the ones that get one."""
+    """Each player's squad. One that stays keeps its number; after a deal, those dealt first get one."""
     settings = lobby.settings
     squads: Squads = dict.fromkeys(lobby.soldiers, 0)
     in_turn = list(dict.fromkeys(lobby.placed if dealt else [*_untouched(lobby), *lobby.placed]))
@@ -86,7 +86,9 @@ def _crossings(lobby: Lobby, winner: int) -> Iterator[Step]:
             side = 1 - side
         soldier = into[side].popleft()
         yield Step(soldier, soldier.home_side, 0, soldier.reason)
-        free[side], free[1 - side], side = free[side] - 1, free[1 - side] + 1, 1 - side
+        free[side] -= 1
+        side = 1 - side
+        free[side] += 1
 
 
 def _placings(lobby: Lobby, wanted: Squads) -> Iterator[Step]:

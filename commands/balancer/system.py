@@ -3,7 +3,7 @@
 from matchlog.commands.balancer import moves
 from matchlog.commands.balancer.chat import ConfigureBalancer
 from matchlog.commands.balancer.replies import answer
-from matchlog.commands.balancer.timers import TIMERS, drop_stale
+from matchlog.commands.balancer.timers import TIMERS, drop_stale_orders
 from matchlog.engine.display import Sentence
 from matchlog.engine.events.balancer import EVENTS, MoveOrdered, ReplyRequested
 from matchlog.engine.events.session import CaughtUp
@@ -19,7 +19,7 @@ SYSTEM = System(
     commands=[ConfigureBalancer, *moves.COMMANDS],
     projections=[Teams],
     timers=TIMERS,
-    reactions=[*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale)],
+    reactions=[*moves.REACTIONS, Reaction(ReplyRequested, answer), Reaction(CaughtUp, drop_stale_orders)],
     trial=BalancerWhatIf,
     wording=WORDING,
     displays=[DISPLAY],

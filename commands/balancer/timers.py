@@ -18,7 +18,7 @@ from matchlog.engine.state import State
 from matchlog.engine.system import Timer
 from matchlog.projections.balancer.live_cycle import Countdown, LiveBalanceCycle, next_on_grid
 from matchlog.projections.balancer.orders import Order, Orders
-from matchlog.projections.balancer.rounds import Result, Rounds
+from matchlog.projections.balancer.rounds import RoundResult, Rounds
 from matchlog.projections.balancer.setup import Setup
 
 
@@ -48,7 +48,8 @@ def _live_due(state: State) -> int | None:
 
 def _live(context: Context) -> Iterator[Event]:
     state, now_ms = context.state, context.state.now_ms
-    setup, cycle, sizes = state[Setup], state[LiveBalanceCycle], state[Orders].sizes()
+    setup, cycle = state[Setup], state[LiveBalanceCycle]
+    sizes = state[Orders].sizes()
     settings = setup.settings
     if cycle.countdown is None:
         yield ImbalanceFound(sizes, settings.warn_msg_total_time)
@@ -59,9 +60,8 @@ def _live(context: Context) -> Iterator[Event]:
     else:
         counting = left <= settings.warn_msg_countdown_time
         listeners = tuple(member.number for member in setup.admins()) if settings.quiet_mode else None
-        yield WarningOrdered(
-            sizes, left, counting, 1 if counting else settings.warn_msg_display_time, listeners
-        )
+        seconds = 1 if counting else settings.warn_msg_display_time
+        yield WarningOrdered(sizes, left, countdown=counting, display_seconds=seconds, players=listeners)
 
 
 def _after_round(context: Context) -> Iterator[Event]:
@@ -74,8 +74,8 @@ def withdrawals(state: State) -> list[Event]:
     return [MoveWithdrawn(order.move.player) for order in state[Orders].with_status("waiting")]
 
 
-def drop_stale(caught_up: CaughtUp, context: Context) -> Iterator[Event]:
-    """The game has moved on from whatever was under way. The next check looks at the teams as they are."""
+def drop_stale_orders(caught_up: CaughtUp, context: Context) -> Iterator[Event]:
+    """Drops what old log lines set going. The next check looks at the teams as they are."""
     state = context.state
     yield from map(MoveWithdrawn, state[Orders].open)
     if state[LiveBalanceCycle].countdown:
@@ -84,7 +84,7 @@ def drop_stale(caught_up: CaughtUp, context: Context) -> Iterator[Event]:
         yield from balance(context, "round", "round_end", obstacle="not_live")
 
 
-def _why_not_scramble(settings: BalancerSettings, result: Result | None) -> str | None:
+def _why_not_scramble(settings: BalancerSettings, result: RoundResult | None) -> str | None:
     if not settings.balance_round:
         return "turned_off"
     if result is None or not (settings.scramble_after_margin or settings.scramble_after_streak):
@@ -96,7 +96,7 @@ def _why_not_scramble(settings: BalancerSettings, result: Result | None) -> str 
 
 
 def _deadlines(state: State) -> Iterator[tuple[int, Order]]:
-    """A game that is working through a long list of orders gets its time anew with each answer."""
+    """When each player's first order runs out. A game with many orders gets new time with each answer."""
     orders, settings = state[Orders], state[Setup].settings
     for first, *_ in orders.open.values():
         if first.status == "waiting":

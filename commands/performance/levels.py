@@ -36,7 +36,7 @@ def _in_level(context: Context, account: str, *, or_after: bool = False) -> int:
 
 
 class StartLevel(Command, frozen=True, tag="start_level"):
-    """Turns the system on if need be: a game that reports levels wants their ratings."""
+    """Starts a player's level. It also turns the system on: a game that reports levels wants ratings."""
 
     player: Account
     attempt: Annotated[int, Meta(ge=1, le=10**9)] = 1
@@ -75,7 +75,7 @@ class ReportStress(Command, frozen=True, tag="report_stress"):
 
 
 class ReportShots(Command, frozen=True, tag="report_shots"):
-    """Those since the last report."""
+    """Reports a player's shots since the last report."""
 
     player: Account
     fired: Count

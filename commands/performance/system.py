@@ -15,9 +15,10 @@ from matchlog.projections.performance.whatif import PerformanceWhatIf
 
 
 def _announce(context: Context) -> Iterator[Event]:
-    announcements, scores, now_ms = context.state[Announcements], context.state[Scores], context.state.now_ms
+    announcements, scores = context.state[Announcements], context.state[Scores]
+    now_ms = context.state.now_ms
     for player in announcements.due_now():
-        score, previous = scores.score(player), announcements.told.get(player)
+        score, previous = scores.score(player), announcements.ratings.get(player)
         # An import runs no timers, so a change can be over again by the time that it is looked at.
         if score and (rating := score.rating(now_ms)) != previous:
             modifiers = score.modifiers(now_ms) if scores.settings.debug else None

@@ -25,7 +25,7 @@ def add_variable(typed: TypedSettings, name: str, value: Any, place: str = "") -
 
 
 class ConfigurePerformance(Configure, frozen=True):
-    """Of two names for one variable the later holds, as `--set` does over a file."""
+    """Sets variables. Of two names for one variable the later holds, as `--set` does over a file."""
 
     def decide(self, context: Context) -> Iterator[Event]:
         scores, typed = context.state[Scores], TypedSettings(VARIABLES)

@@ -11,14 +11,14 @@ Kind = Literal["live", "round"]
 
 
 class BalancerConfigured(Event, frozen=True, tag="balancer_configured"):
-    """`ignored` names settings of Insane Balancer that were given but have no use here."""
+    """The balancer's new settings. `ignored` names given ones of Insane Balancer that have no use here."""
 
     settings: BalancerSettings
     by: Player | None = None
     ignored: tuple[str, ...] = ()
 
     def is_private(self) -> bool:
-        """Whoever knows an admin's name can take it."""
+        """Lists of names are private: whoever knows an admin's name can take it."""
         return any(getattr(self.settings, name) for name in NAME_LISTS)
 
 
@@ -35,7 +35,7 @@ class ProgressReported(Event, frozen=True, tag="progress_reported"):
 
 
 class BalanceRequested(Event, frozen=True, tag="balance_requested"):
-    """`asked_by` is `command`, `admin` or `console`."""
+    """A balance is wanted at once. `asked_by` is `command`, `admin` or `console`."""
 
     kind: Kind
     asked_by: str
@@ -43,7 +43,7 @@ class BalanceRequested(Event, frozen=True, tag="balance_requested"):
 
 
 class SwitchRequested(Event, frozen=True, tag="switch_requested"):
-    """`asked_by` is `player`, `admin` or `console`. Only a player's own wish needs balanced teams."""
+    """One player's change of sides, `asked_by` a `player`, `admin` or `console`. `forced` is an admin's."""
 
     player: Player
     asked_by: str
@@ -79,7 +79,7 @@ class ImbalanceFound(Outcome, frozen=True, tag="imbalance_found"):
 
 
 class WarningOrdered(Outcome, frozen=True, tag="warning_ordered"):
-    """Say this to everyone, or only to `players`."""
+    """A warning of a live balance, to be said to everyone or only to `players`."""
 
     sizes: dict[str, int]
     seconds_left: int
@@ -92,7 +92,7 @@ class WarningOrdered(Outcome, frozen=True, tag="warning_ordered"):
 
 
 class WarningCancelled(Outcome, frozen=True, tag="warning_cancelled"):
-    """Nothing is said."""
+    """The warning period ends with no balance, and nothing is said."""
 
 
 class PassedOver(Struct, frozen=True):
@@ -101,7 +101,7 @@ class PassedOver(Struct, frozen=True):
 
 
 class BalancePlanned(Outcome, frozen=True, tag="balance_planned"):
-    """Its moves follow. `obstacle` says why there are none, or too few."""
+    """A balance, whose moves follow. `obstacle` says why there are none, or too few."""
 
     kind: Kind
     asked_by: str
@@ -116,7 +116,7 @@ class BalancePlanned(Outcome, frozen=True, tag="balance_planned"):
 
 
 class Move(Outcome, frozen=True):
-    """`squad` 0 is none. `reason` is the rule, and `despite` a protection that had to give way."""
+    """A move by the rule `reason`, `despite` a protection that had to give way. `squad` 0 is none."""
 
     player: Player
     team: str
@@ -131,15 +131,15 @@ class Move(Outcome, frozen=True):
 
 
 class MoveOrdered(Move, frozen=True, tag="move_ordered"):
-    """It is done only when the game reports it."""
+    """A move for the game to make. It is done only when the game reports it."""
 
 
 class MoveDeferred(Move, frozen=True, tag="move_deferred"):
-    """To be ordered at the player's next death, or at the deadline."""
+    """A move to be ordered at the player's next death, or at the deadline."""
 
 
 class MoveAdvised(Move, frozen=True, tag="move_advised"):
-    """What would have been ordered, but for `virtual_mode`."""
+    """A move that would have been ordered, but for `virtual_mode`."""
 
 
 class MoveExpired(Outcome, frozen=True, tag="move_expired"):
@@ -164,7 +164,7 @@ class StatsRow(Struct, frozen=True):
 
 
 class ReplyOrdered(Outcome, frozen=True, tag="reply_ordered"):
-    """Say this to `player` alone, or for None on the console."""
+    """An answer to be said to `player` alone, or for None on the console."""
 
     player: Player | None
     code: str

@@ -31,7 +31,7 @@ DEFAULT_TEAMS = ("1", "2")
 
 
 class BalancerSettings(Struct, frozen=True):
-    """Every value is stored, so a later default cannot change a recorded session."""
+    """The balancer's settings. All are stored, so a later default cannot change a recorded session."""
 
     teams: tuple[_Word, _Word] = DEFAULT_TEAMS
     max_players: Annotated[int, Meta(ge=2, le=1024)] = 64

@@ -56,7 +56,7 @@ class PerformanceConfigured(Event, frozen=True, tag="performance_configured"):
 
 
 class LevelStarted(Event, frozen=True, tag="level_started"):
-    """`attempt` is 1 for a first try, and higher for a restart."""
+    """A player began a level. `attempt` is 1 for a first try, and higher for a restart."""
 
     player: Player
     attempt: int
@@ -78,7 +78,7 @@ class StressReported(Event, frozen=True, tag="stress_reported"):
 
 
 class ShotsReported(Event, frozen=True, tag="shots_reported"):
-    """Those since the last report."""
+    """A player's shots since the last report."""
 
     player: Player
     fired: int
@@ -86,7 +86,7 @@ class ShotsReported(Event, frozen=True, tag="shots_reported"):
 
 
 class EnemyKilled(Event, frozen=True, tag="enemy_killed"):
-    """The enemy is not a player. `lifetime_ms` runs from its spawn to its death."""
+    """A kill of an enemy that is not a player. `lifetime_ms` runs from its spawn to its death."""
 
     player: Player
     lifetime_ms: int
@@ -99,7 +99,7 @@ class FeatReported(Event, frozen=True, tag="feat_reported"):
 
 
 class PerformanceRatingChanged(Outcome, frozen=True, tag="performance_rating_changed"):
-    """`previous` is None for a player's first rating. `modifiers` are given while `debug` is on."""
+    """A player's new rating. `previous` is None for the first; `modifiers` come while `debug` is on."""
 
     player: Player
     rating: int

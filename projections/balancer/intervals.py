@@ -34,11 +34,11 @@ MAP_SETTINGS = sorted({f"{mode}_{name}" for mode in _MODES.values() for name in 
 
 
 def interval_for(settings: BalancerSettings, mode: str | None, map_name: str | None) -> int:
-    mode, map_name = _spelt(mode or ""), _spelt(map_name or "")
-    intervals = {_spelt(key): interval for key, interval in settings.map_intervals.items()}
+    mode, map_name = _as_key(mode or ""), _as_key(map_name or "")
+    intervals = {_as_key(key): interval for key, interval in settings.map_intervals.items()}
     own = intervals.get(f"{_MODES.get(mode, mode)}_{_MAPS.get(map_name, map_name)}")
     return own or intervals.get(map_name) or settings.round_interval
 
 
-def _spelt(name: str) -> str:
+def _as_key(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().lower())

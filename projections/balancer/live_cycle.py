@@ -29,9 +29,10 @@ MAX_FRUITLESS_PLANS = 5
 
 
 def players_needed(sizes: Collection[int], threshold: int) -> int:
-    """How many must cross. On a nearly empty server the threshold is 1."""
+    """How many players must change sides. On a nearly empty server the threshold is 1."""
     allowed = threshold if sum(sizes) > threshold else 1
-    return max(0, -(-(max(sizes, default=0) - min(sizes, default=0) - allowed) // 2))
+    excess = max(sizes, default=0) - min(sizes, default=0) - allowed
+    return max(0, (excess + 1) // 2)
 
 
 def next_on_grid(origin_ms: int, step_ms: int, after_ms: int) -> int:
@@ -76,9 +77,9 @@ class LiveBalanceCycle(Projection):
         bigger = max(sizes, key=sizes.__getitem__)
         return min(
             (
-                self._orders.immune_until_ms(member)[0]
+                self._orders.immunity(member).until_ms
                 for member in self._roster.present.values()
-                if self._orders.place(member)[0] == bigger and not self._setup.is_whitelisted(member)
+                if self._orders.destination(member)[0] == bigger and not self._setup.is_whitelisted(member)
             ),
             default=None,
         )
@@ -106,7 +107,8 @@ class LiveBalanceCycle(Projection):
 
     @handles(PlayerJoined, PlayerLeft, PlayerMoved, PlayerRenamed, MatchStarted, MatchRestarted, RoundStarted)
     def _start_afresh(self, event: Event) -> None:
-        self.changed_at_ms, self._fruitless_plans = event.at_ms, 0
+        self.changed_at_ms = event.at_ms
+        self._fruitless_plans = 0
 
     @handles(MoveFailed, MoveExpired, MoveWithdrawn, ProgressReported)
     def _change(self, event: Event) -> None:
@@ -129,7 +131,8 @@ class LiveBalanceCycle(Projection):
 
     @handles(WarningCancelled, BalancePlanned)
     def _wait_again(self, event: WarningCancelled | BalancePlanned) -> None:
-        self.countdown, self.changed_at_ms = None, event.at_ms
+        self.countdown = None
+        self.changed_at_ms = event.at_ms
         if self._waiting_since_ms is not None:
             self._waiting_since_ms = event.at_ms
         if isinstance(event, BalancePlanned):

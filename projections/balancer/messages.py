@@ -97,8 +97,8 @@ def _asker(event: Move | BalancePlanned, state: State) -> str:
     return _ASKERS.get(event.asked_by) or (_names([event.by], state) if event.by else event.asked_by)
 
 
-def _passed_over(skipped: Iterable[PassedOver], state: State) -> str:
-    each = [f"{_names([one.player], state)} ({_PROTECTIONS.get(one.reason, one.reason)})" for one in skipped]
+def _passed_over(passed_over: Iterable[PassedOver], state: State) -> str:
+    each = [f"{_names([one.player], state)} ({_PROTECTIONS.get(one.reason, one.reason)})" for one in passed_over]
     return f"; passed over: {', '.join(each)}" if each else ""
 
 
@@ -112,9 +112,10 @@ def _against(sizes: dict[str, int]) -> str:
 
 def _move(move: Move, state: State) -> str:
     where = [f"team {move.team}"] if move.team != move.from_team else []
-    where += [f"squad {move.squad}"] if move.squad else [] if where else ["no squad"]
+    if move.squad:
+        where.append(f"squad {move.squad}")
     when = " at the next death" if isinstance(move, MoveDeferred) else ""
-    return f"{_names([move.player], state)} to {', '.join(where)}{when}: {reason_of(move, state)}."
+    return f"{_names([move.player], state)} to {', '.join(where) or 'no squad'}{when}: {reason_of(move, state)}."
 
 
 def move_in_brief(move: Move, state: State) -> str:
@@ -131,10 +132,8 @@ def _outcome(kind: str, moves: int, obstacle: str | None) -> str:
 def plan_in_words(plan: BalancePlanned, state: State) -> str:
     sizes, gap = _against(plan.sizes), f"{plan.skill_gap:.1f}%"
     if plan.moves:
-        sizes, gap = (
-            f"{sizes} becomes {_against(plan.sizes_after)}",
-            f"{gap} becomes {plan.skill_gap_after:.1f}%",
-        )
+        sizes += f" becomes {_against(plan.sizes_after)}"
+        gap += f" becomes {plan.skill_gap_after:.1f}%"
     figures = f"; {sizes}; skill gap {gap}" if plan.sizes else ""
     asked = f"; asked by {_asker(plan, state)}{_passed_over(plan.passed_over, state)}"
     return f"{_outcome(plan.kind, plan.moves, plan.obstacle)}{figures}{asked}."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from sys import intern
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -24,7 +24,7 @@ from matchlog.projections.balancer.setup import Setup, squad_of
 from matchlog.projections.roster import Member, Roster
 
 # For this long after a move, or a failed one, a live balance takes anybody else first.
-REST_MS = 600_000
+SPARED_MS = 600_000
 _ADMIN_ACTS_WITHIN_MS = 5000
 _RECENT_ORDERS = 2000
 
@@ -59,6 +59,11 @@ class Switch(Struct, frozen=True):
     version: int
 
 
+class Immunity(NamedTuple):
+    until_ms: int
+    reason: str
+
+
 class Orders(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -73,8 +78,8 @@ class Orders(Projection):
         self._last_side: dict[int, str] = {}
         self._admin_at_ms: dict[int, int] = {}
 
-    def place(self, member: Member) -> tuple[str | None, int | str]:
-        """The team and squad once the player's open orders are carried out."""
+    def destination(self, member: Member) -> tuple[str | None, int | str]:
+        """A player's team and squad once their open orders are carried out."""
         if orders := self.open.get(member.number):
             return orders[-1].move.team, orders[-1].move.squad
         return member.team, squad_of(member.squad)
@@ -95,17 +100,18 @@ class Orders(Projection):
             each.status == "pending" and each.is_met_by(moved) for each in self.open.get(moved.player, ())
         )
 
-    def immune_until_ms(self, member: Member) -> tuple[int, str]:
+    def immunity(self, member: Member) -> Immunity:
         settings, switch = self._setup.settings, self.switches.get(member.number)
-        immunities = [(0, "")]
+        immunities = [Immunity(0, "")]
         if settings.join_immunity_time:
-            immunities.append((member.joined_at_ms + settings.join_immunity_time * 1000, "just_joined"))
+            immunities.append(Immunity(member.joined_at_ms + settings.join_immunity_time * 1000, "just_joined"))
         if settings.move_immunity_time and switch and switch.cause in ("balancer", "admin"):
-            immunities.append((switch.at_ms + settings.move_immunity_time * 1000, "immune_after_move"))
+            immunities.append(Immunity(switch.at_ms + settings.move_immunity_time * 1000, "immune_after_move"))
         return max(immunities)
 
-    def resting(self, player: int) -> str | None:
-        since_ms, switch = self.state.now_ms - REST_MS, self.switches.get(player)
+    def why_spared(self, player: int) -> str | None:
+        """Why a live balance should take anybody else before this player."""
+        since_ms, switch = self.state.now_ms - SPARED_MS, self.switches.get(player)
         if player in self.open:
             return "being_moved"
         if switch and switch.cause != "own" and switch.at_ms > since_ms:

@@ -25,7 +25,7 @@ from matchlog.projections.matches.team_score import leader, recount, scoring_of
 from matchlog.projections.roster import Member, Roster
 
 
-class Count(Struct, gc=False):
+class Tally(Struct, gc=False):
     kills: int = 0
     deaths: int = 0
     score: int = 0
@@ -35,22 +35,20 @@ class Round(Struct):
     start_ms: int
     end_ms: int | None = None
     percent: float = 0
-    counts: defaultdict[int, Count] = field(default_factory=lambda: defaultdict(Count))
+    counts: defaultdict[int, Tally] = field(default_factory=lambda: defaultdict(Tally))
 
     def stats_of(self, member: Member, now_ms: int) -> StatsRow:
-        """Rates are over the player's own minutes in the round."""
-        count = self.counts.get(member.number) or Count()
+        """The player's figures, with rates over their own minutes in the round."""
+        count = self.counts.get(member.number) or Tally()
         until_ms = now_ms if self.end_ms is None else self.end_ms
         minutes = max(0, until_ms - max(self.start_ms, member.joined_at_ms)) / 60_000
-        spm, kpm = (count.score / minutes, count.kills / minutes) if minutes else (0.0, 0.0)
-        kdr = (count.kills + 1) / (count.deaths + 1)
         return StatsRow(
-            member.number, count.score, count.kills, count.deaths, kdr, spm, kpm, member.joined_at_ms
+            player=member.number, score=count.score, kills=count.kills, deaths=count.deaths, kdr=(count.kills + 1) / (count.deaths + 1), spm=count.score / minutes if minutes else 0.0, kpm=count.kills / minutes if minutes else 0.0, joined_at_ms=member.joined_at_ms
         )
 
 
-class Result(Struct):
-    """`winner` is the side that the winning players hold now."""
+class RoundResult(Struct):
+    """How a round ended. `winner` is the side that the winning players hold now."""
 
     winner: str | None
     margin: int
@@ -67,7 +65,7 @@ class Result(Struct):
 
 
 class Rounds(Projection):
-    """A match without rounds is one round. A finished round's figures stand until the next one is played."""
+    """The current round, whose figures stand until the next is played. A match without rounds is one."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -76,7 +74,7 @@ class Rounds(Projection):
         self._setup = state[Setup]
         self.current = Round(0)
         self.awaiting_balance: Round | None = None
-        self.result: Result | None = None
+        self.result: RoundResult | None = None
         self.ended_on_map = 0
         self.in_break = False
         self._rounds_on_map: int | None = None
@@ -95,7 +93,7 @@ class Rounds(Projection):
         )
 
     def leading_team(self, without: int) -> str | None:
-        """By the match's score, else by the other players' scores in this round, else by their kills."""
+        """The team that leads by the match's score, else by the others' scores or kills in this round."""
         score = recount(self._history.current, scoring_of(self._history.current)) or {}
         tallies = (score, self._by_team("score", without), self._by_team("kills", without))
         return next(filter(None, map(leader, tallies)), None)
@@ -144,14 +142,18 @@ class Rounds(Projection):
 
     @handles(MatchStarted, MatchRestarted)
     def _start_match(self, event: MatchStarted | MatchRestarted) -> None:
-        self.current, self.in_break, self._match_is_the_round = Round(event.at_ms), False, True
+        self.current = Round(event.at_ms)
+        self.in_break = False
+        self._match_is_the_round = True
         self.ended_on_map = 0
         if isinstance(event, MatchStarted):
             self.ended_on_map, self._rounds_on_map = event.rounds_played, event.rounds
 
     @handles(RoundStarted)
     def _start_round(self, event: RoundStarted) -> None:
-        self.current, self.in_break, self._starts_reported = Round(event.at_ms), False, True
+        self.current = Round(event.at_ms)
+        self.in_break = False
+        self._starts_reported = True
 
     @handles(RoundEnded)
     def _end_round(self, event: RoundEnded) -> None:
@@ -177,16 +179,19 @@ class Rounds(Projection):
             self.result.winner, self.result.margin = leader(score), margin
 
     def _finish(self, at_ms: int, winner: str | None, margin: int | None, rounds: int | None) -> None:
-        settings, match, last = self._setup.settings, self._history.current, self.result
+        settings, match = self._setup.settings, self._history.current
         finished = self._playing(at_ms)
-        finished.end_ms, finished.percent, self.in_break = at_ms, 0, True
+        finished.end_ms = at_ms
+        finished.percent = 0
+        self.in_break = True
         self.ended_on_map += 1
-        self.result = Result(
-            winner,
-            (_margin(self._by_team("kills")) or 0) if margin is None else margin,
-            last.streak if last and not last.scrambled else 0,
-            last.winner if last else None,
-            bool(last and last.scrambled),
+        last = self.result
+        self.result = RoundResult(
+            winner=winner,
+            margin=(_margin(self._by_team("kills")) or 0) if margin is None else margin,
+            streak_before=last.streak if last and not last.scrambled else 0,
+            winner_before=last.winner if last else None,
+            follows_scramble=bool(last and last.scrambled),
         )
         interval = interval_for(settings, match.mode, match.map)
         is_due = self.ended_on_map % min(interval, rounds or interval) == 0
@@ -196,10 +201,8 @@ class Rounds(Projection):
     def _swap(self, event: SidesSwapped) -> None:
         if result := self.result:
             opposite: dict[str | None, str] = dict(zip(event.sides, reversed(event.sides), strict=True))
-            result.winner, result.winner_before = (
-                opposite.get(result.winner),
-                opposite.get(result.winner_before),
-            )
+            result.winner = opposite.get(result.winner)
+            result.winner_before = opposite.get(result.winner_before)
 
     @handles(BalancePlanned)
     def _balanced(self, event: BalancePlanned) -> None:

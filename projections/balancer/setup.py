@@ -17,7 +17,7 @@ _TAG = re.compile(r"\s*(?:\[([^][]{1,12})\]|\{([^{}]{1,12})\}|=([^=]{1,12})=)\s*
 
 
 def squad_of(squad: int | str | None) -> int | str:
-    """0 for none. Some games send their numbers as text."""
+    """A squad's number or name, or 0 for none. Some games send their numbers as text."""
     return int(squad) if isinstance(squad, str) and squad.isascii() and squad.isdigit() else squad or 0
 
 
@@ -46,7 +46,7 @@ class Setup(Projection):
 
     @property
     def teams(self) -> tuple[str, ...]:
-        """Two, or none in a free-for-all. The default gives way to the names that the game uses."""
+        """The two teams, or none in a free-for-all. The default gives way to the game's own names."""
         rules, seen = self._history.current.rules, self._sides_seen
         if rules.free_for_all:
             return ()
@@ -55,11 +55,11 @@ class Setup(Projection):
         names = iter(seen)
         return rules.sides or ((next(names), next(names)) if len(seen) > 1 else DEFAULT_TEAMS)
 
-    def other(self, team: str) -> str:
+    def other_team(self, team: str) -> str:
         return self.teams[1 - self.teams.index(team)]
 
     def clan_of(self, member: Member) -> str | None:
-        """In upper case, since tags ignore it."""
+        """The player's clan tag, in upper case since tags ignore case."""
         tag = member.clan
         if (
             not tag

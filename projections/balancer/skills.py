@@ -40,24 +40,25 @@ class Skills(Projection):
 
     @property
     def source(self) -> str:
-        """One for everybody, since their scales differ."""
+        """Where skills come from. One source serves everybody, since the sources' scales differ."""
         return "reported" if self._skills else "rating" if self._rotation.fights else "kdr"
 
     def skills(self, players: Collection[int]) -> dict[int, float]:
         match self.source:
             case "reported":
-                return _filled(self._skills, players)
+                return _with_average(self._skills, players)
             case "rating":
                 standings = self._rotation.standings
-                return _filled({p: max(standings[p].rating, 0) for p in players if p in standings}, players)
+                ratings = {each: max(standings[each].rating, 0) for each in players if each in standings}
+                return _with_average(ratings, players)
         return {player: (self._kills[player] + 1) / (self._deaths[player] + 1) for player in players}
 
     def ranks(self, players: Collection[int]) -> dict[int, float]:
-        return _filled(self._ranks, players) if self._ranks else self.skills(players)
+        return _with_average(self._ranks, players) if self._ranks else self.skills(players)
 
 
-def _filled(values: Mapping[int, float], players: Collection[int]) -> dict[int, float]:
-    """Someone who has no value counts as average."""
+def _with_average(values: Mapping[int, float], players: Collection[int]) -> dict[int, float]:
+    """A value for each player. Someone who has none counts as average."""
     known = [values[player] for player in players if player in values]
     mean = fsum(known) / len(known) if known else 1.0
     return {player: float(values.get(player, mean)) for player in players}

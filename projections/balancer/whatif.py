@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 from math import fsum
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -25,6 +25,13 @@ from matchlog.projections.balancer.rounds import Rounds
 from matchlog.projections.balancer.setup import Setup
 from matchlog.projections.roster import Roster
 
+_CHANGES_OF_MODE = (MatchStarted, MatchRestarted, MatchDescribed)
+
+
+class _Evenness(NamedTuple):
+    unbalanced: bool = False
+    two_or_more_apart: bool = False
+
 
 class BalancerWhatIf(WhatIfModel):
     caveat = (
@@ -39,21 +46,19 @@ class BalancerWhatIf(WhatIfModel):
         self.orders = state[Orders]
         self._setup = state[Setup]
         self._rounds = state[Rounds]
-        self._ms_by_state = Counter[tuple[bool, bool]]()
-        self._since_ms, self._state = 0, (False, False)
+        self._ms_by_evenness = Counter[_Evenness]()
+        self._evenness = _Evenness()
+        self._since_ms = 0
         self._warnings = 0
         self._gaps: list[float] = []
 
-    @handles(PlayerJoined, PlayerLeft, PlayerMoved, BalancerConfigured)
+    @handles(PlayerJoined, PlayerLeft, PlayerMoved, BalancerConfigured, *_CHANGES_OF_MODE)
     def _count_time(self, event: Event) -> None:
-        self._ms_by_state[self._state] += event.at_ms - self._since_ms
+        self._ms_by_evenness[self._evenness] += event.at_ms - self._since_ms
         sizes = self.orders.sizes(with_orders=False).values()
         unbalanced = players_needed(sizes, self._setup.settings.balance_threshold) > 0
-        self._since_ms, self._state = event.at_ms, (unbalanced, players_needed(sizes, 1) > 0)
-
-    @handles(MatchStarted, MatchRestarted, MatchDescribed)
-    def _change_mode(self, event: Event) -> None:
-        self._count_time(event)
+        self._evenness = _Evenness(unbalanced, two_or_more_apart=players_needed(sizes, 1) > 0)
+        self._since_ms = event.at_ms
 
     @handles(ImbalanceFound)
     def _warn(self, event: ImbalanceFound) -> None:
@@ -65,7 +70,7 @@ class BalancerWhatIf(WhatIfModel):
             self._gaps.append(event.skill_gap_after)
 
     def view(self) -> dict[str, Any]:
-        spans = self._ms_by_state + Counter({self._state: self.state.now_ms - self._since_ms})
+        spans = self._ms_by_evenness + Counter({self._evenness: self.state.now_ms - self._since_ms})
         moves = [
             order.move
             for order in self.orders.all
@@ -77,8 +82,8 @@ class BalancerWhatIf(WhatIfModel):
                 "moves": len(moves),
                 "players_disturbed": len(by_player),
                 "warnings": self._warnings,
-                "time_unbalanced_ms": sum(ms for (unbalanced, _), ms in spans.items() if unbalanced),
-                "time_two_or_more_apart_ms": sum(ms for (_, uneven), ms in spans.items() if uneven),
+                "time_unbalanced_ms": sum(ms for each, ms in spans.items() if each.unbalanced),
+                "time_two_or_more_apart_ms": sum(ms for each, ms in spans.items() if each.two_or_more_apart),
                 "skill_gap_percent_after_rounds": fsum(self._gaps) / len(self._gaps) if self._gaps else None,
             },
             "players": {
@@ -100,18 +105,18 @@ class BalancerWhatIf(WhatIfModel):
         teams = self._setup.teams
         if not isinstance(fact, PlayerJoined | PlayerMoved) or fact.team is None or fact.team not in teams:
             return fact
-        other = self._setup.other(fact.team)
-        there, here = (each.team_of(fact.player) for each in (recorded, self))
-        short_there, short_here = (each.lead(other, fact.team) for each in (recorded, self))
-        if there not in teams:
+        other = self._setup.other_team(fact.team)
+        recorded_team, tried_team = recorded.team_of(fact.player), self.team_of(fact.player)
+        recorded_lead, tried_lead = recorded.lead(other, fact.team), self.lead(other, fact.team)
+        if recorded_team not in teams:
             # Games and players fill the smaller team, which may be the other one here.
-            return replace(fact, team=other, squad=None) if short_there > 0 > short_here else fact
-        if fact.team == there:
-            return fact if here == there else None
+            return replace(fact, team=other, squad=None) if recorded_lead > 0 > tried_lead else fact
+        if fact.team == recorded_team:
+            return fact if tried_team == recorded_team else None
         if self._rounds.in_break or fact.inferred:
             # When the teams change sides, the player goes with the team that they are in here.
-            return fact if here == there else replace(fact, team=there)
-        return None if short_there > 1 >= short_here else fact
+            return fact if tried_team == recorded_team else replace(fact, team=recorded_team)
+        return None if recorded_lead > 1 >= tried_lead else fact
 
     def team_of(self, player: int) -> str | None:
         member = self.roster.present.get(player)

@@ -8,23 +8,23 @@ from matchlog.projections.performance.scores import Scores
 
 
 class Announcements(Projection):
-    """The deadlines are a cache, filled when a timer asks, so that a replay computes none.
+    """The announced ratings. Their deadlines are worked out when a timer asks, so a replay computes none.
 
-    Each is counted from the moment at which its score changed and not from the asking.
+    Each deadline is counted from the moment at which its score changed and not from the asking.
     """
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._scores = state[Scores]
         self._seen_version = 0
-        self.told: dict[int, int] = {}
+        self.ratings: dict[int, int] = {}
         self._changed_at_ms: dict[int, int] = {}
         self._due_ms: dict[int, int] = {}
         self._queue: list[tuple[int, int]] = []
 
     @handles(PerformanceRatingChanged)
     def _tell(self, event: PerformanceRatingChanged) -> None:
-        self.told[event.player] = event.rating
+        self.ratings[event.player] = event.rating
         self._changed_at_ms[event.player] = event.at_ms
 
     def next_due_ms(self) -> int | None:
@@ -43,7 +43,7 @@ class Announcements(Projection):
         return None
 
     def due_now(self) -> list[int]:
-        """They are scheduled again from now, so one whose change goes unannounced stays due."""
+        """The players whose deadline has come. One whose change then goes unannounced stays due."""
         players = set()
         while self._queue and self._queue[0][0] <= self.state.now_ms:
             due_ms, player = heappop(self._queue)
@@ -55,7 +55,7 @@ class Announcements(Projection):
 
     def _schedule(self, player: int, from_ms: int) -> None:
         score = self._scores.score(player)
-        due_ms = score.leaves(self.told.get(player), from_ms) if score else None
+        due_ms = score.first_change_ms(self.ratings.get(player), from_ms) if score else None
         if due_ms is None:
             self._due_ms.pop(player, None)
         elif due_ms != self._due_ms.get(player):

@@ -42,7 +42,7 @@ class Facts(Struct):
 
     @property
     def accuracy(self) -> float | None:
-        """One rocket can be logged as several hits."""
+        """The percentage of shots that hit, at most 100: one rocket can be logged as several hits."""
         return 100 * min(self.hits, self.shots) / self.shots if self.shots else None
 
     @property
@@ -65,7 +65,7 @@ class Fade(NamedTuple):
 
 
 def _opening_fade(full: float, facts: Facts, length_s: float) -> Fade:
-    """The last thousandth of it is dropped."""
+    """A fade from the start of the attempt, without its last thousandth."""
     return Fade(full, facts.started_at_ms, length_s, facts.started_at_ms + floor(round(999 * length_s, 6)))
 
 
@@ -103,7 +103,7 @@ def _stress(facts: Facts, settings: Settings) -> float | Fade | None:
 
 
 def _play_time(facts: Facts, settings: Settings) -> float | None:
-    """A match has no par: its length says nothing about any one player."""
+    """The points for a level's time against par. A match's length says nothing about any one player."""
     if facts.ended_at_ms is None or facts.attempt is None:
         return None
     under_par_s = settings.playtime_par - facts.elapsed_ms(facts.ended_at_ms) / 1000
@@ -146,7 +146,9 @@ class Score:
     """What the facts are worth at any time until they next change. A term is None without an input."""
 
     def __init__(self, facts: Facts, settings: Settings, forced: int) -> None:
-        self.facts, self.settings, self.forced = facts, settings, forced
+        self.facts = facts
+        self.settings = settings
+        self.forced = forced
         terms = {
             "health": _health(facts, settings),
             "accuracy": _accuracy(facts, settings),
@@ -185,7 +187,7 @@ class Score:
             return 3
         return 2 if total >= self.settings.threshold_medium else 1
 
-    def leaves(self, rating: int | None, from_ms: int) -> int | None:
+    def first_change_ms(self, rating: int | None, from_ms: int) -> int | None:
         """The first millisecond from `from_ms` on with another rating, or None if there is none.
 
         Two fades can pull against each other, so the total may turn where one of them ends. Between
@@ -209,5 +211,5 @@ def _value(term: float | Fade | None, at_ms: int) -> float | None:
 
 
 def _tidy(value: float) -> float:
-    """Without the noise of binary fractions, and never -0.0."""
+    """The value without the noise of binary fractions, and never -0.0."""
     return round(value, 12) + 0.0

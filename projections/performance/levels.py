@@ -30,7 +30,7 @@ class LevelScores(Projection):
         self._settings_at_end: dict[int, PerformanceSettings] = {}
 
     def score(self, player: int) -> Score | None:
-        """What is over keeps the settings under which it ended."""
+        """A player's score. A level that is over keeps the settings under which it ended."""
         if (facts := self.facts.get(player)) is None:
             return None
         settings = self.settings if facts.ended_at_ms is None else self._settings_at_end[player]
@@ -129,7 +129,7 @@ class LevelScores(Projection):
 
 
 def count_kill(facts: Facts, melee: bool | None) -> None:
-    """`melee` is None where the weapon is not known."""
+    """Counts one kill. `melee` is None where the weapon is not known."""
     facts.kills += 1
     if melee is not None:
         facts.melee_kills = (facts.melee_kills or 0) + melee

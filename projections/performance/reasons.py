@@ -4,7 +4,7 @@ from matchlog.projections.performance.formulas import Fade, Score, is_stressed
 
 
 def reasons(score: Score, at_ms: int) -> dict[str, str]:
-    """For the modifiers that had an input."""
+    """The reason for each modifier that had an input."""
     facts, settings = score.facts, score.settings
     elapsed_ms = facts.elapsed_ms(at_ms)
 
@@ -14,19 +14,19 @@ def reasons(score: Score, at_ms: int) -> dict[str, str]:
     words = {
         "health": _health(score),
         "accuracy": (
-            f"{min(facts.hits, facts.shots):,} of {facts.shots:,} shots hit, {_n(facts.accuracy)}%: "
-            f"{_n(settings.accuracy_performance_modifier)} a point from {_n(settings.accuracy_threshold)}%, "
-            f"down to {_n(settings.accuracy_floor)}%"
+            f"{min(facts.hits, facts.shots):,} of {facts.shots:,} shots hit, {_number(facts.accuracy)}%: "
+            f"{_number(settings.accuracy_performance_modifier)} a point from {_number(settings.accuracy_threshold)}%, "
+            f"down to {_number(settings.accuracy_floor)}%"
         ),
         "director_stress": _stress(score, at_ms),
         "play_time": (
-            f"{_n(elapsed_ms / 1000)} s against a par of {_n(settings.playtime_par)} s: "
-            f"a point for each {_n(settings.playtime_par_bonus)} s"
+            f"{_number(elapsed_ms / 1000)} s against a par of {_number(settings.playtime_par)} s: "
+            f"a point for each {_number(settings.playtime_par_bonus)} s"
         ),
         "alien_life_time": (
-            f"enemies lived {_n(facts.mean_lifetime_s)} s on average: "
-            f"a bonus under {_n(settings.enemy_life_time_positive_threshold)} s, "
-            f"a penalty over {_n(settings.enemy_life_time_negative_threshold)} s"
+            f"enemies lived {_number(facts.mean_lifetime_s)} s on average: "
+            f"a bonus under {_number(settings.enemy_life_time_positive_threshold)} s, "
+            f"a penalty over {_number(settings.enemy_life_time_negative_threshold)} s"
         ),
         "enemy_kill": _each(facts.kills, settings.enemy_killed_bonus),
         "fast_reload": _each(facts.fast_reloads, settings.fastreload_bonus, settings.fastreload_bonus_cap),
@@ -47,33 +47,34 @@ def reasons(score: Score, at_ms: int) -> dict[str, str]:
 def _health(score: Score) -> str:
     facts, settings = score.facts, score.settings
     return (
-        f"{_n(facts.health_lost)} of {_n(facts.full_health)} lost: "
-        f"{_n(settings.health_normal_penalty)} each, "
-        f"or {_n(settings.health_critical_penalty)} each from {_n(settings.health_critical_threshold)} lost"
+        f"{_number(facts.health_lost)} of {_number(facts.full_health)} lost: "
+        f"{_number(settings.health_normal_penalty)} each, "
+        f"or {_number(settings.health_critical_penalty)} each from {_number(settings.health_critical_threshold)} lost"
     )
 
 
 def _stress(score: Score, at_ms: int) -> str:
-    facts, settings, term = score.facts, score.settings, score.terms["director_stress"]
-    stress, threshold = f"stress is {_n(facts.stress)}", _n(settings.director_stress_threshold)
+    facts, settings = score.facts, score.settings
+    term = score.terms["director_stress"]
+    stress, threshold = f"stress is {_number(facts.stress)}", _number(settings.director_stress_threshold)
     if facts.ended_at_ms is not None:
         return "left out at the end of a level"
     if isinstance(term, Fade):
         return f"{stress}, back below {threshold}: {_fading(at_ms - term.since_ms, term.length_s)}"
     if (facts.stress or 0) >= settings.director_stress_critical_threshold:
-        return f"{stress}: critical from {_n(settings.director_stress_critical_threshold)}"
+        return f"{stress}: critical from {_number(settings.director_stress_critical_threshold)}"
     return f"{stress}: {'high from' if is_stressed(facts, settings) else 'below'} {threshold}"
 
 
 def _fading(elapsed_ms: int, length_s: float) -> str:
     if elapsed_ms >= 1000 * length_s:
-        return f"faded after {_n(length_s)} s"
-    return f"{_n(elapsed_ms / 1000)} s into a fade of {_n(length_s)} s"
+        return f"faded after {_number(length_s)} s"
+    return f"{_number(elapsed_ms / 1000)} s into a fade of {_number(length_s)} s"
 
 
 def _each(count: int | None, bonus: float, cap: float | None = None) -> str:
-    return f"{count or 0:,} at {_n(bonus)} each" + ("" if cap is None else f", up to {_n(cap)}")
+    return f"{count or 0:,} at {_number(bonus)} each" + ("" if cap is None else f", up to {_number(cap)}")
 
 
-def _n(number: float | None) -> str:
+def _number(number: float | None) -> str:
     return f"{round(number or 0, 3):,.12g}"

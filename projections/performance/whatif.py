@@ -32,7 +32,9 @@ class PerformanceWhatIf(WhatIfModel):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._roster, self._history, self._scores = state[Roster], state[MatchHistory], state[Scores]
+        self._roster = state[Roster]
+        self._history = state[MatchHistory]
+        self._scores = state[Scores]
         self._last_scores: dict[int, Score] = {}
         self._counted_to_ms: dict[int, int] = {}
         self._away: set[int] = set()
@@ -42,14 +44,15 @@ class PerformanceWhatIf(WhatIfModel):
     def _catch_up(self, player: int) -> None:
         """Counts the time since the player's score last changed, through any fade."""
         now_ms = self.state.now_ms
-        from_ms, self._counted_to_ms[player] = self._counted_to_ms.get(player, now_ms), now_ms
+        from_ms = self._counted_to_ms.get(player, now_ms)
+        self._counted_to_ms[player] = now_ms
         score = self._last_scores.get(player) if from_ms < now_ms and player not in self._away else None
         if score is None or score.facts.ended_at_ms is not None:
             return
         times = self._stretches[-1].times if score.facts.match else self._in_levels
         while from_ms < now_ms:
             rating = score.rating(from_ms)
-            until_ms = min(score.leaves(rating, from_ms) or now_ms, now_ms)
+            until_ms = min(score.first_change_ms(rating, from_ms) or now_ms, now_ms)
             times[player, rating] += until_ms - from_ms
             from_ms = until_ms
 

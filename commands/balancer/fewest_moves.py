@@ -4,7 +4,7 @@ from math import fsum
 
 from matchlog.commands.balancer.deal import halves_of
 from matchlog.commands.balancer.lobby import Lobby, Soldier, grouped, squads_of
-from matchlog.commands.balancer.search import Unit, search
+from matchlog.commands.balancer.search import Party, search
 from matchlog.projections.balancer.live_cycle import players_needed
 
 
@@ -27,21 +27,21 @@ def move_fewest(lobby: Lobby) -> None:
 
 
 def _is_fixed(soldier: Soldier) -> bool:
-    return bool(soldier.pinned or soldier.resting == "clan_split")
+    return bool(soldier.pinned or soldier.spared == "clan_split")
 
 
 def _divide_large_clans(lobby: Lobby) -> None:
     for members in filter(lobby.is_too_large, lobby.clans().values()):
         for side, half in enumerate(halves_of(members)):
             for soldier in half:
-                soldier.resting = "clan_split"
+                soldier.spared = "clan_split"
                 if soldier.side != side:
                     soldier.group = None
                     lobby.place([soldier], side, "clan_split")
 
 
 def _parties(lobby: Lobby, keep_squads: bool, keep_clans: bool) -> list[list[Soldier]]:
-    """Those who move or stay as one. Clan mates who are already apart are not brought together."""
+    """The players who move or stay as one. Clan mates who are already apart are not brought together."""
     party_of = {soldier: number for number, soldier in enumerate(lobby.soldiers)}
     bonds = squads_of(lobby.soldiers) if keep_squads else []
     if keep_clans:
@@ -63,14 +63,14 @@ def _search(lobby: Lobby, parties: list[list[Soldier]], keep_squads: bool) -> li
         if max(after := (sizes[0] - shift, sizes[1] + shift)) <= lobby.capacity
         and not players_needed(after, settings.balance_threshold)
     ]
-    units = [
-        Unit(
-            party[0].side, len(party), fsum(each.skill for each in party), keep_squads * len(squads_of(party))
+    totals = [
+        Party(
+            side=party[0].side, players=len(party), skill=fsum(each.skill for each in party), squads=len(squads_of(party)) if keep_squads else 0
         )
         for party in parties
     ]
     # Moving skill s across changes the difference by 2s, and the gap is in percent of half the total.
     tolerance = settings.skill_tolerance / 400 * fsum(skills)
     return search(
-        units, (skills[0] - skills[1]) / 2, tolerance, allowed_shifts, (-free_squads[0], free_squads[1])
+        totals, target=(skills[0] - skills[1]) / 2, tolerance=tolerance, shifts=allowed_shifts, squads=range(-free_squads[0], free_squads[1] + 1)
     )
