@@ -7,6 +7,7 @@ from operator import attrgetter
 from typing import Any, Literal, get_type_hints
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.state import Json, Projection, State
@@ -107,6 +108,14 @@ class Sentence:
     in_feed: bool = True
     brief: Callable[[Any, State], str] | None = None
     """Words for a feed, in place of a `message` that is too long for one."""
+
+
+def by_account(rows: Mapping[str, Struct], *left_out: str) -> list[Json]:
+    """The rows of a view that is keyed by account, for a table in SQL or CSV."""
+    return [
+        {"account": account} | {name: value for name, value in asdict(row).items() if name not in left_out}
+        for account, row in rows.items()
+    ]
 
 
 def columns_of(

@@ -6,10 +6,8 @@ from typing import Any, get_type_hints
 
 import msgspec
 
-from matchlog.cli import balancer_views
 from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import print_json, say
-from matchlog.cli.performance import views as performance_views
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament.showing import print_bracket
 from matchlog.display import match_text
@@ -81,6 +79,4 @@ def _print_scoreboard(view: dict[str, Any]) -> None:
 _PRINTERS: dict[str, Callable[[Any], None]] = {
     "scoreboard": _print_scoreboard,
     "matches": lambda view: print_matches(Page(view["game"]), view),
-    **balancer_views.PRINTERS,
-    **performance_views.PRINTERS,
 }

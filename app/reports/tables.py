@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
 from matchlog.engine.registry import Registry, typed_view_of, view_of
 from matchlog.engine.replay import Replay
@@ -28,23 +27,18 @@ def tables_of(store: Store, registry: Registry, session: str) -> Tables:
     replay.advance(report["version"])
     state = replay.state
     state.now_ms = store.head(session).at_ms
-    options: dict[str, Json] = {"teams": {"orders": report["version"]}}
-    views = {
-        name: view_of(state[kind], options.get(name, {}))
-        for name, kind in registry.views.items()
-        if (state[kind].in_use() or name in ("performance", "teams"))
-        and ("." in name or kind not in registry.displays)
-    }
+    mod_views = {name: state[kind] for name, kind in registry.views.items() if "." in name}
     nested: Mapping[str, Iterable[Json]] = {
         "sessions": [
             {key: report[key] for key in ("game", "version", "head")} | {"source": report["source"] or {}}
         ],
         **_match_tables(report),
         "kills": _kills(state),
-        **_system_tables(views),
         **_described_tables(registry, state),
         "mod_views": [
-            {"view": name, "json": json.dumps(view)} for name, view in views.items() if "." in name
+            {"view": name, "json": json.dumps(view_of(each, {}))}
+            for name, each in mod_views.items()
+            if each.in_use()
         ],
     }
     return {name: [{"session": session} | _flat(row) for row in rows] for name, rows in nested.items()}
@@ -129,17 +123,3 @@ def _kills(state: State) -> Iterator[Json]:
             "headshot": kill.headshot,
             "cause": kill.cause,
         }
-
-
-def _system_tables(views: Json) -> Tables:
-    def part(view: str, name: str) -> Any:
-        return views[view][name] if view in views else {}
-
-    def by_account(rows: Json, *left_out: str) -> list[Json]:
-        return [{"account": account} | _without(row, *left_out) for account, row in rows.items()]
-
-    return {
-        "teams": by_account(part("teams", "players"), "last_switch"),
-        "moves": list(part("teams", "orders")),
-        "performance": by_account(views.get("performance", {}), "facts", "reasons"),
-    }

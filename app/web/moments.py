@@ -29,10 +29,6 @@ MAX_MARKS = 1000
 _FEED_LINES = 14
 _FEED_TRIES = 200
 _FEED_REACH = (0, 200, 5000)
-# The whole of these would grow with the session.
-_PANEL_OPTIONS: dict[str, Json] = {
-    "teams": {"orders": 12},
-}
 _CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000
 
 
@@ -80,7 +76,7 @@ def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[s
                 shown[name] = typed_view_of(state[kind], display.live_options)
                 panels[name] = Panel(display.title, list(filled(display.blocks(shown[name]), details=False)))
             else:
-                shown[name] = _panel(name, state[kind])
+                shown[name] = state[kind].view()
         except Exception as error:
             if (failure := as_failure(error)).code != "mod_failed":
                 raise
@@ -98,10 +94,6 @@ def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[s
         "views": shown,
         "panels": panels,
     }
-
-
-def _panel(name: str, projection: Any) -> Any:
-    return projection.view(**_PANEL_OPTIONS.get(name, {}))
 
 
 def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:

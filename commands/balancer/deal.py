@@ -1,6 +1,6 @@
 """The documented round balance: pool both teams, and deal them out again."""
 
-from matchlog.commands.balancer.lobby import Lobby, Soldier, sorted_squads, sorted_singly, squads_of
+from matchlog.commands.balancer.lobby import Lobby, Soldier, sorted_singly, sorted_squads, squads_of
 
 
 def deal(lobby: Lobby, loser: int) -> None:

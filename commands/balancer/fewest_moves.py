@@ -65,12 +65,19 @@ def _search(lobby: Lobby, parties: list[list[Soldier]], keep_squads: bool) -> li
     ]
     totals = [
         Party(
-            side=party[0].side, players=len(party), skill=fsum(each.skill for each in party), squads=len(squads_of(party)) if keep_squads else 0
+            side=party[0].side,
+            players=len(party),
+            skill=fsum(each.skill for each in party),
+            squads=len(squads_of(party)) if keep_squads else 0,
         )
         for party in parties
     ]
     # Moving skill s across changes the difference by 2s, and the gap is in percent of half the total.
     tolerance = settings.skill_tolerance / 400 * fsum(skills)
     return search(
-        totals, target=(skills[0] - skills[1]) / 2, tolerance=tolerance, shifts=allowed_shifts, squads=range(-free_squads[0], free_squads[1] + 1)
+        totals,
+        target=(skills[0] - skills[1]) / 2,
+        tolerance=tolerance,
+        shifts=allowed_shifts,
+        squads=range(-free_squads[0], free_squads[1] + 1),
     )

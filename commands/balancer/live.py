@@ -7,8 +7,8 @@ from matchlog.commands.balancer.lobby import (
     Lobby,
     Soldier,
     commonest_clan,
-    sorted_squads,
     sorted_singly,
+    sorted_squads,
     squads_of,
 )
 
@@ -43,9 +43,7 @@ class _LivePlan:
         self._protections = protections
         sort, keep_squads = self._settings.live_sort, self._settings.keep_squads_live
         pool = [each for each in self._lobby.soldiers if each.side == self._bigger_side]
-        for soldier in sorted_singly(
-            [each for each in pool if each.group is None or not keep_squads], sort
-        ):
+        for soldier in sorted_singly([each for each in pool if each.group is None or not keep_squads], sort):
             if self.needed and self._may_go(soldier, soldier.clan):
                 self._move([soldier], None, "squadless" if keep_squads else "by_sort")
         for squad in sorted_squads(squads_of(pool), sort) if keep_squads else ():

@@ -114,7 +114,15 @@ def _switch(request: SwitchRequested, context: Context) -> Iterator[Event]:
         yield ReplyOrdered(_sender(request), obstacle, players=(player,))
         return
     reason = "admin" if request.forced else "asked"
-    yield MoveOrdered(player, team=setup.other_team(team), squad=0, from_team=team, reason=reason, asked_by=request.asked_by, by=request.by)
+    yield MoveOrdered(
+        player,
+        team=setup.other_team(team),
+        squad=0,
+        from_team=team,
+        reason=reason,
+        asked_by=request.asked_by,
+        by=request.by,
+    )
     code = "moving_other" if request.forced else "moving"
     yield ReplyOrdered(_sender(request), code, {"team": setup.other_team(team)}, players=(player,))
 
@@ -149,7 +157,9 @@ def _undo_switch(moved: PlayerMoved, context: Context) -> Iterator[Event]:
         return
     if sizes[moved.team] > sizes[back] and sizes[back] < setup.settings.max_players // 2:
         move = MoveAdvised if setup.settings.virtual_mode else MoveOrdered
-        yield move(moved.player, back, squad=0, from_team=moved.team, reason="switch_undone", asked_by="switch")
+        yield move(
+            moved.player, back, squad=0, from_team=moved.team, reason="switch_undone", asked_by="switch"
+        )
 
 
 def _plan_again(event: MoveFailed | MoveExpired, context: Context) -> Iterator[Event]:

@@ -116,7 +116,9 @@ def _lobby(state: State, kind: Kind) -> Lobby:
     played = (kind == "round" and state[Rounds].awaiting_balance) or state[Rounds].current
     soldiers = []
     for player, member in present.items():
-        team, squad = (member.team, squad_of(member.squad)) if player in dropped else orders.destination(member)
+        team, squad = (
+            (member.team, squad_of(member.squad)) if player in dropped else orders.destination(member)
+        )
         if team not in teams:
             continue
         soldier = Soldier(

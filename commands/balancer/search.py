@@ -83,7 +83,9 @@ class _Search:
                 stack += (stay, go) if go[0] <= stay[0] else (go, stay)
             elif choice.squads in self._squads:
                 self.miss = miss
-                self.best = sorted(each for bit, each in enumerate(self._order) if choice.chosen_bits >> bit & 1)
+                self.best = sorted(
+                    each for bit, each in enumerate(self._order) if choice.chosen_bits >> bit & 1
+                )
 
     def _branches(self, choice: _Choice) -> tuple[_Choice, _Choice]:
         """The choice with its next party staying, and with that party crossing."""

@@ -98,7 +98,9 @@ def _asker(event: Move | BalancePlanned, state: State) -> str:
 
 
 def _passed_over(passed_over: Iterable[PassedOver], state: State) -> str:
-    each = [f"{_names([one.player], state)} ({_PROTECTIONS.get(one.reason, one.reason)})" for one in passed_over]
+    each = [
+        f"{_names([one.player], state)} ({_PROTECTIONS.get(one.reason, one.reason)})" for one in passed_over
+    ]
     return f"; passed over: {', '.join(each)}" if each else ""
 
 
@@ -115,7 +117,9 @@ def _move(move: Move, state: State) -> str:
     if move.squad:
         where.append(f"squad {move.squad}")
     when = " at the next death" if isinstance(move, MoveDeferred) else ""
-    return f"{_names([move.player], state)} to {', '.join(where) or 'no squad'}{when}: {reason_of(move, state)}."
+    return (
+        f"{_names([move.player], state)} to {', '.join(where) or 'no squad'}{when}: {reason_of(move, state)}."
+    )
 
 
 def move_in_brief(move: Move, state: State) -> str:

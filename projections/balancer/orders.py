@@ -104,9 +104,13 @@ class Orders(Projection):
         settings, switch = self._setup.settings, self.switches.get(member.number)
         immunities = [Immunity(0, "")]
         if settings.join_immunity_time:
-            immunities.append(Immunity(member.joined_at_ms + settings.join_immunity_time * 1000, "just_joined"))
+            immunities.append(
+                Immunity(member.joined_at_ms + settings.join_immunity_time * 1000, "just_joined")
+            )
         if settings.move_immunity_time and switch and switch.cause in ("balancer", "admin"):
-            immunities.append(Immunity(switch.at_ms + settings.move_immunity_time * 1000, "immune_after_move"))
+            immunities.append(
+                Immunity(switch.at_ms + settings.move_immunity_time * 1000, "immune_after_move")
+            )
         return max(immunities)
 
     def why_spared(self, player: int) -> str | None:

@@ -43,7 +43,14 @@ class Round(Struct):
         until_ms = now_ms if self.end_ms is None else self.end_ms
         minutes = max(0, until_ms - max(self.start_ms, member.joined_at_ms)) / 60_000
         return StatsRow(
-            player=member.number, score=count.score, kills=count.kills, deaths=count.deaths, kdr=(count.kills + 1) / (count.deaths + 1), spm=count.score / minutes if minutes else 0.0, kpm=count.kills / minutes if minutes else 0.0, joined_at_ms=member.joined_at_ms
+            player=member.number,
+            score=count.score,
+            kills=count.kills,
+            deaths=count.deaths,
+            kdr=(count.kills + 1) / (count.deaths + 1),
+            spm=count.score / minutes if minutes else 0.0,
+            kpm=count.kills / minutes if minutes else 0.0,
+            joined_at_ms=member.joined_at_ms,
         )
 
 

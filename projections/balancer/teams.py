@@ -11,10 +11,19 @@ from matchlog.engine.state import Json, Projection, State, plain_data
 from matchlog.projections.balancer.live_cycle import LiveBalanceCycle, players_needed
 from matchlog.projections.balancer.messages import plan_in_words, reason_of
 from matchlog.projections.balancer.orders import Order, Orders
-from matchlog.projections.balancer.report import Activity, BalancerSummary, OrderRow, PassedOverRow, PlayerRow, RoundSummary, TeamsView, layout
 from matchlog.projections.balancer.rounds import Rounds
 from matchlog.projections.balancer.setup import Setup, squad_of
 from matchlog.projections.balancer.skills import Skills, skill_gap
+from matchlog.projections.balancer.view import (
+    Activity,
+    BalancerSummary,
+    OrderRow,
+    PassedOverRow,
+    PlayerRow,
+    RoundSummary,
+    TeamsView,
+    layout,
+)
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Member, Roster
 
@@ -116,7 +125,9 @@ class Teams(Projection):
             reason=move.reason,
             asked_by=move.asked_by,
             by=self._roster.key(move.by) if move.by else None,
-            passed_over=[PassedOverRow(self._roster.key(each.player), each.reason) for each in move.passed_over],
+            passed_over=[
+                PassedOverRow(self._roster.key(each.player), each.reason) for each in move.passed_over
+            ],
             why=reason_of(move, self.state),
             status=order.status,
             closed_at_ms=order.closed_at_ms,

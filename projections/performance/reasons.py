@@ -15,8 +15,8 @@ def reasons(score: Score, at_ms: int) -> dict[str, str]:
         "health": _health(score),
         "accuracy": (
             f"{min(facts.hits, facts.shots):,} of {facts.shots:,} shots hit, {_number(facts.accuracy)}%: "
-            f"{_number(settings.accuracy_performance_modifier)} a point from {_number(settings.accuracy_threshold)}%, "
-            f"down to {_number(settings.accuracy_floor)}%"
+            f"{_number(settings.accuracy_performance_modifier)} a point "
+            f"from {_number(settings.accuracy_threshold)}%, down to {_number(settings.accuracy_floor)}%"
         ),
         "director_stress": _stress(score, at_ms),
         "play_time": (
@@ -48,8 +48,8 @@ def _health(score: Score) -> str:
     facts, settings = score.facts, score.settings
     return (
         f"{_number(facts.health_lost)} of {_number(facts.full_health)} lost: "
-        f"{_number(settings.health_normal_penalty)} each, "
-        f"or {_number(settings.health_critical_penalty)} each from {_number(settings.health_critical_threshold)} lost"
+        f"{_number(settings.health_normal_penalty)} each, or {_number(settings.health_critical_penalty)} each "
+        f"from {_number(settings.health_critical_threshold)} lost"
     )
 
 

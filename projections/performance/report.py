@@ -7,8 +7,8 @@ from typing import Annotated
 from msgspec import UNSET, Struct, UnsetType
 
 from matchlog.engine.display import Block, Column, Display, Table, Text, by_account, columns_of
-from matchlog.engine.words import clock
 from matchlog.engine.state import Projection, State
+from matchlog.engine.words import clock
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.performance.formulas import Facts, Score
 from matchlog.projections.performance.reasons import reasons
@@ -122,7 +122,9 @@ def _breakdown(row: ScoreRow, why: dict[str, str]) -> Table:
         lines.append(_BreakdownRow(spaced(name).capitalize(), points, why.get(name, "no input")))
     scale = f"rating 2 from {row.threshold_medium:g}, 3 from {row.threshold_high:g}"
     lines.append(
-        _BreakdownRow("Total", f"{row.total:.2f}", "the rating is set by force_value" if row.forced else scale)
+        _BreakdownRow(
+            "Total", f"{row.total:.2f}", "the rating is set by force_value" if row.forced else scale
+        )
     )
     return Table(f"{row.name}: rating {row.rating} ({_RATINGS[row.rating]}), {_level(row)}", lines)
 

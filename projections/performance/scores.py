@@ -49,10 +49,12 @@ _MELEE = (False, True, None)
 
 
 class _Kills:
-    """Those of one match, for a recount. A match can have millions, so they are kept as bare numbers."""
+    """The kills of one match, for a recount. There can be millions, so they are kept as bare numbers."""
 
     def __init__(self) -> None:
-        self.versions, self._killers, self._notes = array("q"), array("q"), bytearray()
+        self.versions = array("q")
+        self._killers = array("q")
+        self._notes = bytearray()
 
     def add(self, version: int, killer: int, melee: bool | None, friendly: bool) -> None:
         self.versions.append(version)
@@ -66,7 +68,7 @@ class _Kills:
 
 
 class Scores(LevelScores):
-    """Folding only counts. Nothing is scored until somebody asks, which most sessions never do.
+    """Every player's facts. Nothing is scored until somebody asks, which most sessions never do.
 
     A player is scored from their first part in the match, so onlookers have no score.
     """
@@ -76,14 +78,14 @@ class Scores(LevelScores):
         self._roster = state[Roster]
         self._history = state[MatchHistory]
         self._match = self._history.current
-        self._counted_as = _basis(self._match)
+        self._counted_as = _kind_of_play(self._match)
         self._playing: dict[int, None] = {}
         self._hurt: dict[int, None] = {}
         self._kills = _Kills()
         self._logs_health = False
 
     def _facts(self, player: int, other: int | None = None) -> Facts:
-        """Those to change for what the player took part in just now, or a blank if it does not count."""
+        """The facts to change for what the player just took part in, or a blank if it does not count."""
         counts = not self._match.warmup and self._match.is_counting((player, other))
         if (counts and player in self._playing) or self.plays_levels(player):
             return self._changing(player)
@@ -153,7 +155,7 @@ class Scores(LevelScores):
         match = self._history.current
         if match is not self._match or isinstance(event, MatchRestarted):
             self._start_afresh(match, event)
-        if isinstance(event, RoundsRolledBack) or _basis(match) != self._counted_as:
+        if isinstance(event, RoundsRolledBack) or _kind_of_play(match) != self._counted_as:
             self._recount()
         if isinstance(event, RoundPrepared | RoundStarted | RoundsRolledBack):
             self._heal()
@@ -162,7 +164,7 @@ class Scores(LevelScores):
                 self._end(player)
 
     def _start_afresh(self, match: Match, event: Event) -> None:
-        """A log often ends just after a map is loaded, so there a result stands until the player plays on."""
+        """Begins a match. A log often ends just after a map loads, so old scores stand until more play."""
         players, self._playing = self._playing, {}
         stands = match is not self._match and is_kept(self._match, self._history)
         # A backup can bring back the kills of a match that a crash left without an ending.
@@ -170,15 +172,18 @@ class Scores(LevelScores):
             self._kills = _Kills()
         self._match = match
         for player in players:
-            (self._end if stands else self._forget)(player)
+            if stands:
+                self._end(player)
+            else:
+                self._forget(player)
             goes_on = not stands or event.line is None
             if goes_on and self._roster.member(player).present and match.admits([player]):
                 self._enter(player)
 
     def _recount(self) -> None:
-        """A backup was loaded, or the log has told only now what kind of play this is."""
+        """Counts the kills again, after a backup was loaded or the log told what kind of play this is."""
         match = self._match
-        self._counted_as = _basis(match)
+        self._counted_as = _kind_of_play(match)
         for player in self._playing:
             facts = self._changing(player)
             facts.kills, facts.melee_kills = 0, None
@@ -196,11 +201,11 @@ class Scores(LevelScores):
         self._hurt.clear()
 
 
-def _basis(match: Match) -> tuple[bool, bool]:
+def _kind_of_play(match: Match) -> tuple[bool, bool]:
     return match.warmup, match.rules.free_for_all
 
 
 def is_kept(match: Match, history: MatchHistory) -> bool:
-    """Play before a first start gives way to the match that is then started."""
+    """Whether the history still has this match. Play before a first start gives way to that start."""
     numbered = history.matches[match.number - 1 : match.number]
     return any(each.opened_version == match.opened_version for each in numbered)

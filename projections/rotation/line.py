@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import asdict, replace
 
-from matchlog.engine.display import Display
+from matchlog.engine.display import Display, by_account
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerIdentified, PlayerJoined, PlayerLeft
 from matchlog.engine.events.rotation import (
@@ -28,7 +28,7 @@ from matchlog.projections.matches.model import place_of
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.arithmetic import Standing, after_match, join_line
 from matchlog.projections.rotation.fights import Correction, Fight, Result, Sides, after, rescore
-from matchlog.projections.rotation.view import RotationView, StandingRow, exported, layout
+from matchlog.projections.rotation.view import RotationView, StandingRow, layout
 
 
 def hero_choices(settings: RotationSettings) -> Sequence[int | str]:
@@ -198,4 +198,6 @@ class Rotation(Projection):
         )
 
 
-ROTATION_DISPLAY = Display(Rotation, "Rotation", {"rotation": exported}, layout)
+ROTATION_DISPLAY = Display(
+    Rotation, "Rotation", {"rotation": lambda view: by_account(view.standings)}, layout
+)

@@ -63,7 +63,3 @@ def layout(view: RotationView) -> Iterator[Block]:
     yield Table(
         "Line", rows, columns_of(_PlaceInLine, first=("place", "name"), last=("streak", "played", "status"))
     )
-
-
-def exported(view: RotationView) -> list[dict[str, Any]]:
-    return [{"account": key} | asdict(row) for key, row in view.standings.items()]

@@ -63,10 +63,7 @@ def breakdown(
     opened = current_log().session(session)
     options = {"player": _account(opened, player), "breakdown": True}
     view = opened.view("performance", version=version, at_ms=at_ms, options=options)
-    if as_json:
-        print_json(view)
-    else:
-        print_view(opened, "performance", view)
+    print_view(opened, "performance", view, as_json)
 
 
 @performance.command()

@@ -6,7 +6,7 @@ import { competition } from "./competition.js";
 import { byId, clock, html, lookUp, note, setGame } from "./dom.js";
 import { flight, race } from "./flight.js";
 import { performance } from "./performance.js";
-import { rotation, scoreboard, teams } from "./players.js";
+import { rotation, scoreboard } from "./players.js";
 
 export const momentLink = (session, version) => `?${new URLSearchParams({ session, version })}`;
 
@@ -22,7 +22,7 @@ const feed = ({ session, items }) => (items.length ? entries(session, items.toRe
 const PANELS = {
   scoreboard: ["Scoreboard", scoreboard],
   feed: ["Feed", feed],
-  teams: ["Teams", teams],
+  teams: ["Teams", (view, redraw, blocks) => html("div", { class: "beside" }, blocks)],
   marks: ["Rounds and findings", ({ session, items }) => entries(session, items)],
   rotation: ["Rotation", rotation],
   competition: ["Tournaments", competition],

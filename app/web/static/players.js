@@ -1,15 +1,6 @@
 // The panels that are tables of players.
 
-import { clock, coloursOf, html, lookUp, note, table, tag } from "./dom.js";
-
-const BALANCER_STATES = {
-  off: "is off",
-  stopped: "does no live checks",
-  waiting: "is watching",
-  warning: "is warning the players",
-  round_wait: "is waiting after the round",
-  given_up: "is waiting for the teams to change",
-};
+import { coloursOf, html, lookUp, note, table, tag } from "./dom.js";
 
 const banner = (sides) =>
   html("div", { class: "result" }, sides.map(([colour, name, figure]) => html("div", { class: colour }, html("span", {}, name), html("b", {}, figure))));
@@ -32,25 +23,6 @@ export function scoreboard(view) {
       Team: (row) => (Object.hasOwn(score, row.team) ? null : name(row.team)),
       Score: "score", Kills: "kills", Deaths: "deaths", Assists: "assists", Damage: "damage", HS: "headshots",
     }, view.players, (row) => colours.get(row.team)),
-  ];
-}
-
-export function teams(view) {
-  const { balancer } = view;
-  const colours = coloursOf(Object.keys(view.teams));
-  const name = (team) => lookUp(view.team_names, team) ?? `Team ${team}`;
-  const columns = { Player: "name", Squad: (row) => row.squad || null, Skill: "skill" };
-  const status = { done: "green", pending: "gold", deferred: "gold", failed: "red", expired: "red" };
-  return [
-    note(tag(view.balanced ? "balanced" : "unbalanced", view.balanced ? "green" : "red"),
-      view.skill_gap == null ? " " : ` Skill gap ${view.skill_gap}%. `,
-      `The balancer ${BALANCER_STATES[balancer.state]}${balancer.due_ms == null ? "" : `, and acts at ${clock(balancer.due_ms)}`}.`),
-    html("div", { class: "beside" }, Object.entries(view.teams).map(([team, accounts]) =>
-      html("div", {}, html("h3", { class: `side ${colours.get(team)}` }, `${name(team)} (${accounts.length})`), table(columns, accounts.map((account) => view.players[account]))))),
-    view.orders.length ? html("h3", {}, "Latest moves") : null,
-    html("ol", { class: "moves" }, view.orders.toReversed().map((order) =>
-      html("li", {}, html("time", {}, clock(order.at_ms)),
-        html("span", {}, html("b", {}, order.name), ` to ${name(order.team)}`, tag(order.status, status[order.status]), html("small", {}, order.why))))),
   ];
 }
 

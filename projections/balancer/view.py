@@ -27,13 +27,12 @@ _STATUS_TONES: dict[OrderStatus, Tone] = {
     "failed": "bad",
     "expired": "bad",
 }
-_Squad = Annotated[int | str, Column("Squad", lambda squad: squad or None)]
 
 
 class PlayerRow(Struct):
     name: Annotated[str, Column("Player")]
     team: str | None
-    squad: _Squad
+    squad: Annotated[int | str, Column("Squad", lambda squad: squad or None)]
     clan: Annotated[str | None, Column("Clan", detail=True)]
     score: Annotated[int, Column("Score", detail=True)]
     kills: Annotated[int, Column("Kills", detail=True)]
@@ -58,7 +57,7 @@ class OrderRow(Struct):
     name: Annotated[str, Column("Player")]
     from_team: str
     team: Annotated[str, Column("Team")]
-    squad: _Squad
+    squad: Annotated[int | str, Column("Squad", lambda squad: squad or None, detail=True)]
     reason: str
     asked_by: str
     by: str | None
