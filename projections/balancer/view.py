@@ -41,7 +41,7 @@ class PlayerRow(Struct):
     spm: Annotated[float, Column("SPM", detail=True)]
     kpm: Annotated[float, Column("KPM", detail=True)]
     joined_at_ms: int
-    skill: Annotated[float, Column("Skill")]
+    skill: Annotated[float, Column("Skill", lambda skill: round(skill) if skill >= 100 else skill)]
     last_switch: Switch | None
 
 

@@ -48,8 +48,8 @@ def _health(score: Score) -> str:
     facts, settings = score.facts, score.settings
     return (
         f"{_number(facts.health_lost)} of {_number(facts.full_health)} lost: "
-        f"{_number(settings.health_normal_penalty)} each, or {_number(settings.health_critical_penalty)} each "
-        f"from {_number(settings.health_critical_threshold)} lost"
+        f"{_number(settings.health_normal_penalty)} each, or {_number(settings.health_critical_penalty)} "
+        f"each from {_number(settings.health_critical_threshold)} lost"
     )
 
 

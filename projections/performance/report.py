@@ -6,7 +6,7 @@ from typing import Annotated
 
 from msgspec import UNSET, Struct, UnsetType
 
-from matchlog.engine.display import Block, Column, Display, Table, Text, by_account, columns_of
+from matchlog.engine.display import Block, Column, Display, Table, Text, by_account, columns_of, flag
 from matchlog.engine.state import Projection, State
 from matchlog.engine.words import clock
 from matchlog.projections.matches.history import MatchHistory
@@ -29,7 +29,7 @@ class ScoreRow(Struct):
     threshold_medium: float
     threshold_high: float
     forced: bool
-    over: bool
+    over: Annotated[bool, flag("over")]
     elapsed_ms: int
     game: str | None
     facts: Facts
@@ -97,8 +97,8 @@ def _layout(view: dict[str, ScoreRow]) -> Iterator[Block]:
     if breakdowns := [_breakdown(row, row.reasons) for row in rows if row.reasons is not UNSET]:
         yield from breakdowns
         return
-    columns = [*columns_of(ScoreRow), Column("In", value=_level), Column("Modifiers", value=_in_effect)]
-    yield Table("Performance", rows, columns, empty=NOBODY)
+    computed = [Column("In", value=_level, detail=True), Column("Modifiers", value=_in_effect)]
+    yield Table("Performance", rows, columns_of(ScoreRow) + computed, empty=NOBODY)
     if rows and (unfed := [name for name in rows[0].no_input if all(name in row.no_input for row in rows)]):
         yield Text(f"No input: {', '.join(map(spaced, unfed))}.", "soft")
     if any(row.forced for row in rows):

@@ -101,6 +101,14 @@ def test_every_system_has_a_panel_that_fits_a_phone(page, cli):
     assert not re.search(r"undefined|NaN|\[object|\bnull\b", page.content())
 
 
+def test_a_move_that_waits_for_a_death_is_coloured_as_open(page, log):
+    joins = [command("join", player=player, team="1") for player in "ab"]
+    waiting = command("configure", system="balancer", settings={"wait_death": True})
+    log.session("s").send_batch([waiting, *joins, command("tick", at_ms=31_000)])
+    page.goto("/?session=s")
+    expect(page.locator("[data-view=teams] .tag.gold")).to_have_text("waiting")
+
+
 def test_names_stay_text_in_the_viewer(page, log):
     awkward_match(log.session("s"))
     page.goto("/?session=s")
