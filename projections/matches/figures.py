@@ -14,6 +14,7 @@ from matchlog.engine.events.play import (
     ScoreRestored,
 )
 from matchlog.projections.matches.frags import count_frag
+from matchlog.projections.matches.incidents import enter
 from matchlog.projections.matches.model import Difference, Match, Tally, place_of
 from matchlog.projections.matches.views import Figures
 from matchlog.projections.roster import Roster, is_side
@@ -126,6 +127,9 @@ def _report_score(match: Match, roster: Roster, event: ScoreReported, version: i
 
 
 def _compare(match: Match, roster: Roster, event: FiguresClaimed, version: int) -> None:
+    if not match.announced and event.player not in match.entrants:
+        # In a log that lacks its start, even the winner may appear only in the server's list of scores.
+        enter(match, roster.member(event.player))
     attempt, ours = match.attempt, figures_of(match, event.player)
     attempt.claims.setdefault(event.player, {}).update(event.figures)
     for figure, claimed in event.figures.items():

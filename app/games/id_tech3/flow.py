@@ -5,7 +5,6 @@ from datetime import datetime
 
 from matchlog.engine.events.matches import (
     FiguresClaimed,
-    MatchDescribed,
     MatchEnded,
     MatchRestarted,
     MatchStarted,
@@ -15,9 +14,8 @@ from matchlog.engine.events.matches import (
 from matchlog.engine.events.session import DateNoted
 from matchlog.games.id_tech3 import grammar, titles
 from matchlog.games.id_tech3.clients import Clients
-from matchlog.games.id_tech3.memory import HeldExit, IdTech3Memory
+from matchlog.games.id_tech3.memory import IdTech3Memory
 from matchlog.games.recorder import Recorder
-from matchlog.projections.roster import is_side
 
 _LONGEST_COUNTDOWN_MS = 60_000
 
@@ -88,24 +86,11 @@ class Flow:
             self.start(is_new=False)
 
     def end(self, exit_line: str) -> None:
-        memory = self._memory
-        memory.exited = True
-        limit = grammar.LIMIT_HIT.match(exit_line)
-        reason = limit[1].lower() if limit else None
-        if won := grammar.TEAM_WIN.match(exit_line):
-            self._out.emit(MatchEnded(won[1].lower()))
-        elif memory.mode is None and memory.game in (None, "quake3", "openarena", "urbanterror"):
-            memory.held_exit = HeldExit(reason, self._out.line)
-        else:
-            self._out.emit(MatchEnded(reason=reason))
-
-    def release_exit(self, held: HeldExit, next_kind: str) -> None:
-        """In a team game, the teams' score comes before those of the players."""
-        out, memory = self._out, self._memory
-        memory.held_exit = None
-        if next_kind == "score" and not any(is_side(member.team) for member in out.roster.present.values()):
-            out.emit(MatchDescribed(memory.map, "free_for_all"), held.line)
-        out.emit(MatchEnded(reason=held.reason), held.line)
+        self._memory.exited = True
+        won, limit = grammar.TEAM_WIN.match(exit_line), grammar.LIMIT_HIT.match(exit_line)
+        self._out.emit(
+            MatchEnded(won[1].lower() if won else None, reason=limit[1].lower() if limit else None)
+        )
 
     def claim_score(self, score: dict[str, int]) -> None:
         if titles.is_won_by_score(self._memory.game):

@@ -18,7 +18,10 @@ STUMP = re.compile(
     r"(?=\d{1,7}:[0-5]\d ?InitGame: \\)",
     re.ASCII,
 )
-TELLING = re.compile(r"InitGame: \\|Kill: \d+ \d+ \d+: |Client(?:Connect|UserinfoChanged|Begin): \d")
+TELLING = re.compile(
+    r"Init(?:Game|Round): \\|Kill: \d+ \d+ \d+: |Client(?:Connect|UserinfoChanged|Begin): \d"
+    r"|Exit: \w{1,40}limit hit\."
+)
 
 SLOT = re.compile(r"\w+: (\d{1,4}) *(?:\[.*)?", re.ASCII)
 USERINFO = re.compile(r"\w+: (\d{1,4}) (.*)", re.ASCII)

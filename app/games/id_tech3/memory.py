@@ -14,13 +14,6 @@ class HeldKill(Struct):
     line: int
 
 
-class HeldExit(Struct):
-    """An `Exit` line in an unknown mode. Only the next line tells whether there were teams."""
-
-    reason: str | None
-    line: int
-
-
 class Touch(Struct):
     """A player touched their own team's flag."""
 
@@ -74,7 +67,6 @@ class IdTech3Memory(Memory):
     warmup: bool = False
     after_warmup: bool = False
     exited: bool = False
-    held_exit: HeldExit | None = None
     stated_score: dict[str, int] | None = None
     urban_terror: UrbanTerrorMemory = field(default_factory=UrbanTerrorMemory)
     held: HeldKill | None = None

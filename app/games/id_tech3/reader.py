@@ -91,8 +91,6 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         kind = body.partition(":")[0].partition(" ")[0]
         if memory.held and (kind not in _SCORE_LINES or clock_ms != memory.clock_ms):
             self._kills.release(memory.held, body if clock_ms == memory.clock_ms else "")
-        if memory.held_exit:
-            self._flow.release_exit(memory.held_exit, kind)
         self.set_clock(clock_ms)
         if memory.carried and (
             kind in ("Kill", "Exit") or self.out.at_ms > memory.started_ms + _RECONNECT_MS

@@ -202,3 +202,10 @@ def test_nobody_speaks_as_another_player(log, name, line, speakers):
     session = imported(log, game("", rf"ClientUserinfoChanged: 1 n\{name}\t\0", kill(), line))
     assert [chat.get("player") for chat in session.events(types="chat_sent")] == speakers
     assert ("ambiguous_line" in codes(session.audit()["matches"][0])) == (not speakers)
+
+
+def test_a_winner_who_appears_only_in_the_result_of_a_cut_log():
+    lines = ["Kill: 1022 0 16: <world> killed Alder by MOD_LAVA", *RESULT]
+    for cut in (lines, lines[1:]):
+        match = only_match("".join(f"  9:00 {line}\n" for line in cut).encode())
+        assert (match["verdict"], figures(match, "account")["Birch"]) == ("claimed", (match["winner"],))
