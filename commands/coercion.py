@@ -11,27 +11,13 @@ from types import GenericAlias
 from typing import Annotated, Any, Literal, Union
 
 from msgspec import inspect
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    ConfigDict,
-    Field,
-    TypeAdapter,
-    ValidationError,
-    create_model,
-)
+from pydantic import AfterValidator, BeforeValidator, Field, TypeAdapter, ValidationError, create_model
 from pydantic_core import PydanticCustomError
 
 from matchlog.commands.fields import typed_value
 
-_CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, regex_engine="python-re")
+_CONFIG: Any = {"extra": "forbid", "allow_inf_nan": False, "regex_engine": "python-re"}
 _LIMITS = ("ge", "gt", "le", "lt", "min_length", "max_length", "pattern")
-_PLAIN_TYPES: dict[type, type] = {
-    inspect.BoolType: bool,
-    inspect.IntType: int,
-    inspect.FloatType: float,
-    inspect.StrType: str,
-}
 _LIST = (inspect.VarTupleType, inspect.TupleType)
 _FLOAT = TypeAdapter(float)
 _THOUSANDS = re.compile(r"\d, ?0\d\d\b")
@@ -56,8 +42,8 @@ def _adapter(kind: Any) -> TypeAdapter[Any]:
     info = inspect.type_info(kind)
     annotation = _annotation(info)
     # A name may look like JSON, as [1] does.
-    if isinstance(info, _LIST) and isinstance(_entry(info), inspect.StrType):
-        annotation = Annotated[annotation, BeforeValidator(_names)]
+    if isinstance(info, _LIST) and isinstance(_entry_type(info), inspect.StrType):
+        annotation = Annotated[annotation, BeforeValidator(_split_list)]
     elif not isinstance(info, inspect.StrType):
         annotation = Annotated[annotation, BeforeValidator(typed_value)]
     return TypeAdapter(annotation, config=_CONFIG)
@@ -87,21 +73,24 @@ def _annotation(info: Any, exact: bool = False) -> Any:
             base = GenericAlias(dict, (_annotation(info.key_type), _annotation(info.value_type)))
         case inspect.TupleType():
             base = GenericAlias(tuple, tuple(_annotation(entry, exact) for entry in info.item_types))
-            read = partial(_entries, _entry(info))
+            read = partial(_list, _entry_type(info))
         case inspect.VarTupleType():
             base = GenericAlias(tuple, (_annotation(info.item_type, exact), ...))
-            read = partial(_entries, _entry(info))
-        case _:
-            base = _PLAIN_TYPES[type(info)]
-            read = {bool: _trimmed, str: _text}.get(base, _number)
+            read = partial(_list, _entry_type(info))
+        case inspect.BoolType():
+            base, read = bool, _trimmed
+        case inspect.StrType():
+            base, read = str, _text
+        case inspect.IntType() | inspect.FloatType():
+            base, read = int if isinstance(info, inspect.IntType) else float, _number
     limits = {name: limit for name in _LIMITS if (limit := getattr(info, name, None)) is not None}
-    if exact and type(info) in _PLAIN_TYPES:
+    if exact and base in (bool, str, int, float):
         limits["strict"] = True
     limited = Annotated[base, Field(**limits)]
     return Annotated[limited, BeforeValidator(read)] if read and not exact else limited
 
 
-def _entry(info: inspect.VarTupleType | inspect.TupleType) -> inspect.Type:
+def _entry_type(info: inspect.VarTupleType | inspect.TupleType) -> inspect.Type:
     return info.item_type if isinstance(info, inspect.VarTupleType) else info.item_types[0]
 
 
@@ -114,22 +103,21 @@ def _text(value: Any) -> Any:
 
 
 def _number(value: Any) -> Any:
-    """A game's console also takes a number as C writes it, such as 2.5f."""
+    """A number, also as C writes it and a game's console takes it: 2.5f."""
     if isinstance(value, bool):
         raise ValueError("true and false are not numbers")
-    return (
-        _FLOAT.validate_python(value.strip().lower().removesuffix("f")) if isinstance(value, str) else value
-    )
+    return _FLOAT.validate_python(value.lower().strip().removesuffix("f")) if type(value) is str else value
 
 
-def _names(value: Any) -> Any:
+def _split_list(value: Any) -> Any:
+    """A list without its empty entries, from a list or from text with separators."""
     entries = re.split("[,;|]", str(value)) if type(value) in (str, int) else value
     if not isinstance(entries, list):
         return value
     return [entry for entry in map(_trimmed, entries) if entry != ""]
 
 
-def _entries(entry: inspect.Type, value: Any) -> Any:
+def _list(entry: inspect.Type, value: Any) -> Any:
     holds_numbers = isinstance(entry, inspect.IntType | inspect.FloatType)
     if not isinstance(value, str):
         return [value] if holds_numbers and type(value) in (int, float) else value
@@ -137,7 +125,7 @@ def _entries(entry: inspect.Type, value: Any) -> Any:
         raise PydanticCustomError("advice", "write numbers with no thousands separator, as in 1000,500")
     if value.lstrip().startswith("["):
         raise PydanticCustomError("advice", "write a list as JSON, or with no brackets")
-    return _names(value)
+    return _split_list(value)
 
 
 def _described(info: Any) -> str:
@@ -154,9 +142,9 @@ def _described(info: Any) -> str:
         case inspect.StrType() if info.pattern:
             return f"text that matches {info.pattern}"
         case inspect.StrType():
-            return f"text of {info.min_length or 0} to {info.max_length:,} characters"
+            return f"text of {info.min_length or 0} to {info.max_length:,} characters" if at_most else "text"
         case inspect.TupleType():
-            return f"a list of {len(info.item_types)} entries (each {_described(_entry(info))})"
+            return f"a list of {len(info.item_types)} entries (each {_described(_entry_type(info))})"
         case inspect.VarTupleType():
             return f"a list of {at_most}entries (each {_described(info.item_type)})"
         case inspect.DictType():
@@ -171,5 +159,5 @@ def _described(info: Any) -> str:
 
 
 def _shown(value: Any) -> str:
-    """Only the start is encoded, since the whole may be too deep for the stack."""
+    """The start of a value as JSON. The whole may be too deep for the stack."""
     return "".join(islice(json.JSONEncoder(ensure_ascii=False, default=str).iterencode(value), 80))[:80]

@@ -31,7 +31,7 @@ class TypedSettings:
         self.values: dict[str, Any] = {}
 
     def add(self, name: str, value: Any, *, typed_as: str = "", place: str = "") -> None:
-        """A problem is told under the name `typed_as`, after the `place` in a file."""
+        """Takes one setting. A problem is told under the name `typed_as`, after the `place` in a file."""
         from matchlog.commands.coercion import coerced
 
         called = typed_as or name
@@ -50,7 +50,7 @@ class TypedSettings:
             self.refuse_problems(["The remaining settings were not checked."])
 
     def refuse_problems(self, conflicts: Iterable[str] = ()) -> None:
-        """`conflicts` are sentences about values that are each in range, but break a rule of the system."""
+        """Refuses if anything is wrong. `conflicts` tell of values that are in range but break a rule."""
         choices = [f"The choices are {', '.join(sorted(self._types))}."] if self._needs_choices else []
         if problems := [*self._problems, *conflicts, *choices]:
             raise Refusal(self._code, " ".join(dict.fromkeys(problems)))

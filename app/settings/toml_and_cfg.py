@@ -82,7 +82,7 @@ class _CfgFiles:
                     add_variable(self._typed, name, " ".join(values), f"{path}, line {number}: ")
 
     def _lines(self, path: Path) -> list[str]:
-        """Comments and other variables can be in any code page. Ours are ASCII, so nothing is lost."""
+        """A file's lines. Comments can be in any code page, but our variables are ASCII and lose nothing."""
         text = read_text(path, MAX_SETTINGS_BYTES, "replace")
         self._files, self._bytes = self._files + 1, self._bytes + len(text)
         if self._files > MAX_CFG_FILES or self._bytes > MAX_SETTINGS_BYTES:
@@ -94,7 +94,7 @@ class _CfgFiles:
         return text.split("\n")
 
     def _executed(self, name: str) -> Path | None:
-        """The game passes over a file that is missing or outside its folder."""
+        """The file that `exec` runs. The game passes over one that is missing or outside its folder."""
         relative = Path(name.replace("\\", "/") + ("" if name.lower().endswith(".cfg") else ".cfg"))
         path = self._first.parent / relative
         with suppress(OSError):

@@ -93,11 +93,10 @@ def _requests(caller: _Caller, command: str, rest: str) -> Iterator[Event]:
             yield caller.reply("values", names=BalancerSettings.__struct_fields__)
         case ["show", *_]:
             found = _containing(caller, rest)
-            yield (
-                caller.reply("round_stats", players=found)
-                if found or not rest
-                else caller.reply("no_such_player", rest)
-            )
+            if rest and not found:
+                yield caller.reply("no_such_player", rest)
+            else:
+                yield caller.reply("round_stats", players=found)
         case ["move"] if not rest:
             if caller.number is None:
                 raise Refusal("unknown_player", "The first admin is not on the server, so cannot be moved.")
@@ -108,12 +107,15 @@ def _requests(caller: _Caller, command: str, rest: str) -> Iterator[Event]:
             yield _about_player(caller, command, rest)
         case ["get"]:
             yield caller.reply("values", names=real_names(rest))
+        case ["set"]:
+            yield from _set(caller, *_assignment(rest))
         case _:
-            name, value = (
-                _assignment(rest) if command == "set" else (_switch_named(rest), command == "enable")
-            )
-            yield from _change(caller, {name: value})
-            yield caller.reply("values", names=real_names(name))
+            yield from _set(caller, _switch_named(rest), command == "enable")
+
+
+def _set(caller: _Caller, name: str, value: Any) -> Iterator[Event]:
+    yield from _change(caller, {name: value})
+    yield caller.reply("values", names=real_names(name))
 
 
 def _change(caller: _Caller, changes: dict[str, Any]) -> Iterator[Event]:
@@ -146,12 +148,10 @@ def _about_player(caller: _Caller, command: str, typed: str) -> Event:
     owner = roster.find(typed)
     whole = tuple(player for player in found if roster.member(player).label.casefold() == typed.casefold())
     found = (owner.number,) if owner and owner.present else whole or found
-    if len(found) != 1:
-        return (
-            caller.reply("ambiguous_player", players=found)
-            if found
-            else caller.reply("no_such_player", typed)
-        )
+    if not found:
+        return caller.reply("no_such_player", typed)
+    if len(found) > 1:
+        return caller.reply("ambiguous_player", players=found)
     if command == "move":
         return SwitchRequested(found[0], caller.asked_by, caller.number, forced=True)
     return caller.reply("wlist_info", players=found)

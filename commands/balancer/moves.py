@@ -9,6 +9,7 @@ from matchlog.commands.balancer.plans import balance, released
 from matchlog.commands.balancer.timers import release_or_withdraw, withdrawals
 from matchlog.commands.fields import Account, Label
 from matchlog.commands.roster import known_player
+from matchlog.commands.settings import turned_on
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.balancer import (
@@ -48,10 +49,8 @@ class Balance(Command, frozen=True, tag="balance"):
     by: Account | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
-        if not context.state[Setup].on:
-            raise Refusal(
-                "system_off", "The balancer is not turned on in this session, so configure it first."
-            )
+        setup = context.state[Setup]
+        turned_on(setup.settings if setup.on else None, "balancer")
         by = None if self.by is None else known_player(context, self.by).number
         yield BalanceRequested(self.kind, "admin" if by else "command", by)
 

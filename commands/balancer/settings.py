@@ -40,7 +40,7 @@ def real_names(name: str) -> tuple[str, ...]:
 
 
 def with_changes(context: Context, before: BalancerSettings, changes: Mapping[str, Any]) -> BalancerSettings:
-    """A shorter warning also shortens the times within it that are not given."""
+    """The settings after the changes. A shorter warning also shortens the other times within it."""
     typed = TypedSettings(SETTING_TYPES | {"console": Text})
     for name, value in changes.items():
         for real_name in _PAIRS.get(name, (name,)):

@@ -28,11 +28,8 @@ def _next_message(countdown: Countdown, settings: BalancerSettings, at_ms: int) 
     notice, counted = left - left % settings.warn_msg_interval_time, settings.warn_msg_countdown_time
     if not settings.warn_say or settings.virtual_mode:
         return 0
-    return (
-        notice
-        if notice > counted and notice - settings.warn_msg_display_time >= counted
-        else min(left, counted)
-    )
+    has_room = notice > counted and notice - settings.warn_msg_display_time >= counted
+    return notice if has_room else min(left, counted)
 
 
 def _live_due(state: State) -> int | None:
