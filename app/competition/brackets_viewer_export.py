@@ -19,9 +19,9 @@ _OPPONENTS = ("opponent1", "opponent2")
 
 
 def brackets_viewer(session: Session, competition: str) -> Json:
-    """Formats that the viewer does not know go as the nearest: a round robin, or for Snake a knockout."""
-    now = current(session, competition)
-    if not now.started:
+    """The viewer's data. A format that it does not know goes as a round robin, or Snake as a knockout."""
+    model = current(session, competition)
+    if not model.started:
         raise MatchlogError(
             "not_started", f"The competition {quoted(competition)} has no games before it starts."
         )
@@ -30,19 +30,19 @@ def brackets_viewer(session: Session, competition: str) -> Json:
     export = _Export(view)
     listed = view.games_by_number()
     if league := [game for game in view.games if game.bracket is None]:
-        mode = "double" if now.options.meetings == 2 else "simple"
-        settings = {"size": len(now.seeds), "groupCount": len(now.groups) or 1, "roundRobinMode": mode}
-        export.add_stage(f"{competition}: groups" if now.groups else competition, "round_robin", settings)
+        mode = "double" if model.options.meetings == 2 else "simple"
+        settings = {"size": len(model.seeds), "groupCount": len(model.groups) or 1, "roundRobinMode": mode}
+        export.add_stage(f"{competition}: groups" if model.groups else competition, "round_robin", settings)
         for game in sorted(league, key=lambda game: (len(game.group or ""), game.group or "")):
             export.add_match(game.group, game.round, game)
-    if now.bracket:
-        is_double = now.format == "double_elimination"
-        slots = now.bracket.slots
+    if model.bracket:
+        is_double = model.format == "double_elimination"
+        slots = model.bracket.slots
         settings = {
             "size": 2 * sum(slot.round == slots[0].round and slot.part != "third_place" for slot in slots)
         }
         if is_double:
-            settings["grandFinal"] = "double" if now.options.bracket_reset else "simple"
+            settings["grandFinal"] = "double" if model.options.bracket_reset else "simple"
         else:
             settings["consolationFinal"] = slots[-1].part == "third_place"
         export.add_stage(competition, "double_elimination" if is_double else "single_elimination", settings)

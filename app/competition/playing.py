@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from random import Random
 from typing import Any
 
-from matchlog.commands.competition.arranging import PairRound
 from matchlog.commands.competition.entries import StartCompetition
 from matchlog.commands.competition.lookup import known_entrant
-from matchlog.commands.competition.progress import follow
+from matchlog.commands.competition.own_pairing import PairRound
+from matchlog.commands.competition.reactions import outcomes_of
 from matchlog.commands.competition.results import MAX_LEGS, Reported, ReportResults, series_result
 from matchlog.competition.access import commit, current
 from matchlog.competition.policies import Policies, check_applies, pairing
@@ -18,14 +18,14 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.competition import Change, Entrant, Result
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
-from matchlog.projections.competition.placing import placed
-from matchlog.projections.competition.pools import waiting
+from matchlog.projections.competition.placing import placings
+from matchlog.projections.competition.pools import round_to_pair
 from matchlog.session import Reply, Session
 
 Step = StartCompetition | PairRound | ReportResults
 
 
-class _Player:
+class _Simulator:
     """Gives the commands that an organiser would send."""
 
     def __init__(
@@ -42,7 +42,8 @@ class _Player:
         self._chance = Random(str(seed))
         self._policies = policies or Policies()
         check_applies(self._policies, competition)
-        lowest, size = min(known.values(), default=0), len(competition.seeds)
+        lowest = min(known.values(), default=0)
+        size = len(competition.seeds)
         self._contenders = {
             entrant: Contender(
                 competition.names[entrant], seed, known.get(entrant, lowest) if known else size + 1 - seed
@@ -51,11 +52,11 @@ class _Player:
         }
 
     def finish(self, competition: Competition, send: Callable[[list[Step]], Competition]) -> Competition:
-        """All rounds that are known go together, which for a round robin makes one commit."""
+        """Plays to the end. All known rounds are sent together, so a round robin is one commit."""
         if not competition.started:
             competition = send([StartCompetition(competition.name)])
         while not competition.over:
-            if due := waiting(competition):
+            if due := round_to_pair(competition):
                 competition = send([pairing(competition, due.round, self._policies)])
             else:
                 assert competition.unplayed, "what is not over has a game to play or a round to pair"
@@ -99,17 +100,18 @@ def play(
 ) -> dict[str, int]:
     """Starts if need be, reports every game that is left as simulated, and gives each entrant's place."""
     before = current(session, competition)
-    player = _Player(before, solver, seed, levels, policies)
-    ended = player.finish(before, lambda steps: commit(session, competition, steps))
-    return {ended.names[row.entrant]: row.place for row in placed(ended)}
+    simulator = _Simulator(before, solver, seed, levels, policies)
+    ended = simulator.finish(before, lambda steps: commit(session, competition, steps))
+    return {ended.names[row.entrant]: row.place for row in placings(ended)}
 
 
 def pair(session: Session, competition: str, policies: Policies | None = None) -> Reply | None:
     """Pairs the round that is waiting, if there is one."""
-    now, policies = current(session, competition), policies or Policies()
-    check_applies(policies, now)
-    due = waiting(now)
-    return due and session.send(pairing(now, due.round, policies))
+    model = current(session, competition)
+    policies = policies or Policies()
+    check_applies(policies, model)
+    due = round_to_pair(model)
+    return due and session.send(pairing(model, due.round, policies))
 
 
 def odds(
@@ -125,24 +127,25 @@ def odds(
     """Each entrant's chances from where the competition stands, favourite first. It writes nothing."""
     if runs < 1:
         raise ValueError("runs must be at least 1")
-    now = current(session, competition)
-    player, dice = _Player(now, solver, seed, levels, policies), Dice(f"{seed}\npairing")
-    places: dict[Entrant, Counter[int]] = {entrant: Counter() for entrant in now.seeds}
-    wins, prizes, qualified = (dict.fromkeys(now.seeds, 0.0) for _ in range(3))
+    model = current(session, competition)
+    simulator = _Simulator(model, solver, seed, levels, policies)
+    dice = Dice(f"{seed}\npairing")
+    places: dict[Entrant, Counter[int]] = {entrant: Counter() for entrant in model.seeds}
+    wins, prizes, qualified = (dict.fromkeys(model.seeds, 0.0) for _ in range(3))
     for _ in range(runs):
-        ended = _played_in_memory(now.copy(), player, dice)
+        ended = _played_in_memory(model.copy(), simulator, dice)
         table = None if ended.bracket else ended.table()
-        rows = placed(ended, table)
+        rows = placings(ended, table)
         champions = [row.entrant for row in rows if row.place == rows[0].place]
         for entrant, place, prize, _ in rows:
             places[entrant][place] += 1
             wins[entrant] += (place == rows[0].place) / len(champions)
             prizes[entrant] += prize
             qualified[entrant] += ended.has_qualified(entrant, table)
-    has_qualifiers = now.format == "swiss_bracket" or now.options.groups
+    has_qualifiers = model.format == "swiss_bracket" or model.options.groups
     chances: list[dict[str, Any]] = [
         {
-            "entrant": now.names[entrant],
+            "entrant": model.names[entrant],
             "win": wins[entrant] / runs,
             "qualify": qualified[entrant] / runs if has_qualifiers else None,
             "mean_place": sum(place * count for place, count in counts.items()) / runs,
@@ -154,17 +157,17 @@ def odds(
     return sorted(chances, key=lambda row: (-row["win"], row["mean_place"]))
 
 
-def _played_in_memory(competition: Competition, player: _Player, dice: Dice) -> Competition:
-    """The same rules and folds as in a session, in the same order."""
+def _played_in_memory(competition: Competition, simulator: _Simulator, dice: Dice) -> Competition:
+    """Plays to the end by the same rules and folds as a session, in the same order."""
 
     def send(steps: list[Step]) -> Competition:
         for step in steps:
             unanswered: deque[Change] = deque([step.event(competition)])
             competition.fold(unanswered[0])
             while unanswered:
-                for outcome in follow(competition, unanswered.popleft(), lambda: dice):
+                for outcome in outcomes_of(competition, unanswered.popleft(), lambda: dice):
                     competition.fold(outcome)
                     unanswered.append(outcome)
         return competition
 
-    return player.finish(competition, send)
+    return simulator.finish(competition, send)

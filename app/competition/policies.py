@@ -7,8 +7,8 @@ from itertools import islice
 from typing import Any, TypeAlias, TypeVar
 
 from matchlog.commands.competition import swiss
-from matchlog.commands.competition.arranging import PairRound
-from matchlog.commands.competition.circle import first_fresh
+from matchlog.commands.competition.circle import first_without_rematch
+from matchlog.commands.competition.own_pairing import PairRound
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.competition import Entrant, Pair
 from matchlog.projections.competition.bracket import crossed
@@ -25,7 +25,7 @@ Sides = list[str | None]
 
 @dataclass(frozen=True, kw_only=True)
 class Policies:
-    """The Swiss bracket's four may be mappings by (wins, losses), with None for any other record."""
+    """Rules of pairing. The first four may be mappings by (wins, losses), with None for other records."""
 
     matching: _ByRecord[Callable[[list[int]], Sequence[int]]] = None
     seeder: _ByRecord[Callable[[list[str], Records], Sequence[str]]] = None
@@ -45,7 +45,7 @@ def check_applies(policies: Policies, competition: Competition) -> None:
 
 
 def pairing(competition: Competition, round: int, policies: Policies) -> PairRound:
-    """The waiting round. Where there is no policy, the format's own rule holds."""
+    """The command that pairs the waiting round. Where there is no policy, the format's own rule holds."""
     if lower := next_lower_round(competition):
         sides = _lower_sides(competition, lower, policies)
         return PairRound(competition.name, tuple(zip(sides[::2], sides[1::2], strict=True)))
@@ -70,7 +70,8 @@ def _reordered(policy: str, before: Sequence[_Item], after: Iterable[_Item]) -> 
 
 
 def _lower_sides(competition: Competition, lower: LowerRound, policies: Policies) -> Sides:
-    survivors, dropped = ([competition.names.get(each or 0) for each in pool] for pool in lower[1:])
+    survivors = [competition.names.get(each or 0) for each in lower.survivors]
+    dropped = [competition.names.get(each or 0) for each in lower.dropped]
     if not dropped:
         return (
             _reordered("lower", survivors, policies.lower(list(survivors))) if policies.lower else survivors
@@ -88,25 +89,25 @@ def _for_record(policy: _ByRecord[_Policy], tally: Tally) -> _Policy | None:
 
 class _SwissPolicies:
     def __init__(self, competition: Competition, round: int, policies: Policies) -> None:
-        self._competition, self._round, self._policies = competition, round, policies
-        table, names = competition.table(), competition.names
+        self._competition = competition
+        self._round = round
+        self._policies = policies
+        table = competition.table()
+        names = competition.names
         self._records: Records = {
             names[entrant]: {
                 "seed": competition.seeds[entrant],
                 "wins": record.tally[0],
                 "losses": record.losses,
-                "difficulty": table.figure("difficulty", entrant),
+                "difficulty": table.tie_break("difficulty", entrant),
                 "opponents": [names[opponent] for opponent in record.opponents],
             }
             for entrant, record in table.records.items()
         }
 
     def pair(self, tally: Tally, pool: list[Entrant], met: swiss.Met) -> Sequence[tuple[Entrant, Entrant]]:
-        names, numbers, options = (
-            self._competition.names,
-            self._competition.numbers,
-            self._competition.options,
-        )
+        names, numbers = self._competition.names, self._competition.numbers
+        options = self._competition.options
         order = self._ordered(tally, [names[entrant] for entrant in pool])
         pool = [numbers[name] for name in order]
         generator = _for_record(self._policies.generator, tally)
@@ -119,7 +120,9 @@ class _SwissPolicies:
         candidates = generator(list(order)) if generator else usual
         if evaluator:
             candidates = evaluator(list(islice(candidates, swiss.MAX_CANDIDATES)), self._records)
-        chosen = first_fresh(candidates, {name: row["opponents"] for name, row in self._records.items()})
+        chosen = first_without_rematch(
+            candidates, {name: row["opponents"] for name, row in self._records.items()}
+        )
         _reordered("generator or evaluator", order, (name for pair in chosen for name in pair))
         return [(numbers[first], numbers[second]) for first, second in chosen]
 

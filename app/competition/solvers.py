@@ -15,11 +15,11 @@ class Contender(NamedTuple):
 
 
 Solver = Callable[[Contender, Contender, Random], Contender | None]
-"""Gives the winner, or None for a draw."""
+"""A solver gives the winner, or None for a draw."""
 
 
 def better_wins(with_draw: bool = False) -> Solver:
-    """Equal levels go to the first side, or draw."""
+    """The higher level wins. Equal levels go to the first side, or draw."""
 
     def solve(first: Contender, second: Contender, chance: Random) -> Contender | None:
         if with_draw and first.level == second.level:

@@ -48,7 +48,8 @@ def race(server: Server) -> None:
             at_ms += _distance(place, _GATES[node]) * 1000 // (speed + server.between(-80, 80))
             place = _GATES[node]
             reports.append((at_ms, bot, node, step == len(route)))
-    for server.now_ms, bot, node, is_last in sorted(reports):
+    for at_ms, bot, node, is_last in sorted(reports):
+        server.now_ms = at_ms
         server.send("report_position", player=bot, position=_GATES[node])
         if is_last:
             server.send("end_flight", player=bot, result="arrived")

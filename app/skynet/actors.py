@@ -44,7 +44,7 @@ def prefix_of(path: Path) -> str:
 
 
 def goal_actors(path: Path, actors: Sequence[Actor], names: Sequence[str]) -> list[Actor]:
-    """Those named, else flags by team, else forts or control points in file order."""
+    """The goals: the actors named, else flags by team, else forts or control points in file order."""
     goals = [_named(path, actors, name) for name in names]
     preferred = _GOAL_CLASSES.get(prefix_of(path), [])
     for kinds in (*preferred, *(kinds for group in _GOAL_CLASSES.values() for kinds in group)):
@@ -79,10 +79,11 @@ def is_open_to_walkers(actor: Actor) -> bool:
 
 
 def _by_goal(actor: Actor, spellings: Sequence[str], goals: int) -> list[float]:
-    """A bare name stands for the first item of the array."""
+    """A property's value for each goal. A bare name stands for the first item of the array."""
 
     def item(goal: int) -> float:
-        keys = [name + index for name in spellings for index in (f"({goal})", "")[: 1 if goal else 2]]
+        suffixes = [f"({goal})"] if goal else ["(0)", ""]
+        keys = [name + suffix for name in spellings for suffix in suffixes]
         return next(map(actor.number, filter(actor.has, keys)), 0.0)
 
     return [item(goal) for goal in range(goals)]
@@ -93,7 +94,7 @@ def hand_weights(actor: Actor, goals: int) -> list[float]:
 
 
 def node_properties(actor: Actor, goals: int) -> dict[str, Any]:
-    """Those of a SkyNode that differ from the defaults."""
+    """The properties of a SkyNode that differ from the defaults."""
     adjustments = _by_goal(actor, ["adjustWeight"], goals)
     switches = {name: actor.flag(name) for name in ("bOffensiveNode", "bFinalNode")}
     return {
@@ -114,7 +115,7 @@ def net_properties(actors: Sequence[Actor]) -> dict[str, Any]:
 
 
 def _shared_properties(actor: Actor) -> dict[str, Any]:
-    """A negative randomLinkAdjust is unset."""
+    """The properties that a net and a node both have. A negative randomLinkAdjust is unset."""
     spread = actor.number("randomLinkAdjust", -1)
     radius = _numbers(actor, ("linkRadius",), 0, MAX_UNITS)
     return radius | ({"randomLinkAdjust": spread} if spread >= 0 else {})

@@ -113,7 +113,8 @@ class _Drawing:
         labels = self._group("labels", font_size=11, **_HALO)
         for index, (node, shade) in enumerate(zip(self._nodes, self._shades, strict=True)):
             x, y = self._at(node.position)
-            name, weight = self._flight.node_name(index), node.weights[self._goal]
+            name = self._flight.node_name(index)
+            weight = node.weights[self._goal]
             worth = "no route" if weight is None else f"{weight:.3g}"
             tip = f"{name} (node {index}), Z {node.position[2]:.0f}: {worth}"
             _add(_add(group, "circle", cx=x, cy=y, r=5.5, fill=_colour(shade)), "title", tip)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.skynet import MAX_LINKS, Position, SkynetSettings
-from matchlog.skynet.boxes import Floats, Indices
+from matchlog.skynet.box_tree import Floats, Indices
 from matchlog.skynet.world import World
 
 MAX_SIGHT_LINES = 1_000_000
@@ -16,7 +16,7 @@ _UNKNOWN, _BLOCKED, _CLEAR = 0, 1, 2
 
 
 def raised(world: World, points: Floats, settings: SkynetSettings) -> Floats:
-    """Above the floor, or halfway to a low roof. Without a floor, the point itself stands for it."""
+    """The points lifted above the floor, or halfway to a low roof. A point with no floor is its own."""
     floors = world.hits(points, points - _UP * settings.floor_search)[:, 2]
     floors = np.where(np.isnan(floors), points[:, 2], floors)
     roofs = world.hits(points, points + _UP * (2 * settings.node_height + 1))[:, 2]
@@ -25,7 +25,7 @@ def raised(world: World, points: Floats, settings: SkynetSettings) -> Floats:
     return np.column_stack([points[:, :2], heights.round(3) + 0.0])
 
 
-class Sight:
+class SightLines:
     """Which points see each other. Each line is traced once, and as many as possible together."""
 
     def __init__(self, world: World, points: Floats) -> None:
@@ -50,8 +50,9 @@ class Sight:
         return seen
 
     def neighbours(self, radii: Sequence[float]) -> list[Indices]:
-        """For each point those in its radius that it sees, nearest first and then by index."""
-        near, lines = [], 0
+        """For each point, the points in its radius that it sees, nearest first and then by index."""
+        near = []
+        lines = 0
         for index, radius in enumerate(radii):
             distances = self.distances(self._points[index])
             within = np.flatnonzero((distances <= radius) & (np.arange(len(radii)) != index))
@@ -78,8 +79,9 @@ class Sight:
         return kept
 
     def links(self, index: int, neighbours: Indices) -> list[int]:
-        """The five nearest often all lie one way, so first come those that no chosen one leads to."""
-        own, left = self.distances(self._points[index]), neighbours
+        """A point's links. The nearest often lie one way, so first come those that no chosen one leads to."""
+        own = self.distances(self._points[index])
+        left = neighbours
         chosen: list[int] = []
         while len(left) and len(chosen) < MAX_LINKS:
             link, left = int(left[0]), left[1:]

@@ -25,13 +25,13 @@ _SHEER = re.compile(r"\bsheerrate\s*=\s*([^,()]*)", re.IGNORECASE)
 
 @dataclass(slots=True)
 class Actor:
-    """Its readers take the property's name in any case, and give the default where the file has none."""
+    """An object of a map. Its methods take a property's name in any case, and default if it is absent."""
 
     path: Path
     kind: str
     name: str
     properties: dict[str, tuple[int, str]] = field(default_factory=dict)
-    """Each with its line."""
+    """Each property's line and text."""
     coordinates: "array[float]" = field(default_factory=lambda: array("d"))
     polygon_ends: list[int] = field(default_factory=list)
     """The count of vertices after each polygon."""
@@ -89,7 +89,7 @@ class Actor:
 
 
 def read_actors(path: Path) -> list[Actor]:
-    """In file order."""
+    """The map's actors, in file order."""
     lines = enumerate(lines_of(path, MAX_MAP_BYTES), 1)
     reader = _Reader(path)
     number = _find_map(path, lines)

@@ -16,7 +16,7 @@ _SWITCHES = ("bShowNodes", "bShowLinks", "bDebug")
 
 
 def lines_of(path: Path, max_bytes: int) -> Iterator[str]:
-    """Stripped. Unreal writes UTF-16, or 8-bit text in a code page that it does not name."""
+    """A file's lines, stripped. Unreal writes UTF-16, or 8-bit text in a code page that it does not name."""
     try:
         with (
             path.open("rb") as file,

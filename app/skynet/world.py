@@ -7,7 +7,7 @@ from math import cos, sin, tau
 import numpy as np
 from numpy.typing import NDArray
 
-from matchlog.skynet.boxes import BATCH, BoxTree, Floats, Indices
+from matchlog.skynet.box_tree import BATCH, BoxTree, Floats, Indices
 from matchlog.skynet.t3d import Actor
 
 _NOT_SOLID, _SEMISOLID = 8, 32
@@ -18,7 +18,7 @@ _SEAM = 0.1
 
 
 def solid_brushes(actors: Sequence[Actor]) -> list[Actor]:
-    """In the order in which they are applied. Movers and volumes are of other classes."""
+    """The brushes that shape the level, in the order applied. Movers and volumes are other classes."""
     brushes = [
         actor
         for actor in actors
@@ -39,9 +39,11 @@ def _flags(brush: Actor) -> int:
 
 
 def _triangles(brush: Actor) -> Floats:
-    """In the world's coordinates, each polygon as a fan."""
+    """A brush's triangles in the world's coordinates, with each polygon as a fan."""
     pitch, yaw, roll = (angle * tau / 65536 for angle in brush.rotation())
-    sp, cp, sy, cy, sr, cr = sin(pitch), cos(pitch), sin(yaw), cos(yaw), sin(roll), cos(roll)
+    sp, cp = sin(pitch), cos(pitch)
+    sy, cy = sin(yaw), cos(yaw)
+    sr, cr = sin(roll), cos(roll)
     axes = [
         (cp * cy, cp * sy, sp),
         (sr * sp * cy - cr * sy, sr * sp * sy + cr * cy, -sr * cp),
@@ -98,7 +100,8 @@ class World:
         segments, begins = self._cuts(starts, ends)
         finishes = np.where(np.diff(segments, append=-1) == 0, np.roll(begins, -1), 1.0)
         real = (finishes - begins) * np.linalg.norm(steps, axis=1)[segments] > _SEAM
-        segments, begins, middles = segments[real], begins[real], (begins + finishes)[real] / 2
+        middles = (begins + finishes)[real] / 2
+        segments, begins = segments[real], begins[real]
         along = np.full(len(starts), np.nan)
         pieces = np.flatnonzero(np.diff(segments, prepend=-1))
         while len(pieces):
@@ -113,7 +116,7 @@ class World:
     def _cuts(self, starts: Floats, ends: Floats) -> tuple[Indices, Floats]:
         """Each segment that crosses a face and how far along, sorted. A cut too many does no harm."""
         found = [(np.empty(0, np.intp), np.empty(0))]
-        for segments, faces in self._faces.met(starts, ends):
+        for segments, faces in self._faces.boxes_met(starts, ends):
             a, b, c = self._corners.take(faces, axis=2)
             step, offset = (ends[segments] - starts[segments]).T, starts[segments].T - a
             p, q = _cross(step, c - a), _cross(offset, b - a)
@@ -126,9 +129,9 @@ class World:
         return segments[order], along[order]
 
     def _solid(self, points: Floats) -> NDArray[np.bool_]:
-        """The last brush that holds a point decides."""
+        """Which points are in solid space. The last brush that holds a point decides."""
         last = np.full(len(points), -1)
-        for indices, brushes in self._brushes.met(points, points):
+        for indices, brushes in self._brushes.boxes_met(points, points):
             batches = np.flatnonzero(np.diff(self._counts[brushes].cumsum() // BATCH)) + 1
             for which, holders in zip(np.split(indices, batches), np.split(brushes, batches), strict=True):
                 # Mirroring turns a brush inside out, so the sign says nothing. A sheet reaches a half.

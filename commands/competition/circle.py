@@ -7,7 +7,7 @@ _Item = TypeVar("_Item")
 
 
 def circle(items: Sequence[_Item]) -> Iterator[list[tuple[_Item, _Item]]]:
-    """Round by round. In an odd field one sits out of each."""
+    """The pairs of each round. In an odd field, one item sits out of each round."""
     ring = items if len(items) % 2 else items[:-1]
     size = len(ring)
     for round in range(size):
@@ -20,7 +20,7 @@ def circle(items: Sequence[_Item]) -> Iterator[list[tuple[_Item, _Item]]]:
         yield pairs
 
 
-def first_fresh(
+def first_without_rematch(
     candidates: Iterable[Sequence[tuple[_Item, _Item]]], met: Mapping[_Item, Container[_Item]]
 ) -> Sequence[tuple[_Item, _Item]]:
     """The first pairing without a rematch, or else the first."""

@@ -9,7 +9,13 @@ from typing import Annotated, Any
 from msgspec import Meta
 
 from matchlog.commands.competition import options as rules
-from matchlog.commands.competition.lookup import known_competition, known_entrant, not_started, started, words
+from matchlog.commands.competition.lookup import (
+    known_competition,
+    known_entrant,
+    optional_personal,
+    started_competition,
+    unstarted_competition,
+)
 from matchlog.commands.fields import Label, Text
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
@@ -70,7 +76,7 @@ class CreateCompetition(Command, frozen=True, tag="create_competition"):
 
 
 class ChangeCompetition(Command, frozen=True, tag="change_competition"):
-    """Options that are left out stay as they are."""
+    """Changes options. Those that are left out stay as they are."""
 
     competition: Label
     options: dict[str, Any]
@@ -94,20 +100,20 @@ class Register(Command, frozen=True, tag="register"):
     entrant: Label
 
     def decide(self, context: Context) -> Iterator[Event]:
-        competition = not_started(context.state, self.competition)
+        competition = unstarted_competition(context.state, self.competition)
         if self.entrant not in competition.numbers:
             yield _registered(context, competition, [self.entrant])
 
 
 class SeedCompetition(Command, frozen=True, tag="seed_competition"):
-    """`entrants` come first, in that order. The rest follow by the given `ratings`, then as they stood."""
+    """Sets the seeds: first `entrants` in that order, then the rest by `ratings`, then as they stood."""
 
     competition: Label
     entrants: tuple[Label, ...] = ()
     ratings: dict[Label, Rating] = {}
 
     def decide(self, context: Context) -> Iterator[Event]:
-        competition = not_started(context.state, self.competition)
+        competition = unstarted_competition(context.state, self.competition)
         _refuse_repeats(self.entrants)
         listed = [known_entrant(competition, name) for name in self.entrants]
         ratings = {known_entrant(competition, name): rating for name, rating in self.ratings.items()}
@@ -121,7 +127,7 @@ class StartCompetition(Command, frozen=True, tag="start_competition"):
     competition: Label
 
     def decide(self, context: Context) -> Iterator[Event]:
-        yield self.event(not_started(context.state, self.competition))
+        yield self.event(unstarted_competition(context.state, self.competition))
 
     def event(self, competition: Competition) -> CompetitionStarted:
         rules.check_field(competition)
@@ -129,7 +135,7 @@ class StartCompetition(Command, frozen=True, tag="start_competition"):
 
 
 class Withdraw(Command, frozen=True, tag="withdraw"):
-    """Before the start it undoes the registration. After it, the entrant's games are walkovers."""
+    """A withdrawal undoes the registration or, after the start, makes the entrant's games walkovers."""
 
     competition: Label
     entrant: Label
@@ -146,7 +152,7 @@ class Withdraw(Command, frozen=True, tag="withdraw"):
             return
         if competition.over and not self.disqualified:
             raise Refusal("competition_over", f"The competition {quoted(self.competition)} is over.")
-        by, reason = words(context, self.by), words(context, self.reason)
+        by, reason = optional_personal(context, self.by), optional_personal(context, self.reason)
         yield EntrantWithdrew(self.competition, entrant, self.disqualified, self.keep_pairings, by, reason)
 
 
@@ -155,7 +161,7 @@ class Reinstate(Command, frozen=True, tag="reinstate"):
     entrant: Label
 
     def decide(self, context: Context) -> Iterator[Event]:
-        competition = started(context.state, self.competition)
+        competition = started_competition(context.state, self.competition)
         if (entrant := known_entrant(competition, self.entrant)) in competition.withdrawn:
             yield EntrantReinstated(self.competition, entrant)
 

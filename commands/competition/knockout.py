@@ -41,18 +41,20 @@ def fed_by(bracket: Bracket, games: Iterable[int]) -> set[int]:
     return slots
 
 
-class Flow:
-    """Byes and walkovers are followed through first, so that a game which ends up the same stays."""
+class BracketUpdate:
+    """Brings later games up to date. Byes and walkovers go first, so a game that ends up the same stays."""
 
     def __init__(self, competition: Competition, bracket: Bracket) -> None:
-        self._competition, self._bracket = competition, bracket
+        self._competition = competition
+        self._bracket = bracket
         self._pending: dict[int, Game | None] = {}
         self._voided: list[int] = []
         self._paired: dict[int, list[Pairing]] = defaultdict(list)
         self._awarded: list[Result] = []
 
     def through(self, slots: Iterable[int]) -> list[Change]:
-        queue, last = sorted(slots), -1
+        queue = sorted(slots)
+        last = -1
         while queue:
             index = heappop(queue)
             if index != last and self._review(self._bracket.slots[index]):
@@ -65,8 +67,9 @@ class Flow:
         return [*events, WalkoversAwarded(name, tuple(self._awarded))] if self._awarded else events
 
     def _review(self, slot: Slot) -> bool:
-        """Whether the games that it feeds may have changed."""
-        number, sides = slot.game, self._sides(slot)
+        """Updates a slot's game, and says whether the games that it feeds may have changed."""
+        number = slot.game
+        sides = self._sides(slot)
         before = self._competition.games.get(number)
         if (before and before.sides) == sides:
             return False
@@ -85,7 +88,7 @@ class Flow:
         return bool(before or (game and game.result))
 
     def _sides(self, slot: Slot) -> Pair | None:
-        """None while it cannot be played."""
+        """The sides of a slot's game, or None while it cannot be played."""
         first = self._competition.occupant(slot.sources[0], self._pending)
         second = self._competition.occupant(slot.sources[1], self._pending)
         if UNKNOWN in (first, second):

@@ -21,13 +21,13 @@ def known_competition(state: State, name: str) -> Competition:
     return competitions[name]
 
 
-def not_started(state: State, name: str) -> Competition:
+def unstarted_competition(state: State, name: str) -> Competition:
     if (competition := known_competition(state, name)).started:
         raise Refusal("already_started", f"The competition {quoted(name)} has already started.")
     return competition
 
 
-def started(state: State, name: str) -> Competition:
+def started_competition(state: State, name: str) -> Competition:
     if not (competition := known_competition(state, name)).started:
         raise Refusal("not_started", f"The competition {quoted(name)} has not started yet.")
     return competition
@@ -48,7 +48,7 @@ def known_entrant(competition: Competition, name: str) -> Entrant:
 
 
 def known_game(competition: Competition, number: int) -> Game:
-    """One with two sides."""
+    """The game of this number, which must have two sides."""
     game = competition.games.get(number)
     if game and game.is_bye:
         raise Refusal("bye", f"Game {number} is a bye, which takes no result.")
@@ -61,5 +61,5 @@ def known_game(competition: Competition, number: int) -> Game:
     raise Refusal("unknown_game", f"There is no game {number} in {quoted(competition.name)}.")
 
 
-def words(context: Context, text: str | None) -> Personal | None:
+def optional_personal(context: Context, text: str | None) -> Personal | None:
     return context.personal(text) if text else None

@@ -70,7 +70,7 @@ def _conflicts(format: Format, before: Options, options: Options) -> Iterator[st
 
 
 def _prizes_in_order(by_place: Mapping[Any, Any]) -> list[Any]:
-    """A place that is left out wins nothing."""
+    """The prizes from place 1 down. A place that is left out wins nothing."""
     places = {str(place): place for place in range(1, MAX_ENTRANTS + 1)}
     for key in by_place:
         if str(key) not in places:
@@ -80,24 +80,26 @@ def _prizes_in_order(by_place: Mapping[Any, Any]) -> list[Any]:
 
 
 def planned_rounds(competition: Competition) -> int | None:
-    options, size = competition.options, len(competition.seeds)
+    options = competition.options
+    size = len(competition.seeds)
     if competition.format == "swiss_round":
         return options.rounds or (size.bit_length() - 1 if options.compat else (size - 1).bit_length())
     return (options.rounds or 1) if competition.format == "random_round" else None
 
 
 def check_field(competition: Competition) -> None:
-    options, size = competition.options, len(competition.seeds)
+    options = competition.options
+    size = len(competition.seeds)
     needed = max(2, options.groups * max(2, options.advance))
     if size < needed:
         raise Refusal("not_enough_entrants", f"At least {needed} entrants are needed, and there are {size}.")
     if competition.format == "swiss_bracket" and size % (step := _swiss_bracket_step(options)):
         fits = size % _swiss_bracket_step(Options(wins=2, losses=2)) == 0
+        smaller = "set wins and losses to 2, or " if fits else ""
         raise Refusal(
             "bad_field_size",
             f"A Swiss bracket to {options.wins} wins or {options.losses} losses needs a multiple of {step} "
-            f"entrants, not {size}: {'set wins and losses to 2, or ' * fits}play swiss_round, "
-            "which takes any field.",
+            f"entrants, not {size}: {smaller}play swiss_round, which takes any field.",
         )
     leagues = 1 if competition.format == "round_robin" else options.groups
     games = sum(

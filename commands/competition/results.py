@@ -5,7 +5,12 @@ from typing import Annotated
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from matchlog.commands.competition.lookup import known_entrant, known_game, started, words
+from matchlog.commands.competition.lookup import (
+    known_entrant,
+    known_game,
+    optional_personal,
+    started_competition,
+)
 from matchlog.commands.fields import Label, Points, Text
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
@@ -52,7 +57,7 @@ def _side(competition: Competition, game: Game, name: str) -> Entrant:
 
 
 def _score(competition: Competition, game: Game, reported: Reported, winner: Entrant | None) -> Score | None:
-    """A pair is in the order of the sides, or has the winner's first. The winner tells which."""
+    """The score in the order of the sides. A reported pair may have the winner's points first."""
     given = reported.score
     if given is None:
         return None
@@ -89,7 +94,7 @@ def _unplayed(competition: Competition, number: int) -> Game:
 
 
 def series_result(competition: Competition, game: Game, legs: Sequence[Result]) -> tuple[Result | None, int]:
-    """Its result, if the legs settle it, and how many of them count. A level knockout plays on."""
+    """A series' result, if the legs settle it, and how many legs count. A level knockout plays on."""
     won = [0, 0]
     for count, leg in enumerate(legs, 1):
         if leg.winner is not None:
@@ -102,7 +107,7 @@ def series_result(competition: Competition, game: Game, legs: Sequence[Result]) 
 
 
 class ReportResult(Command, frozen=True, tag="report_result"):
-    """It settles a whole series. No `winner` is a draw or, with `forfeit`, a loss for both."""
+    """Settles a game or a whole series. No `winner` is a draw or, with `forfeit`, a loss for both."""
 
     competition: Label
     game: int
@@ -127,7 +132,7 @@ class ReportResults(Command, frozen=True, tag="report_results"):
     simulated: bool = False
 
     def decide(self, context: Context) -> Iterator[Event]:
-        event = self.event(started(context.state, self.competition))
+        event = self.event(started_competition(context.state, self.competition))
         if event.results:
             yield event
 
@@ -142,7 +147,7 @@ class ReportResults(Command, frozen=True, tag="report_results"):
 
 class ReportLeg(ReportResult, frozen=True, tag="report_leg"):
     def decide(self, context: Context) -> Iterator[Event]:
-        competition = started(context.state, self.competition)
+        competition = started_competition(context.state, self.competition)
         game = _unplayed(competition, self.game)
         if game.best_of == 1:
             raise Refusal("not_a_series", f"Game {self.game} is a best of 1, so it has no legs.")
@@ -155,7 +160,7 @@ class ReportLeg(ReportResult, frozen=True, tag="report_leg"):
 
 
 class CorrectResult(Command, frozen=True, tag="correct_result"):
-    """Of a whole game, or of one `leg`. `void` takes the result back."""
+    """Corrects a whole game, or one `leg`. `void` takes the result back."""
 
     competition: Label
     game: int
@@ -170,20 +175,24 @@ class CorrectResult(Command, frozen=True, tag="correct_result"):
     reason: Text | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
-        competition = started(context.state, self.competition)
+        competition = started_competition(context.state, self.competition)
         game = known_game(competition, self.game)
         if self.void == (self.winner is not UNSET):
             raise Refusal(
                 "unclear_correction", "A correction gives either a winner, null for a draw, or void."
             )
-        result, legs = (self._whole if self.leg is None else self._one_leg)(competition, game)
+        result, legs = (
+            self._whole(competition, game) if self.leg is None else self._one_leg(competition, game)
+        )
         if (result, legs) != (game.result, game.legs):
-            keep = self.keep_pairings or _verdict(result) == _verdict(game.result)
-            by, reason = words(context, self.by), words(context, self.reason)
-            yield ResultCorrected(self.competition, self.game, result, legs, keep, by, reason)
+            keep = self.keep_pairings or _who_won(result) == _who_won(game.result)
+            by, reason = optional_personal(context, self.by), optional_personal(context, self.reason)
+            yield ResultCorrected(
+                self.competition, self.game, result, legs, keep_pairings=keep, by=by, reason=reason
+            )
 
     def _instead_of(self, was: Result | None, competition: Competition, game: Game) -> Result | None:
-        """The same winner keeps the score, unless another is given."""
+        """The corrected result. The same winner keeps the score, unless another score is given."""
         if self.winner is UNSET:
             return None
         reported = Reported(self.game, self.winner, self.score, self.forfeit, self.match)
@@ -204,7 +213,8 @@ class CorrectResult(Command, frozen=True, tag="correct_result"):
         return result, game.legs if result and result == game.result else ()
 
     def _one_leg(self, competition: Competition, game: Game) -> tuple[Result | None, tuple[Result, ...]]:
-        index, legs = (self.leg or 0) - 1, list(game.legs)
+        index = (self.leg or 0) - 1
+        legs = list(game.legs)
         if not 0 <= index < len(legs):
             raise Refusal("unknown_leg", f"Game {self.game} has no leg {self.leg}.")
         leg = self._instead_of(legs[index], competition, game)
@@ -216,7 +226,7 @@ class CorrectResult(Command, frozen=True, tag="correct_result"):
         return result, tuple(legs[:count])
 
 
-def _verdict(result: Result | None) -> tuple[Entrant | None, bool] | None:
+def _who_won(result: Result | None) -> tuple[Entrant | None, bool] | None:
     return (result.winner, result.winner is None and result.forfeit) if result else None
 
 

@@ -7,17 +7,18 @@ from matchlog.commands.competition.circle import circle
 from matchlog.commands.competition.swiss import swiss_bracket, swiss_round
 from matchlog.engine.context import Dice
 from matchlog.engine.events.competition import Change, Entrant, GamesVoided, Pair, Pairing, RoundPaired
+from matchlog.projections.competition.league_table import LeagueTable
 from matchlog.projections.competition.model import Competition
 from matchlog.projections.competition.pools import still_playing
-from matchlog.projections.competition.table import Table
 
-Chance = Callable[[], Dice]
-"""Called only for a draw, since each use of the dice is recorded."""
+GetDice = Callable[[], Dice]
+"""Gives the dice. It is called only for a draw, since each use of the dice is recorded."""
 
 
-def league(competition: Competition) -> Iterator[Change]:
+def league_schedule(competition: Competition) -> Iterator[Change]:
     """The whole schedule of a round robin, or of all groups side by side."""
-    options, numbers = competition.options, count(1)
+    options = competition.options
+    numbers = count(1)
 
     def schedule(entrants: list[Entrant]) -> list[list[tuple[Entrant, Entrant]]]:
         rounds = list(circle(entrants))
@@ -29,14 +30,14 @@ def league(competition: Competition) -> Iterator[Change]:
         yield RoundPaired(competition.name, round, tuple(games))
 
 
-def pairs_for(competition: Competition, round: int, table: Table, chance: Chance) -> list[Pair]:
+def pairs_for(competition: Competition, round: int, table: LeagueTable, get_dice: GetDice) -> list[Pair]:
     if competition.format == "swiss_round":
         return swiss_round(competition, round, table)
     if competition.format == "swiss_bracket":
         return swiss_bracket(competition, round, table)
     if not (playing := still_playing(competition, round, table)):
         return []
-    shuffled = chance().shuffled(playing)
+    shuffled = get_dice().shuffled(playing)
     games = min(competition.options.amount or len(playing), len(playing) // 2)
     # Those who have sat out the most get their turn first.
     chosen = set(sorted(shuffled, key=lambda entrant: len(table.records[entrant].opponents))[: 2 * games])
@@ -44,7 +45,9 @@ def pairs_for(competition: Competition, round: int, table: Table, chance: Chance
     return list(zip(sides[::2], sides[1::2], strict=True))
 
 
-def paired(competition: Competition, round: int, pairs: Sequence[Pair], table: Table) -> list[Change]:
+def pairing_events(
+    competition: Competition, round: int, pairs: Sequence[Pair], table: LeagueTable
+) -> list[Change]:
     """Makes `pairs` the round. Of any games that it has already, those that stay the same are kept."""
     options = competition.options
 

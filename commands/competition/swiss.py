@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from matchlog.commands.competition.circle import circle, first_fresh
-from matchlog.commands.competition.matching import BYE, Mender, Pairs
+from matchlog.commands.competition.circle import circle, first_without_rematch
+from matchlog.commands.competition.rematches import BYE, Pairs, RematchRemover
 from matchlog.engine.events.competition import Entrant, Options, Pair
+from matchlog.projections.competition.league_table import LeagueTable, tied_blocks
 from matchlog.projections.competition.model import Competition
 from matchlog.projections.competition.pools import Tally, record_pools, still_playing
-from matchlog.projections.competition.table import Table, split
 
 _Item = TypeVar("_Item")
 Met = Mapping[Entrant, Sequence[Entrant]]
@@ -26,7 +26,7 @@ MAX_CANDIDATES = 1000
 _LARGEST_SEARCHED_POOL = 32
 
 
-def _opponents(table: Table) -> Met:
+def _opponents(table: LeagueTable) -> Met:
     return {entrant: record.opponents for entrant, record in table.records.items()}
 
 
@@ -36,44 +36,49 @@ def _halves(pool: Sequence[_Item], folded: bool = False) -> list[tuple[_Item, _I
     return list(zip(top, bottom[::-1] if folded else bottom, strict=True))
 
 
-def _bye_order(ranked: Sequence[Entrant], table: Table) -> list[Entrant]:
-    """Those with the fewest byes, lowest placed first; nobody in an even field."""
+def _bye_order(ranked: Sequence[Entrant], table: LeagueTable) -> list[Entrant]:
+    """The entrants with the fewest byes, lowest placed first; nobody in an even field."""
     fewest = min(table.records[entrant].byes for entrant in ranked)
     return [each for each in reversed(ranked) if table.records[each].byes == fewest and len(ranked) % 2]
 
 
 def _evened(pools: Sequence[list[Entrant]], without: Sequence[Entrant]) -> Iterator[list[Entrant]]:
-    """The last of an odd pool goes down to head the next."""
+    """The pools made even: the last entrant of an odd pool goes down to head the next."""
     carried: list[Entrant] = []
     for pool in pools:
-        pool = carried + [entrant for entrant in pool if entrant not in without]
-        carried = [pool.pop()] if len(pool) % 2 else []
-        yield pool
+        evened = carried + [entrant for entrant in pool if entrant not in without]
+        carried = [evened.pop()] if len(evened) % 2 else []
+        yield evened
 
 
-def swiss_round(competition: Competition, round: int, table: Table) -> list[Pair]:
-    playing, options, met = still_playing(competition, round, table), competition.options, _opponents(table)
+def swiss_round(competition: Competition, round: int, table: LeagueTable) -> list[Pair]:
+    playing = still_playing(competition, round, table)
+    options = competition.options
+    met = _opponents(table)
     if not playing:
         return []
     points = {entrant: table.records[entrant].points for entrant in playing}
-    pools = split(playing, points.__getitem__)
+    pools = tied_blocks(playing, points.__getitem__)
     # rstt benches one of each odd pool, which is not worth following.
     if options.compat and not any(len(pool) % 2 for pool in pools):
-        return [pair for pool in reversed(pools) for pair in first_fresh(circle(pool), met)]
+        return [pair for pool in reversed(pools) for pair in first_without_rematch(circle(pool), met)]
     for_bye = (
         _bye_order([each for each in table.order() if each in points], table) if len(playing) % 2 else []
     )
     folded = round == 1 and options.first_round == "1v16"
     ideal = [pair for pool in _evened(pools, for_bye[:1]) for pair in _halves(pool, folded)]
-    pairs = Mender(points, met, for_bye).mended(ideal + [(entrant, BYE) for entrant in for_bye[:1]])
+    pairs = RematchRemover(points, met, for_bye).without_rematches(
+        ideal + [(entrant, BYE) for entrant in for_bye[:1]]
+    )
     return [(first, second or None) for first, second in pairs]
 
 
 def swiss_bracket(
-    competition: Competition, round: int, table: Table, pair_pool: PoolPairer | None = None
+    competition: Competition, round: int, table: LeagueTable, pair_pool: PoolPairer | None = None
 ) -> list[Pair]:
-    """Pools are odd only after a double forfeit, or a correction behind a round that stands."""
-    pools, met = record_pools(competition, round, table), _opponents(table)
+    """A round's pairs. A pool is odd only after a double forfeit, or a correction of an earlier round."""
+    pools = record_pools(competition, round, table)
+    met = _opponents(table)
     if not pools:
         return []
     resting = _bye_order([entrant for pool in pools.values() for entrant in pool], table)[:1]
@@ -107,12 +112,14 @@ def candidates(
 
 
 def pool_pairs(options: Options, round: int, pool: Sequence[Entrant], met: Met) -> Pairs:
-    pairs = list(first_fresh(candidates(options, round, pool, met), met)) or _halves(pool, folded=True)
-    return pairs if options.compat else Mender(dict.fromkeys(pool, 0), met).mended(pairs)
+    pairs = list(first_without_rematch(candidates(options, round, pool, met), met)) or _halves(
+        pool, folded=True
+    )
+    return pairs if options.compat else RematchRemover(dict.fromkeys(pool, 0), met).without_rematches(pairs)
 
 
 def _best_takes_worst(pool: Sequence[Entrant], met: Met) -> Iterator[Pairs | None]:
-    """Backtracks, latest choice first. It gives None for each dead end, so that the caller can bound it."""
+    """A pool's pairings by backtracking, with None for each dead end so that the caller can bound it."""
     if not pool:
         yield []
         return

@@ -1,6 +1,6 @@
 from matchlog.commands.competition import entries, results
-from matchlog.commands.competition.arranging import PairRound
-from matchlog.commands.competition.progress import REACTIONS
+from matchlog.commands.competition.own_pairing import PairRound
+from matchlog.commands.competition.reactions import REACTIONS
 from matchlog.engine.display import Sentence
 from matchlog.engine.events.competition import EVENTS, ResultCorrected, ResultsReported
 from matchlog.engine.system import System

@@ -51,7 +51,7 @@ def _riding(context: Context, account: str) -> tuple[int, Ride]:
 
 
 class LaunchBot(Command, frozen=True, tag="launch_bot"):
-    """For a bot in the air it is a change of plan: another goal, or a line that has become clear."""
+    """Starts a flight. For a bot in the air, it gives another goal or says that the line is now clear."""
 
     player: Account
     node: Index | None = None
@@ -61,14 +61,15 @@ class LaunchBot(Command, frozen=True, tag="launch_bot"):
     clear_line: bool = False
 
     def decide(self, context: Context) -> Iterator[Event]:
-        graph, bot = built_graph(context), known_player(context, self.player)
+        graph = built_graph(context)
+        bot = known_player(context, self.player)
         if not bot.present:
             raise Refusal("player_absent", f"The player {quoted(self.player)} has left, so cannot fly.")
         goal = self._goal(graph, bot)
         if self.node is not None:
             node = _existing(graph, self.node)
         elif self.position is not None:
-            node = _entry(context, bot.number, goal, self.position)
+            node = _entry_node(context, bot.number, goal, self.position)
         else:
             raise Refusal("malformed_command", "A launch needs the bot's position, or its first node.")
         yield BotLaunched(bot.number, goal, node, self.clear_line)
@@ -89,9 +90,10 @@ class LaunchBot(Command, frozen=True, tag="launch_bot"):
         return team if self.carrying else 1 - team
 
 
-def _entry(context: Context, player: int, goal: int, position: Position) -> int:
+def _entry_node(context: Context, player: int, goal: int, position: Position) -> int:
     """The nearest node with a route, but for a racer none beyond their next gate."""
-    graph, race = built_graph(context), context.state[Race]
+    graph = built_graph(context)
+    race = context.state[Race]
     nodes = [node for node in range(len(graph.nodes)) if graph.has_route(node, goal)] or [0]
     if race.running and (racer := race.racer(player)) and (gates := race.running.next_gates(racer)):
         nodes = [node for node in nodes if node in gates or graph.weight(node) < graph.weight(gates[0])]
@@ -99,7 +101,7 @@ def _entry(context: Context, player: int, goal: int, position: Position) -> int:
 
 
 class ReachNode(Command, frozen=True, tag="reach_node"):
-    """Without a `node`, the bot's target."""
+    """The bot has reached `node`, or by default its target."""
 
     player: Account
     node: Index | None = None
@@ -113,10 +115,14 @@ class ReachNode(Command, frozen=True, tag="reach_node"):
 
 
 def _steer(event: BotLaunched | NodeReached, context: Context) -> Iterator[Event]:
-    flight, skynet, player = context.state[Flight], context.state[SkyNet], event.player
-    graph, number = built_graph(context), flight.rides[player].goal
-    goal, is_launch = graph.net.goals[number], isinstance(event, BotLaunched)
-    at_goal = not is_launch and event.node == goal.node and not graph.wraps(event.node)
+    flight = context.state[Flight]
+    skynet = context.state[SkyNet]
+    player = event.player
+    graph = built_graph(context)
+    number = flight.rides[player].goal
+    goal = graph.net.goals[number]
+    is_launch = isinstance(event, BotLaunched)
+    at_goal = not is_launch and event.node == goal.node and not graph.ends_lap(event.node)
     if at_goal or (event.clear_line and not graph.net.race):
         yield DirectFlightOrdered(player, number, goal.position or graph.nodes[goal.node].position)
     elif not graph.has_route(event.node, number):
@@ -132,7 +138,7 @@ def _steer(event: BotLaunched | NodeReached, context: Context) -> Iterator[Event
 
 def _options(context: Context, node: int, goal: int) -> tuple[Option, ...]:
     graph = built_graph(context)
-    links = graph.onward(node, goal)
+    links = graph.onward_links(node, goal)
     spreads = (graph.nodes[node].randomLinkAdjust, context.state[SkyNet].settings.randomLinkAdjust)
     spread = next((each for each in spreads if each is not None), graph.net.randomLinkAdjust)
     return tuple(
@@ -176,7 +182,8 @@ class ReportEnemies(Command, frozen=True, tag="report_enemies"):
 
 
 def _attack(event: EnemiesSighted, context: Context) -> Iterator[Event]:
-    ride, settings = context.state[Flight].rides[event.player], context.state[SkyNet].settings
+    ride = context.state[Flight].rides[event.player]
+    settings = context.state[SkyNet].settings
     if ride.offensive and ride.node is not None and ride.order != "eject":
         chance = settings.attack_chance if event.spare else settings.last_attack_chance
         attacks = context.dice.fraction() < chance
@@ -184,7 +191,7 @@ def _attack(event: EnemiesSighted, context: Context) -> Iterator[Event]:
 
 
 class EndFlight(Command, frozen=True, tag="end_flight"):
-    """A `kill` ends its victim's flight too, so a game that sends both counts one death."""
+    """Ends a flight. A `kill` ends its victim's flight too, so a game that sends both counts one death."""
 
     player: Account
     result: Literal["arrived", "ejected", "died"]

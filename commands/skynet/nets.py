@@ -89,7 +89,8 @@ class LoadNet(Command, frozen=True, tag="load_net"):
     learnt: tuple[Lesson, ...] | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
-        before, net = _skynet(context).graph, self._net()
+        before = _skynet(context).graph
+        net = self._net()
         is_new = before is None or before.net != net
         learnt = None if self.learnt is None else _lessons_for(net, self.learnt)
         if is_new or learnt not in (None, context.state[Flight].learnt()):
@@ -103,21 +104,21 @@ class LoadNet(Command, frozen=True, tag="load_net"):
         nodes = self.nodes
         race = any(node.bGateNode for node in nodes) if self.race is None else self.race
         weighting = self.weighting or ("hand" if race or any(node.weights for node in nodes) else "path")
-        goals = _finish(nodes, self.goals, weighting) if race else self.goals
+        goals = _race_goals(nodes, self.goals, weighting) if race else self.goals
         _check(nodes, goals, weighting)
         if weighting != "hand":
             columns = [_weights(nodes, goal.node, weighting) for goal in goals]
             rows = zip(*columns, strict=True)
             nodes = tuple(replace(node, weights=row) for node, row in zip(nodes, rows, strict=True))
-        properties = (self.linkRadius, self.randomLinkAdjust, self.laps)
-        return Net(self.map, self.support, race, weighting, *properties, nodes, goals, self.remarks)
+        given = {name: getattr(self, name) for name in Net.__struct_fields__}
+        return replace(Net(**given), race=race, weighting=weighting, nodes=nodes, goals=goals)
 
 
 def _bad_net(problem: str) -> Refusal:
     return Refusal("bad_net", f"The net cannot be used: {problem}.")
 
 
-def _finish(nodes: Sequence[SkyNode], goals: tuple[Goal, ...], weighting: Weighting) -> tuple[Goal, ...]:
+def _race_goals(nodes: Sequence[SkyNode], goals: tuple[Goal, ...], weighting: Weighting) -> tuple[Goal, ...]:
     """A course's one goal, which is its last gate."""
     weights = [node.weights[0] for node in nodes if node.weights and node.weights[0] is not None]
     if weighting != "hand" or len(weights) < len(nodes) or len(goals) > 1:
@@ -154,7 +155,7 @@ def _weights(nodes: Sequence[SkyNode], goal_node: int, weighting: Weighting) -> 
 
 
 def _lessons_for(net: Net, learnt: Sequence[Lesson]) -> tuple[Lesson, ...]:
-    """Those of nodes that have not moved."""
+    """The lessons about nodes that have not moved."""
     if any(lesson.deaths > lesson.attempts for lesson in learnt):
         raise Refusal("bad_learning", "What was learnt gives a node more deaths than attempts.")
     lessons = {lesson.position: lesson for lesson in learnt}

@@ -30,7 +30,7 @@ _Threshold = Annotated[int, Meta(ge=1, le=6)]
 
 
 class Options(Struct, frozen=True):
-    """Every value is stored, so a later default cannot change a recorded competition."""
+    """A competition's options. Every value is stored, so a later default cannot change them."""
 
     compat: Literal["rstt"] | None = None
     prizes: Annotated[tuple[Annotated[float, Meta(ge=0, le=1e15)], ...], Meta(max_length=8192)] = ()
@@ -68,7 +68,7 @@ class MatchReference(Struct, frozen=True):
 
 
 class Result(Struct, frozen=True, omit_defaults=True, gc=False):
-    """No `winner` is a draw or, with `forfeit`, a loss for both. `score` is in the order of the sides."""
+    """How a game ended, with `score` by side. No `winner` is a draw or, with `forfeit`, two losses."""
 
     game: int
     winner: Entrant | None
@@ -173,7 +173,7 @@ class WalkoversAwarded(Outcome, frozen=True, tag="walkovers_awarded"):
 
 
 class WalkoversRevoked(Outcome, frozen=True, tag="walkovers_revoked"):
-    """These games are to be played after all."""
+    """Games that were walkovers are to be played after all."""
 
     competition: str
     games: tuple[int, ...]

@@ -30,7 +30,7 @@ _Name = Annotated[str, Meta(min_length=1, max_length=200)]
 
 
 class SkynetSettings(Struct, frozen=True):
-    """The first three replace the net's own values, unless they are None."""
+    """The first three settings replace the net's own values, unless they are None."""
 
     linkRadius: Length | None = None
     randomLinkAdjust: Spread | None = None
@@ -50,7 +50,7 @@ class SkynetSettings(Struct, frozen=True):
 
 
 class SkyNode(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """`weights` and `adjustWeight` go by goal. `welded` names the points that were merged into it."""
+    """A node. `weights` and `adjustWeight` go by goal, and `welded` names the points merged into it."""
 
     position: Position
     links: Annotated[tuple[Index, ...], Meta(max_length=MAX_LINKS)] = ()
@@ -83,7 +83,7 @@ class Remark(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Net(Struct, frozen=True):
-    """`support` is the map's type, 1 to 3, or None for a net that came from no map."""
+    """A flight network. `support` is the map's type, 1 to 3, or None for a net that came from no map."""
 
     map: str | None
     support: Literal[1, 2, 3] | None
@@ -138,7 +138,7 @@ class EnemiesSighted(Event, frozen=True, tag="enemies_sighted"):
 
 
 class BotDied(Event, frozen=True, tag="bot_died"):
-    """`node` was its target, if it had one."""
+    """`node` was the bot's target, if it had one."""
 
     player: Player
     node: int | None
@@ -176,7 +176,7 @@ class DirectFlightOrdered(Outcome, frozen=True, tag="direct_flight_ordered"):
 
 
 class EjectOrdered(Outcome, frozen=True, tag="eject_ordered"):
-    """`node` is the deadly one, or else the last that the bot reached."""
+    """`node` is the deadly node, or else the last that the bot reached."""
 
     player: Player
     reason: Literal["deadly", "dead_end", "no_route", "attack"]

@@ -22,7 +22,8 @@ class Source(Struct, frozen=True, gc=False):
     place: int = 0
 
 
-NOBODY, UNPAIRED = Source("nobody"), Source("unpaired")
+NOBODY = Source("nobody")
+UNPAIRED = Source("unpaired")
 
 
 class Slot(Struct, gc=False):
@@ -34,10 +35,10 @@ class Slot(Struct, gc=False):
     position: int
     sources: tuple[Source, Source]
     filled: int
-    """How many of its sides are not byes from the start."""
+    """How many of the game's sides are not byes from the start."""
     best_of: int
     drops_to: int | None = None
-    """The round in which its loser plays on."""
+    """The round in which the game's loser plays on."""
     is_reset: bool = False
     game: int = 0
 
@@ -52,7 +53,7 @@ def seed_order(size: int) -> list[int]:
 
 
 def qualifiers(groups: int, advance: int) -> list[Source]:
-    """By seed. Each group's next qualifier goes where it meets its group mates as late as can be."""
+    """The groups' qualifiers by seed. Each is placed to meet its group mates as late as it can."""
     line_of = {seed: line for line, seed in enumerate(seed_order(groups * advance))}
     seeded = {group: Source("group", group, 1) for group in range(1, groups + 1)}
     lines = {group: [line_of[group]] for group in seeded}
@@ -68,7 +69,7 @@ def qualifiers(groups: int, advance: int) -> list[Source]:
 
 
 def crossed(losers: list[_Item], drop: int) -> list[_Item]:
-    """Each drop lands in another part of the lower bracket than those before it."""
+    """The losers in an order that lands each drop in another part of the lower bracket."""
     shifted = losers[len(losers) // 2 :] + losers[: len(losers) // 2]
     return (losers[::-1], shifted, shifted[::-1], losers)[drop % 4]
 
@@ -81,6 +82,7 @@ class Bracket:
         format: Format,
         options: Options,
         field: Sequence[Source],
+        *,
         rounds_before: int,
         games_before: int,
         arranged: Mapping[int, Sequence[Source]],
@@ -89,7 +91,9 @@ class Bracket:
         self.round_names: dict[int, str] = {}
         self.lower_pools: dict[int, tuple[list[Source], list[Source]]] = {}
         """The survivors and the dropped of each lower round."""
-        self._options, self._arranged, self._round = options, arranged, rounds_before
+        self._options = options
+        self._arranged = arranged
+        self._round = rounds_before
         if format == "snake":
             self._stepladder(field)
         elif format == "single_elimination":
@@ -119,17 +123,17 @@ class Bracket:
         return self._options.own_pairing and part == "lower"
 
     def _add_round(self, name: str, part: Part, sides: Sequence[Source], final: bool = False) -> list[Slot]:
-        """Neighbours play. The third-place game shares the final's round."""
+        """Adds a round in which neighbours play. The third-place game shares the final's round."""
         if part != "third_place":
             self._round += 1
             self.round_names[self._round] = name
         best_of = (final and self._options.final_best_of) or self._options.best_of
-        first, is_own = len(self.slots), self._is_own(part)
-        for position, sources in enumerate(zip(sides[::2], sides[1::2], strict=True)):
+        first = len(self.slots)
+        is_own = self._is_own(part)
+        for position, sources in enumerate(zip(sides[::2], sides[1::2], strict=True), 1):
             filled = 2 if is_own else 2 - self.is_empty(sources[0]) - self.is_empty(sources[1])
-            self.slots.append(
-                Slot(first + position, self._round, part, position + 1, sources, filled, best_of)
-            )
+            slot = Slot(len(self.slots), self._round, part, position, sources, filled=filled, best_of=best_of)
+            self.slots.append(slot)
         return self.slots[first:]
 
     def _stepladder(self, field: Sequence[Source]) -> None:

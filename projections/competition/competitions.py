@@ -7,7 +7,7 @@ from msgspec import Meta
 from matchlog.engine.events.competition import CHANGES, Change, CompetitionCreated, EntrantsRegistered
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.competition.model import Competition
-from matchlog.projections.competition.placing import placed
+from matchlog.projections.competition.placing import placings
 from matchlog.projections.competition.view_builder import ViewBuilder
 from matchlog.projections.competition.views import CompetitionView, Trophy, TrophyCabinet
 
@@ -59,7 +59,7 @@ class Trophies(Projection):
         """Each entrant's trophies from the competitions that are over. An erased entrant has none."""
         won: dict[str, list[Trophy]] = {}
         for name, competition in self._competitions.by_name.items():
-            for entrant, place, prize, _ in placed(competition) if competition.over else ():
+            for entrant, place, prize, _ in placings(competition) if competition.over else ():
                 if (who := competition.names[entrant]) != f"#{entrant}":
                     won.setdefault(who, []).append(Trophy(name, place, prize))
         return {entrant: TrophyCabinet.of(trophies) for entrant, trophies in won.items()}

@@ -9,7 +9,7 @@ from matchlog.engine.events.competition import Entrant, Pair, Result, ResultCorr
 
 
 class Game(Struct, frozen=True, gc=False):
-    """A series counts as one game. A bye has its result from the start."""
+    """One game, or a whole series. A bye has its result from the start."""
 
     number: int
     round: int
@@ -35,7 +35,7 @@ class Game(Struct, frozen=True, gc=False):
 
     @property
     def loser(self) -> Entrant | None:
-        """Nobody, after a bye or when both sides forfeit."""
+        """There is no loser after a bye, or when both sides forfeit."""
         winner = self.winner
         return None if winner is None else self.sides[self.sides[0] == winner]
 
@@ -59,7 +59,7 @@ class Correction(NamedTuple):
 
 
 class Voided(NamedTuple):
-    """`cause` is the version of the correction, withdrawal or reinstatement."""
+    """A voided game. `cause` is the version of the correction, withdrawal or reinstatement."""
 
     game: Game
     cause: int

@@ -97,20 +97,17 @@ class EntrantNames(Projection):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._names: dict[str, list[Mapping[int, Personal]]] = {}
+        self._names: dict[str, dict[int, Personal]] = {}
 
     @handles(EntrantsRegistered)
     def _register(self, event: EntrantsRegistered) -> None:
-        self._names.setdefault(event.competition, []).append(event.names)
+        self._names.setdefault(event.competition, {}).update(event.names)
 
     def name_of(self, competition: str, entrant: int) -> str:
-        texts = (
-            self.state.text(names[entrant]) for names in self._names.get(competition, ()) if entrant in names
-        )
-        return next(texts, None) or f"#{entrant}"
+        return self.state.text(self._names.get(competition, {}).get(entrant)) or f"#{entrant}"
 
 
-def _told(competition: str, result: Result, state: State) -> str:
+def _result_message(competition: str, result: Result, state: State) -> str:
     if result.winner is None:
         verdict = "is forfeited by both" if result.forfeit else "is a draw"
     else:
@@ -121,23 +118,22 @@ def _told(competition: str, result: Result, state: State) -> str:
 
 
 def _results(event: ResultsReported | WalkoversAwarded, state: State) -> str:
-    told = [_told(event.competition, result, state) for result in event.results[:_RESULTS_TOLD]]
+    told = [_result_message(event.competition, result, state) for result in event.results[:_RESULTS_TOLD]]
     rest = len(event.results) - len(told)
     return f"In {event.competition}, {'; '.join(told)}{f'; and {rest:,} more' if rest else ''}."
 
 
 def _leg(event: LegReported, state: State) -> str:
-    return f"In {event.competition}, a leg of {_told(event.competition, event.leg, state)}."
+    return f"In {event.competition}, a leg of {_result_message(event.competition, event.leg, state)}."
 
 
 def _correction(event: ResultCorrected, state: State) -> str:
-    now = (
-        _told(event.competition, event.result, state) if event.result else f"game {event.game} is open again"
-    )
+    now = f"game {event.game} is open again"
+    if event.result:
+        now = _result_message(event.competition, event.result, state)
     by, reason = state.text(event.by), state.text(event.reason)
-    return (
-        f"Corrected in {event.competition}{f' by {by}' if by else ''}: {now}.{f' {reason}' if reason else ''}"
-    )
+    where = f"in {event.competition} by {by}" if by else f"in {event.competition}"
+    return f"Corrected {where}: {now}." + (f" {reason}" if reason else "")
 
 
 WORDING: dict[type[Event], Callable[[Any, State], str | None]] = {

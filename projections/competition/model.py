@@ -11,14 +11,14 @@ from matchlog.engine.events import competition as events
 from matchlog.engine.events.competition import Change, CompetitionCreated, Entrant, EntrantWithdrew, Result
 from matchlog.projections.competition.bracket import KNOCKOUTS, Bracket, Source, qualifiers
 from matchlog.projections.competition.games import Correction, Game, Voided, new_game
-from matchlog.projections.competition.table import Table
+from matchlog.projections.competition.league_table import LeagueTable
 
 UNKNOWN = -1
-"""In place of an entrant, where a game or a group still has to say who it is."""
+"""Stands for an entrant, where a game or a group still has to say who it is."""
 
 
 def deal_groups(seeds: list[Entrant], count: int) -> list[list[Entrant]]:
-    """In a snake, so that the groups are about equally strong."""
+    """The groups, dealt in a snake so that they are about equally strong."""
     groups: list[list[Entrant]] = [[] for _ in range(count)]
     for index, entrant in enumerate(seeds if count else ()):
         lap, step = divmod(index, count)
@@ -32,11 +32,13 @@ def league_games(size: int, meetings: int) -> int:
 
 class Competition:
     def __init__(self, created: CompetitionCreated) -> None:
-        self.name, self.format, self.options = created.competition, created.format, created.options
+        self.name = created.competition
+        self.format = created.format
+        self.options = created.options
         self.names: dict[Entrant, str] = {}
         self.numbers: dict[str, Entrant] = {}
         self.seeds: dict[Entrant, int] = {}
-        """Those who take part, best first."""
+        """The seed of each entrant who takes part, best first."""
         self.ratings: dict[Entrant, float] = {}
         self.withdrawn: dict[Entrant, EntrantWithdrew] = {}
         self.started = self.over = False
@@ -53,15 +55,17 @@ class Competition:
         self.arranged: dict[int, list[Source]] = {}
         self.corrections: list[Correction] = []
         self.voided: list[Voided] = []
-        self._field: list[Entrant] = []
+        self._starting_seeds: list[Entrant] = []
         self._qualified: dict[int, list[Entrant] | None] = {}
         self._left_groups: set[Entrant] = set()
-        self._cause = 0
+        self._cause_version = 0
 
     def copy(self) -> Self:
-        """For starting, pairing and reporting. It shares what only other events change."""
+        """A copy for starting, pairing and reporting. It shares what only other events change."""
         twin = copy(self)
-        twin.games, twin.arranged, twin._qualified = dict(self.games), dict(self.arranged), {}
+        twin.games = dict(self.games)
+        twin.arranged = dict(self.arranged)
+        twin._qualified = {}
         twin.rounds = {round: dict(games) for round, games in self.rounds.items()}
         twin.unplayed = {round: dict(games) for round, games in self.unplayed.items()}
         return twin
@@ -90,16 +94,16 @@ class Competition:
     def allows_draw(self, game: Game) -> bool:
         return game.number not in self.bracket.by_game if self.bracket else self.format != "swiss_bracket"
 
-    def table(self, before_round: int | None = None) -> Table:
+    def table(self, before_round: int | None = None) -> LeagueTable:
         games = (game for game in self.games.values() if before_round is None or game.round < before_round)
-        return Table(self.seeds, games, self.options)
+        return LeagueTable(self.seeds, games, self.options)
 
-    def group_table(self, group: int) -> Table:
+    def group_table(self, group: int) -> LeagueTable:
         seeds = {entrant: self.seeds[entrant] for entrant in self.groups[group - 1]}
-        return Table(seeds, (self.games[number] for number in self.group_games[group]), self.options)
+        return LeagueTable(seeds, (self.games[number] for number in self.group_games[group]), self.options)
 
     def qualified(self, group: int) -> list[Entrant] | None:
-        """None until the group is played out. Whoever withdrew before that does not go through."""
+        """A group's qualifiers, or None until it is played out. Whoever withdrew by then is left out."""
         if group not in self._qualified:
             games = [self.games[number] for number in self.group_games[group]]
             self._qualified[group] = None
@@ -108,8 +112,8 @@ class Competition:
                 self._qualified[group] = order[: self.options.advance]
         return self._qualified[group]
 
-    def has_qualified(self, entrant: Entrant, table: Table | None) -> bool:
-        """From a group, or from the Swiss bracket whose table is given."""
+    def has_qualified(self, entrant: Entrant, table: LeagueTable | None) -> bool:
+        """Whether the entrant came through a group, or the Swiss bracket whose table is given."""
         if self.groups:
             return entrant in (self.qualified(self.group_of[entrant]) or ())
         if table is None or self.format != "swiss_bracket":
@@ -117,7 +121,7 @@ class Competition:
         return table.records[entrant].tally[0] >= self.options.wins
 
     def occupant(self, source: Source, pending: dict[int, Game | None] | None = None) -> Entrant | None:
-        """An entrant, None for nobody, or UNKNOWN. `pending` has games that are about to change."""
+        """Who comes from a source: an entrant, None or UNKNOWN. `pending` has games about to change."""
         kind = source.kind
         if self.bracket and kind in ("winner", "loser"):
             number = self.bracket.slots[source.number].game
@@ -126,13 +130,13 @@ class Competition:
                 return UNKNOWN
             return game.result.winner if kind == "winner" else game.loser
         if kind == "seed":
-            return self._field[source.number - 1]
+            return self._starting_seeds[source.number - 1]
         if kind == "group" and (qualified := self.qualified(source.number)) is not None:
             return qualified[source.place - 1] if source.place <= len(qualified) else None
         return None if kind == "nobody" else UNKNOWN
 
     def register(self, entrant: Entrant, name: str | None) -> None:
-        """An erased name is None."""
+        """Adds an entrant as the last seed. An erased name is None."""
         self.names[entrant] = name = name or f"#{entrant}"
         self.numbers[name] = entrant
         self.seeds[entrant] = len(self.seeds) + 1
@@ -142,9 +146,9 @@ class Competition:
             case events.RoundPaired():
                 self._pair(event)
             case events.ResultsReported():
-                self._settle(event.results, False, event.simulated)
+                self._settle(event.results, simulated=event.simulated)
             case events.WalkoversAwarded():
-                self._settle(event.results, True, False)
+                self._settle(event.results, walkover=True)
             case events.LegReported():
                 game = self.games[event.leg.game]
                 self._put(replace(game, legs=(*game.legs, event.leg)))
@@ -170,7 +174,9 @@ class Competition:
             case events.EntrantReinstated():
                 del self.withdrawn[event.entrant]
                 self._left_groups.discard(event.entrant)
-                self.over, self._cause, self._qualified = False, version, {}
+                self.over = False
+                self._cause_version = version
+                self._qualified = {}
             case events.CompetitionStarted():
                 self._start(event)
             case events.RoundArranged() if self.bracket:
@@ -180,29 +186,36 @@ class Competition:
         self.seeds = {entrant: seed for seed, entrant in enumerate(order, 1)}
 
     def _withdraw(self, event: EntrantWithdrew, version: int) -> None:
-        self.withdrawn[event.entrant], self._cause = event, version
+        self.withdrawn[event.entrant] = event
+        self._cause_version = version
         if self.groups and self.qualified(self.group_of[event.entrant]) is None:
             self._left_groups.add(event.entrant)
 
     def _start(self, event: events.CompetitionStarted) -> None:
-        self.started, self.planned_rounds, self._field = True, event.rounds, list(self.seeds)
-        self.groups, self.group_games = deal_groups(self._field, self.options.groups), defaultdict(list)
+        self.started = True
+        self.planned_rounds = event.rounds
+        self._starting_seeds = list(self.seeds)
+        self.groups = deal_groups(self._starting_seeds, self.options.groups)
+        self.group_games = defaultdict(list)
         self.group_of = {each: group for group, members in enumerate(self.groups, 1) for each in members}
         if self.format in KNOCKOUTS:
             self._lay_out()
 
     def _lay_out(self) -> None:
-        options, sizes = self.options, [len(group) for group in self.groups]
+        options = self.options
+        sizes = [len(group) for group in self.groups]
         if sizes:
             field = qualifiers(options.groups, options.advance)
         else:
             field = [Source("seed", seed) for seed in self.seeds.values()]
         rounds = max((size - 1 + size % 2 for size in sizes), default=0) * options.meetings
         games = sum(league_games(size, options.meetings) for size in sizes)
-        self.bracket = Bracket(self.format, options, field, rounds, games, self.arranged)
+        self.bracket = Bracket(
+            self.format, options, field, rounds_before=rounds, games_before=games, arranged=self.arranged
+        )
 
     def _arrange(self, event: events.RoundArranged, bracket: Bracket) -> None:
-        """Kept as places in the bracket, so that a later correction sends others down the same paths."""
+        """Keeps the pairs as places in the bracket, so that a correction sends others the same way."""
         sources = defaultdict(list)
         for pool in bracket.lower_pools[event.round]:
             for source in pool:
@@ -211,7 +224,8 @@ class Competition:
         self._lay_out()
 
     def _pair(self, event: events.RoundPaired) -> None:
-        round, games = event.round, self.games
+        round = event.round
+        games = self.games
         in_groups = self.bracket and round not in self.bracket.round_names
         listed, unplayed = self.rounds.setdefault(round, {}), self.unplayed.setdefault(round, {})
         for pairing in event.games:
@@ -232,7 +246,7 @@ class Competition:
         else:
             del self.unplayed[round]
 
-    def _settle(self, results: Iterable[Result], walkover: bool, simulated: bool) -> None:
+    def _settle(self, results: Iterable[Result], walkover: bool = False, simulated: bool = False) -> None:
         for result in results:
             self._put(replace(self.games[result.game], result=result, walkover=walkover, simulated=simulated))
 
@@ -241,7 +255,8 @@ class Competition:
         after = replace(before, result=event.result, legs=event.legs, walkover=False, simulated=False)
         self._put(after)
         self.corrections.append(Correction(version, event, before, after))
-        self.over, self._cause = False, version
+        self.over = False
+        self._cause_version = version
 
     def _put(self, game: Game) -> None:
         self.games[game.number] = game
@@ -256,7 +271,7 @@ class Competition:
     def _void(self, numbers: Iterable[int]) -> None:
         for number in numbers:
             game = self.games.pop(number)
-            self.voided.append(Voided(game, self._cause))
+            self.voided.append(Voided(game, self._cause_version))
             _unlist(self.rounds, game)
             _unlist(self.unplayed, game)
         self.over = False

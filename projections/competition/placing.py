@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 from matchlog.engine.events.competition import Entrant
 from matchlog.projections.competition.bracket import Bracket
+from matchlog.projections.competition.league_table import LeagueTable, TiedBlocks, tied_blocks
 from matchlog.projections.competition.model import Competition
-from matchlog.projections.competition.table import Blocks, Table, split
 
 
-class Placed(NamedTuple):
-    """`prize` is what the place is worth. `out` is for knockouts."""
+class Placing(NamedTuple):
+    """An entrant's place, the `prize` for it, and whether the entrant is `out` of a knockout."""
 
     entrant: Entrant
     place: int
@@ -19,12 +19,12 @@ class Placed(NamedTuple):
     out: bool
 
 
-def placed(competition: Competition, table: Table | None = None) -> list[Placed]:
-    """As things stand. The disqualified come last, and win nothing."""
+def placings(competition: Competition, table: LeagueTable | None = None) -> list[Placing]:
+    """Every entrant's place as things stand. The disqualified come last, and win nothing."""
     reached: dict[Entrant, float] = {}
     if competition.bracket:
         reached = _reached(competition, competition.bracket)
-        blocks = split(competition.seeds, reached.__getitem__)
+        blocks = tied_blocks(competition.seeds, reached.__getitem__)
     else:
         blocks = (table or competition.table()).blocks(by_margin=competition.format == "swiss_bracket")
     barred = {entrant: None for entrant, event in competition.withdrawn.items() if event.disqualified}
@@ -33,13 +33,13 @@ def placed(competition: Competition, table: Table | None = None) -> list[Placed]
     for block, above, place in places(blocks, competition):
         prize = fsum(competition.options.prizes[above : above + len(block)]) / len(block)
         rows += [
-            Placed(entrant, place, 0.0 if entrant in barred else prize, reached.get(entrant, inf) < inf)
+            Placing(entrant, place, 0.0 if entrant in barred else prize, reached.get(entrant, inf) < inf)
             for entrant in block
         ]
     return rows
 
 
-def places(blocks: Blocks, competition: Competition) -> Iterator[tuple[list[Entrant], int, int]]:
+def places(blocks: TiedBlocks, competition: Competition) -> Iterator[tuple[list[Entrant], int, int]]:
     """Each block, how many stand above it, and its place: the best of the block, or for rstt the worst."""
     above = 0
     for block in filter(None, blocks):
@@ -48,7 +48,7 @@ def places(blocks: Blocks, competition: Competition) -> Iterator[tuple[list[Entr
 
 
 def _reached(competition: Competition, bracket: Bracket) -> dict[Entrant, float]:
-    """The round in which each went out, less than 0 for a group, or infinity while still in."""
+    """The round in which each entrant went out: below 0 for a group, and infinity while still in."""
     reached = dict.fromkeys(competition.seeds, inf)
     for group in range(1, len(competition.groups) + 1):
         if (qualified := competition.qualified(group)) is not None:

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from matchlog.engine.events.competition import Entrant
+from matchlog.projections.competition.league_table import LeagueTable, tied_blocks
 from matchlog.projections.competition.model import UNKNOWN, Competition
-from matchlog.projections.competition.table import Table, split
 
 Tally = tuple[int, int]
 
@@ -32,8 +32,8 @@ def next_lower_round(competition: Competition) -> LowerRound | None:
     return None if UNKNOWN in survivors + dropped else LowerRound(round, survivors, dropped)
 
 
-def still_playing(competition: Competition, round: int, table: Table) -> list[Entrant]:
-    """By seed, and nobody if there is no such round. The Swiss bracket needs its withdrawn to fill pools."""
+def still_playing(competition: Competition, round: int, table: LeagueTable) -> list[Entrant]:
+    """A round's entrants by seed, if it is played. A Swiss bracket keeps the withdrawn to fill its pools."""
     if competition.format == "swiss_bracket":
         options = competition.options
         tallies = {entrant: record.tally for entrant, record in table.records.items()}
@@ -42,7 +42,7 @@ def still_playing(competition: Competition, round: int, table: Table) -> list[En
     return present if len(present) > 1 and round <= (competition.planned_rounds or 0) else []
 
 
-def waiting(competition: Competition) -> WaitingRound | None:
+def round_to_pair(competition: Competition) -> WaitingRound | None:
     """The round that waits for `pair_round`, and who is in it."""
     if lower := next_lower_round(competition):
         return WaitingRound(lower.round, lower.survivors + lower.dropped)
@@ -57,12 +57,12 @@ def waiting(competition: Competition) -> WaitingRound | None:
     return WaitingRound(round, list(entrants)) if entrants else None
 
 
-def record_pools(competition: Competition, round: int, table: Table) -> dict[Tally, list[Entrant]]:
+def record_pools(competition: Competition, round: int, table: LeagueTable) -> dict[Tally, list[Entrant]]:
     """The Swiss bracket's pools, best record first. Each is in Valve's order of rank, or in rstt's order."""
     playing = set(still_playing(competition, round, table))
     if competition.options.compat:
         seen = [side for game in competition.games_of(round - 1) for side in game.sides if side]
-        blocks = split([*seen, *competition.seeds], lambda entrant: table.records[entrant].margin)
+        blocks = tied_blocks([*seen, *competition.seeds], lambda entrant: table.records[entrant].margin)
     else:
         blocks = table.blocks(by_margin=True, tie_breaks=["difficulty"])
     pools: dict[Tally, list[Entrant]] = {}

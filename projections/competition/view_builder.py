@@ -9,10 +9,10 @@ from matchlog.engine.state import State
 from matchlog.projections.competition import views
 from matchlog.projections.competition.bracket import Bracket, Source
 from matchlog.projections.competition.games import Correction, Game
+from matchlog.projections.competition.league_table import LeagueTable
 from matchlog.projections.competition.model import Competition
-from matchlog.projections.competition.placing import Placed, placed, places
-from matchlog.projections.competition.pools import waiting
-from matchlog.projections.competition.table import Table
+from matchlog.projections.competition.placing import Placing, places, placings
+from matchlog.projections.competition.pools import round_to_pair
 
 
 def group_name(group: int) -> str:
@@ -38,8 +38,8 @@ class ViewBuilder:
         competition = self._competition
         table = competition.table()
         games = [self._game(game) for game in competition.games.values() if game.sides[0]]
-        due = waiting(competition)
-        placings = placed(competition, table) if competition.started else []
+        due = round_to_pair(competition)
+        rows = placings(competition, table) if competition.started else []
         return views.CompetitionView(
             format=competition.format,
             options=competition.options,
@@ -57,7 +57,7 @@ class ViewBuilder:
             ],
             corrections=list(map(self._correction, competition.corrections)),
             groups=[self._group(group) for group in range(1, len(competition.groups) + 1)],
-            standings=[self._standing(placing, table) for placing in placings],
+            standings=[self._standing(placing, table) for placing in rows],
         )
 
     def _name(self, entrant: Entrant | None) -> str | None:
@@ -162,7 +162,7 @@ class ViewBuilder:
         )
 
     def _table_row(
-        self, entrant: Entrant, place: int, table: Table, status: views.EntrantStatus | None
+        self, entrant: Entrant, place: int, table: LeagueTable, status: views.EntrantStatus | None
     ) -> views.GroupStanding:
         record = table.records[entrant]
         shown = (
@@ -180,7 +180,7 @@ class ViewBuilder:
             points=record.points,
             score_for=record.score_for,
             score_against=record.score_against,
-            tie_breaks={name: table.figure(name, entrant) for name in shown},
+            tie_breaks={name: table.tie_break(name, entrant) for name in shown},
             status=status,
         )
 
@@ -194,11 +194,11 @@ class ViewBuilder:
         ]
         return views.GroupView(group_name(group), rows)
 
-    def _standing(self, placing: Placed, table: Table) -> views.Standing:
+    def _standing(self, placing: Placing, table: LeagueTable) -> views.Standing:
         row = self._table_row(placing.entrant, placing.place, table, self._entrant_status(placing, table))
         return views.Standing(**asdict(row), prize=placing.prize if self._competition.over else None)
 
-    def _entrant_status(self, placing: Placed, table: Table) -> views.EntrantStatus | None:
+    def _entrant_status(self, placing: Placing, table: LeagueTable) -> views.EntrantStatus | None:
         competition = self._competition
         if withdrawal := competition.withdrawn.get(placing.entrant):
             return "disqualified" if withdrawal.disqualified else "withdrawn"

@@ -23,7 +23,7 @@ from matchlog.engine.events.skynet import (
 )
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.roster import Roster
-from matchlog.projections.skynet.check import Finding, findings
+from matchlog.projections.skynet.findings import Finding, findings
 from matchlog.projections.skynet.graph import Graph
 from matchlog.projections.skynet.net import SkyNet
 from matchlog.projections.skynet.views import (
@@ -37,7 +37,7 @@ from matchlog.projections.skynet.views import (
 )
 
 
-class Tally(Struct):
+class NodeRecord(Struct):
     attempts: int = 0
     deaths: int = 0
 
@@ -60,26 +60,29 @@ class Flight(Projection):
         self._roster = state[Roster]
         self._skynet = state[SkyNet]
         self.rides: dict[int, Ride] = {}
-        self._by_map: defaultdict[str | None, dict[Position, Tally]] = defaultdict(dict)
-        self._known: dict[Position, Tally] = {}
-        self._tallies: list[Tally] = []
+        self._by_map: defaultdict[str | None, dict[Position, NodeRecord]] = defaultdict(dict)
+        self._known: dict[Position, NodeRecord] = {}
+        self._records: list[NodeRecord] = []
         self._totals = FlightTotals()
         self._findings: tuple[Finding, ...] | None = None
 
     def is_deadly(self, node: int) -> bool:
-        tally, settings = self._tallies[node], self._skynet.settings
-        return tally.deaths >= settings.eject_deaths and tally.deaths > settings.eject_share * tally.attempts
+        record = self._records[node]
+        settings = self._skynet.settings
+        return (
+            record.deaths >= settings.eject_deaths and record.deaths > settings.eject_share * record.attempts
+        )
 
     def learnt(self) -> tuple[Lesson, ...]:
         nodes = self._skynet.graph.nodes if self._skynet.graph else ()
-        tallies = {node.position: tally for node, tally in zip(nodes, self._tallies, strict=True)}
-        return tuple(Lesson(at, each.attempts, each.deaths) for at, each in tallies.items() if each.attempts)
+        records = {node.position: record for node, record in zip(nodes, self._records, strict=True)}
+        return tuple(Lesson(at, each.attempts, each.deaths) for at, each in records.items() if each.attempts)
 
     @handles(NetBuilt)
     def _build(self, event: NetBuilt) -> None:
         """What was learnt of a map outlasts a rebuild, and a spell on other maps."""
         self._known = self._by_map[event.net.map]
-        self._tallies = [self._known.setdefault(node.position, Tally()) for node in event.net.nodes]
+        self._records = [self._known.setdefault(node.position, NodeRecord()) for node in event.net.nodes]
         self._findings = None
         self._totals = FlightTotals()
         self.rides.clear()
@@ -87,9 +90,9 @@ class Flight(Projection):
     @handles(LearningCarried)
     def _carry(self, event: LearningCarried) -> None:
         lessons = {lesson.position: lesson for lesson in event.learnt}
-        for position, tally in self._known.items():
+        for position, record in self._known.items():
             lesson = lessons.get(position)
-            tally.attempts, tally.deaths = (lesson.attempts, lesson.deaths) if lesson else (0, 0)
+            record.attempts, record.deaths = (lesson.attempts, lesson.deaths) if lesson else (0, 0)
         self.rides.clear()
 
     @handles(BotLaunched)
@@ -108,17 +111,19 @@ class Flight(Projection):
         if (ride := self.rides.get(event.player)) is None:
             return
         if isinstance(event, NodeChosen):
-            ride.order, ride.target = "node", event.node
-            self._tallies[event.node].attempts += 1
+            ride.order = "node"
+            ride.target = event.node
+            self._records[event.node].attempts += 1
         else:
-            ride.order, ride.target = "eject" if isinstance(event, EjectOrdered) else "direct", None
+            ride.order = "eject" if isinstance(event, EjectOrdered) else "direct"
+            ride.target = None
 
     @handles(BotDied, PlayerKilled)
     def _die(self, event: BotDied | PlayerKilled) -> None:
         if self.rides and (ride := self.rides.pop(who_died(event), None)):
             self._totals.deaths += 1
             if ride.target is not None:
-                self._tallies[ride.target].deaths += 1
+                self._records[ride.target].deaths += 1
 
     @handles(FlightEnded)
     def _end(self, event: FlightEnded) -> None:
@@ -131,7 +136,7 @@ class Flight(Projection):
         self.rides.pop(event.player, None)
 
     @handles(MatchStarted, MatchEnded)
-    def _ground(self, event: MatchStarted | MatchEnded) -> None:
+    def _end_all_flights(self, event: MatchStarted | MatchEnded) -> None:
         self.rides.clear()
 
     def in_use(self) -> bool:
@@ -144,21 +149,15 @@ class Flight(Projection):
             return FlightView(settings=settings)
         if self._findings is None:
             self._findings = tuple(findings(graph))
-        net = graph.net
+        net = asdict(graph.net)
+        del net["remarks"]
+        net["nodes"] = [
+            NodeView(**asdict(node), **asdict(self._records[index]), deadly=self.is_deadly(index))
+            for index, node in enumerate(graph.nodes)
+        ]
         return FlightView(
             built=True,
-            map=net.map,
-            support=net.support,
-            race=net.race,
-            weighting=net.weighting,
-            linkRadius=net.linkRadius,
-            randomLinkAdjust=net.randomLinkAdjust,
-            laps=net.laps,
-            nodes=[
-                NodeView(**asdict(node), **asdict(self._tallies[index]), deadly=self.is_deadly(index))
-                for index, node in enumerate(net.nodes)
-            ],
-            goals=net.goals,
+            **net,
             bots=[
                 BotView(self._roster.key(bot), self._roster.member(bot).label, **asdict(ride))
                 for bot, ride in self.rides.items()

@@ -39,7 +39,7 @@ class Graph:
                 by_weight.setdefault(self.weight(index), []).append(index)
         self._stage_weights = sorted(by_weight)
         self.stages = [tuple(by_weight[weight]) for weight in self._stage_weights]
-        """The gates of a course in order. Those of equal weight form one stage."""
+        """The gates of a course in order. Gates of equal weight form one stage."""
         self.stage_of = {gate: stage for stage, gates in enumerate(self.stages) for gate in gates}
 
     def name(self, node: int) -> str:
@@ -55,19 +55,19 @@ class Graph:
         adjustments = self.nodes[node].adjustWeight
         return adjustments[goal] if goal < len(adjustments) else 0.0
 
-    def wraps(self, node: int) -> bool:
+    def ends_lap(self, node: int) -> bool:
         return self.net.race and self.nodes[node].bFinalNode
 
-    def onward(self, node: int, goal: int) -> list[int]:
+    def onward_links(self, node: int, goal: int) -> list[int]:
         """The links that a bot may take, in index order."""
         links = sorted(link for link in self.nodes[node].links if self.has_route(link, goal))
-        if self.wraps(node):
+        if self.ends_lap(node):
             return [min(links, key=self.weight)] if links else []
         here = self.weight(node, goal) + self.adjustment(node, goal)
         better = [link for link in links if self.weight(link, goal) + self.adjustment(link, goal) > here]
         # On a loop the start is in range of the final node, whose weight is the highest of all.
         return [link for link in better if self.skipped_stage(node, link) is None] or [
-            link for link in better if not (self.wraps(link) and node in self.onward(link, goal))
+            link for link in better if not (self.ends_lap(link) and node in self.onward_links(link, goal))
         ]
 
     def skipped_stage(self, node: int, link: int) -> int | None:

@@ -14,7 +14,8 @@ class SkyNet(Projection):
 
     @handles(SkynetConfigured)
     def _configure(self, event: SkynetConfigured) -> None:
-        self.on, self.settings = True, event.settings
+        self.on = True
+        self.settings = event.settings
 
     @handles(NetBuilt)
     def _build(self, event: NetBuilt) -> None:

@@ -34,19 +34,19 @@ from matchlog.projections.skynet.views import (
 )
 
 
-class Fix(Struct, frozen=True):
+class TimedPosition(Struct, frozen=True):
     position: Position
     at_ms: int
 
 
 class Racer(Struct):
     player: int
-    fix: Fix | None = None
-    came_from: Fix | None = None
-    """Where the latest sweep began, or None if the racer did not fly to `fix`."""
+    last_seen: TimedPosition | None = None
+    came_from: TimedPosition | None = None
+    """Where the latest sweep began, or None if the racer did not fly to `last_seen`."""
     path_broken: bool = False
-    set_back: bool = False
-    """Whether they have respawned since their last gate, and so may meet old gates again."""
+    has_respawned: bool = False
+    """Whether the racer has respawned since the last gate, and so may meet old gates again."""
     passed: list[GatePassed] = []
     missed: list[GateMissed] = []
     laps: list[LapCompleted] = []
@@ -92,14 +92,17 @@ class Race(Projection):
     @handles(RaceEnded)
     def _end(self, event: RaceEnded) -> None:
         if self.running:
-            self.running.ended_at_ms, self.running = event.at_ms, None
+            self.running.ended_at_ms = event.at_ms
+            self.running = None
 
     @handles(PositionReported)
     def _move(self, event: PositionReported) -> None:
         if racer := self.racer(event.player):
             jumped = event.respawned or racer.path_broken
-            racer.came_from, racer.fix = None if jumped else racer.fix, Fix(event.position, event.at_ms)
-            racer.path_broken, racer.set_back = False, racer.set_back or jumped
+            racer.came_from = None if jumped else racer.last_seen
+            racer.last_seen = TimedPosition(event.position, event.at_ms)
+            racer.path_broken = False
+            racer.has_respawned = racer.has_respawned or jumped
 
     @handles(BotDied, PlayerKilled, PlayerLeft)
     def _break_path(self, event: BotDied | PlayerKilled | PlayerLeft) -> None:
@@ -115,13 +118,14 @@ class Race(Projection):
         match event:
             case GatePassed():
                 racer.passed.append(event)
-                racer.set_back = False
+                racer.has_respawned = False
             case GateMissed():
                 racer.missed.append(event)
             case LapCompleted():
                 racer.laps.append(event)
             case RacerFinished():
-                racer.done, racer.time_ms = True, event.time_ms
+                racer.done = True
+                racer.time_ms = event.time_ms
             case FinishRefused():
                 racer.done = True
 
@@ -173,7 +177,7 @@ class Race(Projection):
             time_ms=racer.time_ms,
             lap=min(len(racer.laps) + 1, heat.started.laps),
             progress=len(racer.passed) / (len(heat.graph.stages) * heat.started.laps),
-            position=racer.fix.position if racer.fix else None,
+            position=racer.last_seen.position if racer.last_seen else None,
             next_gates=heat.next_gates(racer),
             lap_times_ms=[lap.lap_ms for lap in racer.laps],
             best_lap_ms=min((lap.lap_ms for lap in racer.laps if lap.lap not in spoilt_laps), default=None),
@@ -188,12 +192,14 @@ class Race(Projection):
 
 
 def _rank(heat: Heat, racer: Racer) -> tuple[float, ...]:
-    """Finishers by time, then by gates passed and the way to the next; last, those who missed one."""
+    """A sort key: finishers by time, the rest by gates and the way left, and last whoever missed one."""
     if racer.time_ms is not None:
         return (0, racer.time_ms)
     gates = [heat.graph.nodes[gate].position for gate in heat.next_gates(racer)]
     way = (
-        min((distance(racer.fix.position, gate) for gate in gates), default=0) if racer.fix else float("inf")
+        min((distance(racer.last_seen.position, gate) for gate in gates), default=0)
+        if racer.last_seen
+        else float("inf")
     )
     return (2 if racer.missed else 1, -len(racer.passed), way)
 

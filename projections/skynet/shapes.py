@@ -18,7 +18,7 @@ def distance(a: Position, b: Position) -> float:
 
 
 def overlap(gate: SkyNode, other: SkyNode) -> bool:
-    """A node that is no gate counts as a point."""
+    """Whether a node reaches into a gate. A node that is no gate counts as a point."""
     radius, height = (other.CollisionRadius, other.CollisionHeight) if other.bGateNode else (0, 0)
     if abs(gate.position[2] - other.position[2]) >= gate.CollisionHeight + height:
         return False

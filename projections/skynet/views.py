@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from matchlog.engine.events.skynet import Goal, Lesson, Position, SkynetSettings, SkyNode, Weighting
-from matchlog.projections.skynet.check import Finding
+from matchlog.projections.skynet.findings import Finding
 
 Order = Literal["node", "direct", "eject"]
 RacerStatus = Literal["finished", "missed_gate", "racing", "unfinished"]

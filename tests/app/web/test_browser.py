@@ -127,3 +127,12 @@ def test_the_report_stands_alone_and_sorts(page, log, cli, tmp_path):
         assert [row[1] for row in rows] == [name.replace("\x1b", "\\x1b") for name in reversed(AWKWARD_NAMES)]
         assert page.locator("main script, main img").count() == 0
         expect(page.locator("footer")).to_contain_text(log.session("s").head)
+
+
+def test_a_swiss_table_has_its_byes_and_tie_breaks(page, cli):
+    cli("tournament", "create", "cup", "Otters", "Badgers", "Wrens", "--format", "swiss_round")
+    cli("tournament", "simulate", "cup", "--yes", "--solver", "better_wins")
+    page.goto("/?session=cup")
+    headings = ["Place", "Entrant", "Won", "Lost", "Byes", "Points", "Opp. points"]
+    expect(page.locator("[data-view=competition] th")).to_have_text(headings)
+    expect(page.locator("[data-view=competition] .game")).to_have_count(4)

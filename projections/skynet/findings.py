@@ -49,11 +49,11 @@ def _routes(graph: Graph) -> Iterator[Finding]:
         return " or ".join(goals[number].name for number in numbers)
 
     def is_dead_end(node: int, goal: int) -> bool:
-        if node == goals[goal].node or graph.wraps(node):
+        if node == goals[goal].node or graph.ends_lap(node):
             return False
         if node not in lengths[goal]:
             return node in linked_to and not graph.nodes[node].links
-        return not graph.onward(node, goal)
+        return not graph.onward_links(node, goal)
 
     for goal in goals:
         if apart := [number for number, reached in enumerate(lengths) if goal.node not in reached]:
@@ -84,7 +84,7 @@ def _overlaps(graph: Graph) -> Iterator[Finding]:
 
 def _shortcuts(graph: Graph) -> Iterator[Finding]:
     for node in range(len(graph.nodes)):
-        for link in () if graph.wraps(node) else graph.onward(node, 0):
+        for link in () if graph.ends_lap(node) else graph.onward_links(node, 0):
             if (stage := graph.skipped_stage(node, link)) is not None:
                 gate = graph.name(graph.stages[stage][0])
                 message = f"Bots go from {graph.name(node)} to {graph.name(link)}, past the gate {gate}."
@@ -94,12 +94,12 @@ def _shortcuts(graph: Graph) -> Iterator[Finding]:
 def _loop(graph: Graph) -> Iterator[Finding]:
     start = graph.stages[0][0]
     for gate, stage in graph.stage_of.items():
-        if graph.wraps(gate) and stage < len(graph.stages) - 1:
+        if graph.ends_lap(gate) and stage < len(graph.stages) - 1:
             yield _problem(graph, "final_too_early", f"{graph.name(gate)} is final, but not last.", gate)
     for last in graph.stages[-1]:
-        if not graph.wraps(last):
+        if not graph.ends_lap(last):
             cause = f"its last gate, {graph.name(last)}, lacks bFinalNode"
-        elif not any(_is_at_start(graph, link) for link in graph.onward(last, 0)):
+        elif not any(_is_at_start(graph, link) for link in graph.onward_links(last, 0)):
             cause = f"the final node {graph.name(last)} has no link to the start, {graph.name(start)}"
         else:
             continue

@@ -18,9 +18,10 @@ _FIRST_REACH = 8
 _REMATCH, _GAP, _BYE_PLACE, _CHANGE, _NOISE = 1 << 104, 1 << 54, 1 << 40, 1 << 28, 1 << 16
 
 
-class Mender:
-    """In order of importance: no second bye, no rematch, equal points, the bye to the lowest placed.
+class RematchRemover:
+    """Pairs a part of a round again, to remove its rematches.
 
+    In order of importance: no second bye, no rematch, equal points, the bye to the lowest placed.
     `met` lists each entrant's opponents. `for_bye` has those who may take the bye, lowest placed first.
     """
 
@@ -34,8 +35,8 @@ class Mender:
         self._met = met
         self._bye_places = {entrant: place for place, entrant in enumerate(for_bye)}
 
-    def mended(self, ideal: Pairs) -> Pairs:
-        """`ideal` runs from the top of the table down. Only what is near a rematch is paired again."""
+    def without_rematches(self, ideal: Pairs) -> Pairs:
+        """The `ideal` pairs, which run down the table, with those near a rematch paired again."""
         pairs = list(ideal)
         for index in self._clashes(pairs):
             self._swap_away(pairs, index)
@@ -67,7 +68,8 @@ class Mender:
             third, fourth = pairs[other]
             is_level = fourth != BYE and self._points[fourth] == self._points[second]
             if is_level and not self._is_rematch(first, fourth) and not self._is_rematch(third, second):
-                pairs[index], pairs[other] = (first, fourth), (third, second)
+                pairs[index] = (first, fourth)
+                pairs[other] = (third, second)
                 return
 
     def _matched(self, pairs: Pairs) -> Pairs:

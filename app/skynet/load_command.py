@@ -18,7 +18,9 @@ def build_net(
 ) -> dict[str, Any]:
     """The `load_net` command for a map. `goals` are actors' names, in place of the map's own goals."""
     # It loads numpy, which nothing else of SkyNet needs.
-    from matchlog.skynet.builder import Builder
+    from matchlog.skynet.net_builder import NetBuilder
 
     names = [goals] if isinstance(goals, str) else goals
-    return Builder(Path(path), names, weighting, settings_after(SkynetSettings(), settings or {})).command()
+    return NetBuilder(
+        Path(path), names, weighting, settings_after(SkynetSettings(), settings or {})
+    ).command()

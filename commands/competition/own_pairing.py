@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from matchlog.commands.competition.lookup import known_entrant, started
+from matchlog.commands.competition.lookup import known_entrant, started_competition
 from matchlog.commands.fields import Label
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
@@ -11,20 +11,20 @@ from matchlog.engine.events.base import Event
 from matchlog.engine.events.competition import Entrant, RoundArranged
 from matchlog.engine.system import Command
 from matchlog.projections.competition.model import Competition
-from matchlog.projections.competition.pools import waiting
+from matchlog.projections.competition.pools import round_to_pair
 
 
 class PairRound(Command, frozen=True, tag="pair_round"):
-    """Everyone in the waiting round, once. Null in place of an opponent is a bye."""
+    """Pairs everyone in the waiting round once. Null in place of an opponent is a bye."""
 
     competition: Label
     pairs: tuple[tuple[Label | None, Label | None], ...]
 
     def decide(self, context: Context) -> Iterator[Event]:
-        yield self.event(started(context.state, self.competition))
+        yield self.event(started_competition(context.state, self.competition))
 
     def event(self, competition: Competition) -> RoundArranged:
-        if (due := waiting(competition)) is None:
+        if (due := round_to_pair(competition)) is None:
             raise Refusal("nothing_to_pair", f"No round of {quoted(self.competition)} is waiting for pairs.")
         round, pool = due
 

@@ -31,7 +31,7 @@ class BoxTree:
             highs = np.fmax.reduce(highs.reshape(3, -1, _BRANCHES), axis=2)
             self._levels.append((lows, highs))
 
-    def met(self, starts: Floats, ends: Floats) -> Iterator[tuple[Indices, Indices]]:
+    def boxes_met(self, starts: Floats, ends: Floats) -> Iterator[tuple[Indices, Indices]]:
         """Batches of a segment's index and that of a box which it meets. A segment may be a point."""
         steps = (ends - starts).T
         origins, paces = starts.T.copy(), 1 / np.where(np.abs(steps) < 1e-12, 1e-12, steps)
@@ -59,7 +59,7 @@ class BoxTree:
 
 
 def _neighbourly_order(centres: Floats) -> Indices:
-    """Halves each group along its longest side, again and again."""
+    """An order that keeps near boxes together, by halving each group along its longest side."""
     order = np.arange(len(centres))[None]
     while order.shape[1] > _BRANCHES:
         groups = centres[order]

@@ -9,7 +9,7 @@ from msgspec import Struct
 from matchlog.engine.events.competition import Entrant, Options, TieBreak
 from matchlog.projections.competition.games import Game
 
-Blocks = list[list[Entrant]]
+TiedBlocks = list[list[Entrant]]
 """Entrants, best first. Those in one block are tied."""
 
 # Sums of points such as 0.1 must tie where they would on paper.
@@ -17,7 +17,7 @@ _DIGITS = 6
 
 
 class Record(Struct):
-    """`wins` leaves out byes."""
+    """One entrant's results. `wins` leaves out byes."""
 
     wins: int = 0
     draws: int = 0
@@ -40,16 +40,17 @@ class Record(Struct):
         return self.wins + self.byes - self.losses
 
 
-def split(entrants: Iterable[Entrant], merit: Callable[[Entrant], float]) -> Blocks:
+def tied_blocks(entrants: Iterable[Entrant], merit: Callable[[Entrant], float]) -> TiedBlocks:
     merits = {entrant: merit(entrant) for entrant in entrants}
     ranked = sorted(merits, key=merits.__getitem__, reverse=True)
     return [list(block) for _, block in groupby(ranked, merits.__getitem__)]
 
 
-class Table:
+class LeagueTable:
     def __init__(self, seeds: Mapping[Entrant, int], games: Iterable[Game], options: Options) -> None:
         self.records = {entrant: Record() for entrant in seeds}
-        self._seeds, self._options = seeds, options
+        self._seeds = seeds
+        self._options = options
         for game in games:
             self._count(game)
         bye = options.win_points if options.bye_points is None else options.bye_points
@@ -57,7 +58,8 @@ class Table:
             record.points = round(fsum(record.earned) + record.byes * bye, _DIGITS)
 
     def _count(self, game: Game) -> None:
-        result, (first, second) = game.result, game.sides
+        result = game.result
+        (first, second) = game.sides
         if result is None or first is None:
             return
         if second is None:
@@ -79,8 +81,8 @@ class Table:
                 record.score_for = round(record.score_for + result.score[side], _DIGITS)
                 record.score_against = round(record.score_against + result.score[1 - side], _DIGITS)
 
-    def figure(self, name: TieBreak, entrant: Entrant, tied: frozenset[Entrant] = frozenset()) -> float:
-        """Higher is better."""
+    def tie_break(self, name: TieBreak, entrant: Entrant, tied: frozenset[Entrant] = frozenset()) -> float:
+        """An entrant's figure in one tie-break. Higher is better."""
         record = self.records[entrant]
         match name:
             case "head_to_head":
@@ -99,18 +101,24 @@ class Table:
             case "seed":
                 return -self._seeds[entrant]
 
-    def blocks(self, by_margin: bool = False, tie_breaks: Iterable[TieBreak] | None = None) -> Blocks:
-        """By points, or by wins less losses. Each tie-break sees only those whom the earlier left level."""
+    def blocks(self, by_margin: bool = False, tie_breaks: Iterable[TieBreak] | None = None) -> TiedBlocks:
+        """The ranking by points, or by wins less losses. A tie-break sees only those who are still level."""
         records = self.records
-        blocks = split(records, lambda each: records[each].margin if by_margin else records[each].points)
+        blocks = tied_blocks(
+            records, lambda each: records[each].margin if by_margin else records[each].points
+        )
         for name in self._options.tie_breaks if tie_breaks is None else tie_breaks:
-            blocks = [part for block in blocks for part in self._broken(name, block)]
+            blocks = [part for block in blocks for part in self._split_by(name, block)]
         return blocks
 
-    def _broken(self, name: TieBreak, block: list[Entrant]) -> Blocks:
+    def _split_by(self, name: TieBreak, block: list[Entrant]) -> TiedBlocks:
         tied = frozenset(block)
-        return split(block, lambda entrant: self.figure(name, entrant, tied)) if len(block) > 1 else [block]
+        return (
+            tied_blocks(block, lambda entrant: self.tie_break(name, entrant, tied))
+            if len(block) > 1
+            else [block]
+        )
 
     def order(self) -> list[Entrant]:
-        """A tie that is left goes to the better seed."""
+        """The entrants, best first. A tie that is left goes to the better seed."""
         return [entrant for block in self.blocks() for entrant in block]

@@ -1,7 +1,7 @@
 """What follows from each event. Every step's outcomes lead to the next, until a game is left to play."""
 
-from matchlog.commands.competition.knockout import Flow, fed_by, walkover
-from matchlog.commands.competition.rounds import Chance, league, paired, pairs_for
+from matchlog.commands.competition.knockout import BracketUpdate, fed_by, walkover
+from matchlog.commands.competition.rounds import GetDice, league_schedule, pairing_events, pairs_for
 from matchlog.engine.context import Context
 from matchlog.engine.events import competition as events
 from matchlog.engine.events.competition import Change
@@ -9,25 +9,25 @@ from matchlog.engine.system import Reaction
 from matchlog.projections.competition.bracket import Bracket
 from matchlog.projections.competition.competitions import Competitions
 from matchlog.projections.competition.model import Competition
-from matchlog.projections.competition.pools import waiting
+from matchlog.projections.competition.pools import round_to_pair
 
 _SWISS = ("swiss_round", "swiss_bracket")
 
 
-def follow(competition: Competition, event: Change, chance: Chance) -> list[Change]:
+def outcomes_of(competition: Competition, event: Change, get_dice: GetDice) -> list[Change]:
     if not competition.started:
         return []
     if isinstance(event, events.CompetitionStarted) and (
         competition.groups or competition.format == "round_robin"
     ):
-        return list(league(competition))
+        return list(league_schedule(competition))
     if isinstance(event, events.EntrantReinstated) and (revoked := _revoked(competition, event.entrant)):
         return [events.WalkoversRevoked(competition.name, revoked)]
     if competition.bracket:
         outcomes = _through_bracket(competition, competition.bracket, event)
     else:
-        outcomes = _paired_again(competition, event, chance)
-    return outcomes or _walkovers(competition, event) or _next(competition, chance)
+        outcomes = _paired_again(competition, event, get_dice)
+    return outcomes or _walkovers(competition, event) or _next(competition, get_dice)
 
 
 def _through_bracket(competition: Competition, bracket: Bracket, event: Change) -> list[Change]:
@@ -44,15 +44,15 @@ def _through_bracket(competition: Competition, bracket: Bracket, event: Change) 
             slots = fed_by(bracket, event.games)
         case _:
             return []
-    return Flow(competition, bracket).through(slots)
+    return BracketUpdate(competition, bracket).through(slots)
 
 
-def _paired_again(competition: Competition, event: Change, chance: Chance) -> list[Change]:
+def _paired_again(competition: Competition, event: Change, get_dice: GetDice) -> list[Change]:
     """A Swiss round is paired the moment the last one ends, so it gives way until it has a result."""
     round = competition.last_round
     match event:
         case events.RoundArranged():
-            return paired(competition, event.round, event.pairs, competition.table())
+            return pairing_events(competition, event.round, event.pairs, competition.table())
         case events.ResultCorrected(keep_pairings=False):
             is_stale = competition.format in _SWISS and competition.games[event.game].round < round
         case events.EntrantWithdrew(keep_pairings=False) | events.EntrantReinstated():
@@ -65,8 +65,8 @@ def _paired_again(competition: Competition, event: Change, chance: Chance) -> li
         return []
     table = competition.table(before_round=round)
     must_wait = competition.options.own_pairing or min(competition.unplayed, default=round) < round
-    return paired(
-        competition, round, [] if must_wait else pairs_for(competition, round, table, chance), table
+    return pairing_events(
+        competition, round, [] if must_wait else pairs_for(competition, round, table, get_dice), table
     )
 
 
@@ -88,18 +88,19 @@ def _walkovers(competition: Competition, event: Change) -> list[Change]:
     return [events.WalkoversAwarded(competition.name, results)] if results else []
 
 
-def _next(competition: Competition, chance: Chance) -> list[Change]:
-    if competition.unplayed or competition.over or waiting(competition):
+def _next(competition: Competition, get_dice: GetDice) -> list[Change]:
+    if competition.unplayed or competition.over or round_to_pair(competition):
         return []
     if not competition.bracket and competition.format != "round_robin":
-        round, table = competition.last_round + 1, competition.table()
-        if pairs := pairs_for(competition, round, table, chance):
-            return paired(competition, round, pairs, table)
+        round = competition.last_round + 1
+        table = competition.table()
+        if pairs := pairs_for(competition, round, table, get_dice):
+            return pairing_events(competition, round, pairs, table)
     return [events.CompetitionFinished(competition.name)]
 
 
 def _react(event: Change, context: Context) -> list[Change]:
-    return follow(context.state[Competitions].by_name[event.competition], event, lambda: context.dice)
+    return outcomes_of(context.state[Competitions].by_name[event.competition], event, lambda: context.dice)
 
 
 REACTIONS = tuple(

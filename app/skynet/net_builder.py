@@ -9,18 +9,19 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.skynet import LINK_RADIUS, MAX_LINKS, SkynetSettings, Weighting
 from matchlog.engine.state import Json
 from matchlog.skynet import actors
-from matchlog.skynet.layout import Sight, raised
+from matchlog.skynet.layout import SightLines, raised
 from matchlog.skynet.t3d import Actor, read_actors
 from matchlog.skynet.world import World, adds, solid_brushes
 
 _MAX_REMARKS_OF_A_KIND = 1000
 
 
-class Builder:
+class NetBuilder:
     def __init__(
         self, path: Path, goals: Sequence[str], weighting: Weighting | None, settings: SkynetSettings
     ) -> None:
-        self._path, self._settings = path, settings
+        self._path = path
+        self._settings = settings
         self._remarks: list[Json] = []
         level = read_actors(path)
         self._support, self._sources = actors.node_actors(path, level)
@@ -37,7 +38,7 @@ class Builder:
     def command(self) -> Json:
         nodes = self._nodes()
         radius = self._settings.linkRadius or self._properties.get("linkRadius") or LINK_RADIUS
-        sight = Sight(self._world, np.array([node["position"] for node in nodes]))
+        sight = SightLines(self._world, np.array([node["position"] for node in nodes]))
         for index, near in enumerate(sight.neighbours([node.get("linkRadius") or radius for node in nodes])):
             links = sight.links(index, near)
             if self._race and self._weighting == "hand" and nodes[index].get("bFinalNode") and links:
@@ -103,7 +104,7 @@ class Builder:
             return nodes
         return [
             nodes[index] | {"welded": [sources[other].name for other in others]}
-            for index, others in Sight(self._world, points).welds(self._settings.weld_radius).items()
+            for index, others in SightLines(self._world, points).welds(self._settings.weld_radius).items()
         ]
 
     def _add_properties(self, nodes: Sequence[Json], sources: Sequence[Actor]) -> None:
@@ -119,7 +120,7 @@ class Builder:
                 f"{self._path} is to be weighted by hand, but no node has a weight such as `weight(0)=1`.",
             )
 
-    def _goal(self, goal: Actor, sight: Sight) -> Json:
+    def _goal(self, goal: Actor, sight: SightLines) -> Json:
         position = goal.vector("Location")
         if (node := sight.nearest_seeing(position)) is None:
             self._remark("goal_unseen", [goal])
