@@ -56,24 +56,26 @@ class Actions:
         verb = line.verb
         if line.who.is_console and verb not in _AUDIENCES:
             return True
-        if verb == "triggered":
-            action = self._triggered(line)
-        elif handler := self._handlers.get(verb):
-            return handler(line)
-        elif (
-            verb in grammar.IGNORED_VERBS
-            or verb.startswith("sv_throw_")
-            or grammar.NOTES.fullmatch(line.rest)
-        ):
-            action = _ignore
+        if handler := self._handlers.get(verb):
+            known = handler(line)
         else:
-            return False
+            action = self._triggered(line) if verb == "triggered" else _other_verb(line)
+            # Which of several readings holds depends on who is connected at the time.
+            if line.is_sole:
+                self._remember(body, action)
+            known = action()
+        if self._titles.is_in_doubt:
+            self._titles.note_line(f"{verb} {line.rest}")
+        return known
+
+    def ignore(self, body: str) -> bool:
+        self._remember(body, _ignore)
+        return True
+
+    def _remember(self, body: str, action: Callable[[], bool]) -> None:
         if len(self.repeats) >= _MOST_REPEATS:
             self.repeats.clear()
-        # Which of several readings holds depends on who is connected at the time.
-        if line.is_sole:
-            self.repeats[body] = action
-        return action()
+        self.repeats[body] = action
 
     def _number(self, who: Token) -> int:
         return self._players.acting(who).number
@@ -151,7 +153,7 @@ class Actions:
         if name in _SHOTS:
             return partial(self._shot, _SHOTS[name], who, _weapon(rest))
         if name == "damage":
-            if (amounts := grammar.TF2_DAMAGE.search(rest)) is None or (
+            if (amounts := grammar.TF2_DAMAGE.search(rest, found.end())) is None or (
                 line.other is None and "against" in rest
             ):
                 return _refuse
@@ -224,13 +226,19 @@ class Actions:
 
     def _changed(self, line: Reading) -> bool:
         if found := grammar.NEW_NAME.match(line.rest):
-            self._out.rename(self._players.acting(line.who), found[1])
+            self._players.rename(self._players.acting(line.who), found[1])
         elif line.rest.startswith("role to "):
             # Often a player's only line before the round starts.
             self._players.acting(line.who)
         else:
             return False
         return True
+
+
+def _other_verb(line: Reading) -> Callable[[], bool]:
+    """A plugin's own verb is followed by notes alone, where a damaged kill would have its victim."""
+    is_known = line.verb in grammar.IGNORED_VERBS or line.verb.startswith("sv_throw_")
+    return _ignore if is_known or grammar.NOTES.fullmatch(line.rest) else _refuse
 
 
 def _refuse() -> bool:

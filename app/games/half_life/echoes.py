@@ -3,7 +3,6 @@
 import re
 
 from matchlog.games.half_life import grammar
-from matchlog.games.half_life.tokens import LONGEST_NAME
 from matchlog.projections.roster import Roster
 
 # The console puts a colon before chat, and quotes or brackets around names and reasons.
@@ -20,12 +19,9 @@ def glued_stamp(line: str, roster: Roster | None = None) -> re.Match[str] | None
     return None if any(date in name and name in line for name in names) else stamp
 
 
-def could_be_chat(line: str, roster: Roster) -> bool:
-    """The console shows chat as `name: text`, and a name can be a stamp."""
-    colon = line.find(": ", 0, LONGEST_NAME + 3)
-    while colon >= 0:
-        for name in {line[:colon], line[:colon].removesuffix(" ")}:
-            if any(member.present and member.name == name for member in roster.ever_named(name)):
-                return True
-        colon = line.find(": ", colon + 1, LONGEST_NAME + 3)
-    return False
+def could_be_stamped_chat(line: str, roster: Roster) -> bool:
+    """The console shows chat as `name: text`, and a name can begin with a stamp."""
+    return any(
+        name and grammar.DATE.search(name) and line.startswith((f"{name}: ", f"{name} : "))
+        for name in (member.name for member in roster.present.values())
+    )

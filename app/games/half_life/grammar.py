@@ -11,7 +11,7 @@ def _compile(pattern: str) -> re.Pattern[str]:
 _DATE = r"(\d\d/\d\d/\d{4} - \d\d:\d\d):(\d\d)(?:\.(\d{3}))?(?::| -) ?"
 STAMP = _compile(rf"[ \t\0]*(?:L )?{_DATE}")
 GLUED_STAMP = _compile(rf"L {_DATE}")
-DATE = _compile(_DATE)
+DATE = _compile(r"\d\d/\d\d/\d{4} - \d\d:\d\d:\d\d")
 # What a terminal or a packet adds would hide how a line ends.
 TRAILING_CODES = _compile(r"(?:\x1b\[[0-9;?]{0,20}[A-Za-z]|[\0\t\r]){1,8}$")
 TELLING = _compile(
@@ -51,6 +51,11 @@ IGNORED_VERBS = frozenset(
     """
     picked dropped purchased money left threw blinded has spawned STEAM acquired selected charged tell
     """.split()
+)
+# With no quote in a name and no bracket after the last one, such a line has no other reading.
+IGNORED_ACTION = _compile(
+    rf'"[^"]{{1,200}}+(?<=>)"(?: (?:{"|".join(sorted(IGNORED_VERBS))})'
+    r'| blinded for [\d.]{1,9}+ by "[^"]{1,200}+" from|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+'
 )
 OBJECTIVES = {
     "Planted_The_Bomb": "bomb_planted",

@@ -5,7 +5,10 @@ from collections.abc import Callable, Sequence
 from enum import IntEnum, auto
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from matchlog.engine.events.roster import PlayerIdentified
+from matchlog.games.half_life import grammar
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.sides import Sides
 from matchlog.games.half_life.tokens import LONGEST_NAME, Token, tokens_from
@@ -48,6 +51,10 @@ class Players:
         self._memory = memory
         self._sides = sides
         self._hint = hint
+        self.met_a_dated_name = any(
+            grammar.DATE.search(each.name or "") for each in out.roster.present.values()
+        )
+        """Until someone's name holds a date, no line need be checked for being their chat."""
 
     def standing(self, token: Token, arriving: bool = False) -> Standing:
         roster = self._out.roster
@@ -120,10 +127,14 @@ class Players:
         member = self._find(token)
         # Someone first seen crossing over was on the other side, and counts towards a swap.
         if is_side(old_team) and is_side(team) and not self._sides.are_swapping:
-            token = token._replace(team=old_team)
+            token = replace(token, team=old_team)
         if team is not None or (member and member.present):
-            self._hint(token._replace(team=team))
+            self._hint(replace(token, team=team))
             self._move(self._present(token, member, token.team, inferred=True), team, inferred=False)
+
+    def rename(self, member: Member, name: str) -> None:
+        self.met_a_dated_name = self.met_a_dated_name or grammar.DATE.search(name) is not None
+        self._out.rename(member, name)
 
     def _move(self, member: Member, team: str | None, inferred: bool) -> None:
         if self._out.move(member, team, inferred):
@@ -161,7 +172,7 @@ class Players:
             self._sides.note(member, inferred)
         if token.account and member.account is None:
             out.emit(PlayerIdentified(member.number, out.personal(token.account)))
-        out.rename(member, token.name)
+        self.rename(member, token.name)
         if token.userid >= 0 and userids.get(token.userid) != member.number:
             self._assign(token.userid, member)
         return member

@@ -11,12 +11,12 @@ from matchlog.games.adapter import Seat
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.actions import Actions
 from matchlog.games.half_life.admin import Admin
-from matchlog.games.half_life.echoes import could_be_chat, glued_stamp
+from matchlog.games.half_life.echoes import could_be_stamped_chat, glued_stamp
 from matchlog.games.half_life.flow import Flow
 from matchlog.games.half_life.match_lines import MatchLines
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import AmbiguousLine, Players
-from matchlog.games.half_life.readings import is_spliced, likeliest, readings_of
+from matchlog.games.half_life.readings import is_spliced, likeliest, plain_reading, readings_of
 from matchlog.games.half_life.sides import Sides
 from matchlog.games.half_life.titles import Titles
 from matchlog.games.half_life.tokens import Token
@@ -72,24 +72,18 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
 
     def read(self, line: str) -> bool:
         try:
+            if self._players.met_a_dated_name and could_be_stamped_chat(line, self.out.roster):
+                raise AmbiguousLine
             if line.startswith(self._stamp):
                 body = line[len(self._stamp) :]
-                if repeat := self._actions.repeats.get(body):
-                    return repeat()
-                if ": " in body:
-                    self._rule_out_chat(line)
-            elif stamp := grammar.STAMP.match(line) or glued_stamp(line, self.out.roster):
-                self._rule_out_chat(line)
-                if not self._set_time(stamp):
-                    return False
+            elif (
+                stamp := grammar.STAMP.match(line) or glued_stamp(line, self.out.roster)
+            ) and self._set_time(stamp):
                 body = line[stamp.end() :]
-                if repeat := self._actions.repeats.get(body):
-                    return repeat()
             else:
-                # The line would be read again without its colour codes, which can be part of a name.
-                is_chat = "\x1b" in line and could_be_chat(line, self.out.roster)
-                return is_chat or grammar.CONTINUATION.match(line) is not None
-            return self._read_body(body)
+                return grammar.CONTINUATION.match(line) is not None
+            repeat = self._actions.repeats.get(body)
+            return repeat() if repeat else self._read_body(body)
         except AmbiguousLine:
             self.out.emit(LineAmbiguous())
             return True
@@ -101,23 +95,22 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         self._players.admit(Token(seat.name, int(seat.id), "BOT" if seat.bot else "", seat.account, None))
 
     def _read_body(self, body: str) -> bool:
-        titles = self._titles
+        # A second stamp needs the slow way.
+        if " - " not in body:
+            if grammar.IGNORED_ACTION.fullmatch(body):
+                return self._actions.ignore(body)
+            if reading := plain_reading(body):
+                return self._actions.read(body, reading)
         if not body.isprintable():
             body = grammar.TRAILING_CODES.sub("", body)
-        if body.startswith('"') and (readings := readings_of(body)):
-            reading = readings[0] if len(readings) == 1 else likeliest(readings, self._players)
-            if " - " in body and is_spliced(reading, readings, self._players):
-                return False
-            known = self._actions.read(body, reading)
-            if titles.is_in_doubt:
-                titles.note_line(f"{reading.verb} {reading.rest}")
-            return known
-        if titles.is_in_doubt:
-            titles.note_line(body)
-        if body.startswith('"'):
-            known = self._round_stats(body) or self._match_lines.setting(body)
-        else:
+        if not body.startswith('"'):
+            self._titles.note_line(body)
             known = self._by_first_word.get(body.partition(" ")[0], self._admin.plugin)(body)
+        elif '>"' in body and (readings := readings_of(body)):
+            reading = readings[0] if len(readings) == 1 else likeliest(readings, self._players)
+            return not is_spliced(reading, readings, self._players) and self._actions.read(body, reading)
+        else:
+            known = self._round_stats(body) or self._match_lines.setting(body)
         return known or grammar.IGNORED.match(body) is not None or not body.strip()
 
     def _set_time(self, stamp: re.Match[str]) -> bool:
@@ -131,10 +124,6 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
             self.out.emit(DateNoted((_EPOCH + _MILLISECOND * (minute_ms + 1000 * second)).isoformat()))
         self._stamp = stamp[0] if stamp[0].endswith(" ") else "\n"
         return True
-
-    def _rule_out_chat(self, line: str) -> None:
-        if could_be_chat(line, self.out.roster):
-            raise AmbiguousLine
 
     def _log_file(self, body: str) -> bool:
         if body.startswith("Log file started"):

@@ -5,7 +5,8 @@ and chat can hold what looks like the end of a name. Each such place gives one r
 """
 
 import re
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.players import Players, Standing, best
@@ -14,6 +15,14 @@ from matchlog.games.half_life.tokens import Token, token_of, tokens_from
 # `with` and `from` follow the second player of a line, and never the first.
 _ACTOR_END = re.compile(r'>"( \[[-\d. ]{1,60}\])? (?!with |from )([A-Za-z][\w-]{0,40}) ?', re.ASCII)
 _OTHER_START = re.compile(r'(?:against|killing|by|objectowner|tell) "')
+# Most lines have no quote in a name and no bracket after the players, which leaves one reading.
+_PLAIN = re.compile(
+    r'"([^"]{1,200}+)"( \[[-\d. ]{1,60}+\])? (?:'
+    r'(killed|attacked|triggered) ((?:"[^">]{1,80}+" against )?)"([^"]{1,200}+)"'
+    r"(?= \(| with | \[[-\d. ]{1,60}+\] with )"
+    r"|(?!with |from )([A-Za-z][\w-]{0,40}+) ?)([^>]*+)",
+    re.ASCII,
+)
 _PLAYER_END = re.compile(r'<-?\d{1,10}><[^"]{0,120}>"', re.ASCII)
 _CHAT = re.compile(r'".*"(?: \(dead\))? *')
 # After these verbs comes text that a player chose. The server closes it, whatever it holds.
@@ -29,7 +38,7 @@ _USUAL_NAME_CHARS = 32
 _ARRIVALS = ("connected", "entered", "STEAM")
 
 
-class Reading(NamedTuple):
+class Reading(Struct, gc=False):
     who: Token
     verb: str
     rest: str
@@ -38,6 +47,20 @@ class Reading(NamedTuple):
     has_position: bool
     is_sole: bool
     """Whether the line has no other reading, not even one that was ruled out."""
+
+
+def plain_reading(body: str) -> Reading | None:
+    """A quicker way to the only result of `readings_of`, for most lines."""
+    if (found := _PLAIN.fullmatch(body)) is None:
+        return None
+    who_text, position, verb, before_other, other_text, lone_verb, rest = found.groups()
+    if (who := token_of(who_text)) is None:
+        return None
+    if lone_verb:
+        return Reading(who, lone_verb, rest, None, position is not None, True)
+    other = token_of(other_text)
+    rest = f"{before_other}PLAYER{rest}"
+    return None if other is None else Reading(who, verb, rest, other, position is not None, True)
 
 
 def readings_of(body: str) -> list[Reading]:
@@ -61,7 +84,9 @@ def likeliest(readings: list[Reading], players: Players) -> Reading:
 
 
 def is_spliced(reading: Reading, readings: list[Reading], players: Players) -> bool:
-    """A line that a crash cut off runs on into the next, whose stamp then seems to be part of a name."""
+    """A line that a crash cut off runs on into the next, whose stamp can then seem to be part of a name."""
+    if grammar.DATE.search(reading.rest) and not _is_free_text(reading.verb, reading.rest):
+        return True
     return any(
         grammar.DATE.search(token.name)
         and players.standing_of_mention(token) < Standing.EXPECTED

@@ -66,7 +66,7 @@ _SOURCE_LINE = re.compile(
 _FORTRESS_LINES = {
     "tf2": re.compile(
         r'World triggered "(?:Mini_)?Round_|Team "\w+" (?:current|final) score|changed role to "[a-z]'
-        r'|spawned as "|triggered "(?:damage|shot_fired|kill assist|player_builtobject)"'
+        r'|triggered "(?:damage|shot_fired|kill assist|player_builtobject)"'
         r'|(?:killed PLAYER|committed suicide) with "[^"]*" \((?:customkill|attacker_position) '
     ),
     "tfc": re.compile(
@@ -79,7 +79,9 @@ class Titles:
     def __init__(self, memory: HalfLifeMemory, roster: Roster, set_game: Callable[[str], None]) -> None:
         self._memory = memory
         self._roster = roster
-        self._set_game = set_game
+        self._announce = set_game
+        self.is_in_doubt = self._is_in_doubt()
+        """Whether `note_line` could still tell more."""
 
     def read_header(self, body: str) -> None:
         if (found := _HEADER.match(body)) is None:
@@ -124,11 +126,16 @@ class Titles:
         if has_new_id and memory.game in ("csgo", *_ON_SOURCE):
             self.narrow(_ON_SOURCE.get(memory.game, "cs2"))
 
-    @property
-    def is_in_doubt(self) -> bool:
+    def _set_game(self, game: str) -> None:
+        self._announce(game)
+        self.is_in_doubt = self._is_in_doubt()
+
+    def _is_in_doubt(self) -> bool:
         return self._memory.game in (None, UNSURE, *_ON_SOURCE) and not self._memory.game_stated
 
     def note_line(self, text: str) -> None:
+        if not self.is_in_doubt:
+            return
         game = self._memory.game
         if game is None:
             # Deathmatch has no teams to tell it by.

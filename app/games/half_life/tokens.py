@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from matchlog.games.half_life import grammar
 from matchlog.projections.accounts import steam_account
@@ -22,16 +23,13 @@ _THREE_FIELDS = re.compile(
 _THREE_ODD_FIELDS = re.compile(r'(.*)<(-?\d{1,10})><([^<>"]{0,64})>()', re.ASCII)
 
 
-class Token(NamedTuple):
+class Token(Struct, frozen=True, gc=False):
     name: str
     userid: int
     id: str
     account: str | None
     team: str | None
-
-    @property
-    def is_console(self) -> bool:
-        return self.id == "Console"
+    is_console: bool = False
 
 
 @lru_cache(maxsize=4096)
@@ -43,8 +41,9 @@ def token_of(text: str) -> Token | None:
         or _FOUR_FIELDS.fullmatch(text)
         or _THREE_ODD_FIELDS.fullmatch(text)
     ):
-        return Token(found[1], int(found[2]), found[3], steam_account(found[3]), grammar.team(found[4]))
-    return Token("Console", 0, "Console", None, None) if text == "Console<0>" else None
+        name, userid, id, team = found.groups()
+        return Token(name, int(userid), id, steam_account(id), grammar.team(team), is_console=id == "Console")
+    return Token("Console", 0, "Console", None, None, is_console=True) if text == "Console<0>" else None
 
 
 def tokens_from(body: str, start: int, ending: re.Pattern[str]) -> Iterator[tuple[Token, re.Match[str]]]:

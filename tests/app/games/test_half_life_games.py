@@ -103,6 +103,7 @@ def test_a_harmless_line_is_known(body):
         f'{MARLIN} triggered "damage" against {NETTLE} (dam',
         f'{MARLIN} triggered "kill assist" against "Net',
         f'{MARLIN} triggered "kill as',
+        f'{MARLIN} picked up item "meL 04/11/2026 - 19:00:21: World triggered "Round_Start"',
         'World triggered "Round_Win" (winn',
         'orld triggered "Round_Start"',
         "Something else",
