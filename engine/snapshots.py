@@ -1,7 +1,9 @@
 """Copies of a state along a session, kept in memory alone, from which any version is quick to reach."""
 
+import gc
 import pickle
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from matchlog.engine.replay import Replay
 
@@ -27,7 +29,7 @@ class Snapshots:
             replay.advance(version)
             self._pickled = {kept: state for kept, state in self._pickled.items() if kept % spacing == 0}
             # A mod's projection that cannot be pickled only makes seeking slow.
-            with suppress(pickle.PicklingError, AttributeError, TypeError, RecursionError):
+            with _collector_paused(), suppress(pickle.PicklingError, AttributeError, TypeError, RecursionError):
                 self._pickled[version] = pickle.dumps(replay.state, pickle.HIGHEST_PROTOCOL)
 
     def nearest(self, version: int) -> int:
@@ -35,4 +37,15 @@ class Snapshots:
         return max((kept for kept in self._pickled if kept <= version), default=0)
 
     def restore(self, replay: Replay, version: int) -> None:
-        replay.go_on_from(pickle.loads(self._pickled[version]))
+        with _collector_paused():
+            replay.go_on_from(pickle.loads(self._pickled[version]))
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Copying makes many objects and no garbage, so collections would only double its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
