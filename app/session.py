@@ -140,7 +140,7 @@ class Session:
         )
 
     def audit(self, *, duels: bool = False) -> dict[str, Any]:
-        """With `duels`, each match also says who killed whom how often."""
+        """The match report. With `duels`, each match also says who killed whom how often."""
         self._existing_head()
         return retrying(lambda: audit(self._store, self._registry, self.name, duels))
 
@@ -153,7 +153,7 @@ class Session:
         return whatif(self._store, self._registry, self.name, self._existing_head(), system, settings or {})
 
     def export(self, path: str | os.PathLike[str], *, table: str | None = None) -> dict[str, Any]:
-        """By extension: `.jsonl` is the whole session, `.db` its views as tables, and `.csv` one `table`.
+        """Writes the whole session to a `.jsonl`, its views as tables to a `.db`, or one `table` to a `.csv`.
 
         A failure leaves any earlier file as it was.
         """

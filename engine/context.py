@@ -47,7 +47,7 @@ class Dice:
         self._random = Random(seed)
 
     def fraction(self) -> float:
-        """From 0 up to, but not including, 1."""
+        """A number from 0 up to, but not including, 1."""
         return self._random.random()
 
     def below(self, limit: int) -> int:

@@ -78,19 +78,19 @@ def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None 
 
 
 def _fire_timers(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None) -> None:
-    timers, state = draft.registry.timers, draft.state
+    state = draft.state
     found_nothing: set[tuple[int, int]] = set()
     for _ in range(MAX_DECISIONS_IN_A_ROW):
         deadlines = [
             (due_ms, index)
-            for index, (_, timer) in enumerate(timers)
+            for index, (_, timer) in enumerate(draft.registry.timers)
             if (due_ms := timer.due(state)) is not None and (due_ms, index) not in found_nothing
         ]
         due_ms, index = min(deadlines, default=(at_ms + 1, 0))
         if due_ms > at_ms:
             draft.first_deadline = state.version, 0 if found_nothing else due_ms
             return
-        system, timer = timers[index]
+        system, timer = draft.registry.timers[index]
         if outcomes := _outcomes(draft, system, timer.fire, max(due_ms, draft.last_ms)):
             _fold(draft, outcomes)
             found_nothing.clear()

@@ -77,7 +77,7 @@ def export_lines(store: Store, session: str) -> Iterator[bytes]:
 
 
 def read_header(line: str, name: str) -> Header | None:
-    """None if `line` does not open an export."""
+    """The header in `line`, or None if that does not open an export."""
     try:
         opening = msgspec.json.decode(line, type=_Opening)
     except (msgspec.DecodeError, RecursionError):

@@ -106,7 +106,7 @@ class Registry:
         raise Refusal("invalid_event", f"The event {type(event).__name__} cannot be stored: {problem}.")
 
     def read_command(self, sent: object) -> Command:
-        """From JSON text, a mapping or a typed command, with every field checked."""
+        """The command in JSON text, a mapping or a typed command, with every field checked."""
         try:
             text = _as_json(sent)
             try:
@@ -206,10 +206,8 @@ def typed_view_of(projection: Projection, options: Mapping[str, Any]) -> Any:
     """A view's options are the parameters of its `view` method, checked against their annotations."""
     if not options:
         return projection.view()
-    names, types = (
-        list(signature(projection.view).parameters),
-        get_type_hints(projection.view, include_extras=True),
-    )
+    names = list(signature(projection.view).parameters)
+    types = get_type_hints(projection.view, include_extras=True)
     checked = {}
     for name, value in options.items():
         if name not in names:

@@ -27,26 +27,22 @@ class Replay:
         self._unsaved_texts: dict[str, PersonalRow] = {}
         self._last_saved_texts: dict[str, PersonalRow] = {}
         self._erased_texts: dict[str, str] = {}
-        self.state = State([Bookkeeping, *projections], self._look_up)
+        self.state = State([Bookkeeping, *projections], self.look_up)
         self.head = Head()
         """The last head that it caught up with."""
-
-    def go_on_from(self, state: State) -> None:
-        self.state = state
-        state.look_up = self._look_up
 
     def catch_up(self, head: Head) -> None:
         self.advance(head.version)
         self.head = head
 
     def advance(self, until: int) -> None:
-        state, folds = self.state, self.state.folds
-        types = list(map(tag_of, folds)) if until > state.version else []
+        state = self.state
+        types = list(map(tag_of, state.folds)) if until > state.version else []
         for versions, bodies in self.store.bodies(self.session, state.version, until, types):
             for version, event in zip(versions, self._read(versions, bodies), strict=True):
                 state.version = version
                 state.now_ms = event.at_ms
-                for fold in folds.get(type(event), ()):
+                for fold in state.folds.get(type(event), ()):
                     fold(event)
         state.version = until
 
@@ -66,7 +62,7 @@ class Replay:
         for fold in state.folds.get(type(event), ()):
             fold(event)
 
-    def _look_up(self, digest: str) -> str | None:
+    def look_up(self, digest: str) -> str | None:
         row = self._unsaved_texts.get(digest) or self._last_saved_texts.get(digest)
         row = row or self.store.personal(self.session, digest)
         return row.text if row else self._erased_texts.get(digest)

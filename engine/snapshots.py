@@ -12,13 +12,10 @@ MAX_SNAPSHOTS = 50
 
 
 class Snapshots:
-    """Each is a whole copy that shares nothing with a live state, so projections need not know of them."""
+    """A snapshot is a whole copy that shares nothing with a live state, so no projection must know of it."""
 
     def __init__(self) -> None:
         self._pickled: dict[int, bytes] = {}
-
-    def clear(self) -> None:
-        self._pickled.clear()
 
     def take_until(self, replay: Replay, until: int) -> None:
         """Advances the replay through the versions at which a snapshot is due."""
@@ -29,7 +26,10 @@ class Snapshots:
             replay.advance(version)
             self._pickled = {kept: state for kept, state in self._pickled.items() if kept % spacing == 0}
             # A mod's projection that cannot be pickled only makes seeking slow.
-            with _collector_paused(), suppress(pickle.PicklingError, AttributeError, TypeError, RecursionError):
+            with (
+                _collector_paused(),
+                suppress(pickle.PicklingError, AttributeError, TypeError, RecursionError),
+            ):
                 self._pickled[version] = pickle.dumps(replay.state, pickle.HIGHEST_PROTOCOL)
 
     def nearest(self, version: int) -> int:
@@ -37,8 +37,11 @@ class Snapshots:
         return max((kept for kept in self._pickled if kept <= version), default=0)
 
     def restore(self, replay: Replay, version: int) -> None:
-        with _collector_paused():
-            replay.go_on_from(pickle.loads(self._pickled[version]))
+        """Gives a new replay the state of the snapshot at `version`, if there is one."""
+        if pickled := self._pickled.get(version):
+            with _collector_paused():
+                replay.state = pickle.loads(pickled)
+            replay.state.look_up = replay.look_up
 
 
 @contextmanager

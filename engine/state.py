@@ -16,7 +16,6 @@ _Projection = TypeVar("_Projection", bound="Projection")
 
 def handles(*kinds: type[Event]) -> Callable[[_Handler], _Handler]:
     """Marks a projection's method as its fold for these event types."""
-
     if not kinds or not all(isinstance(kind, type) and issubclass(kind, Event) for kind in kinds):
         raise TypeError("handles needs the classes of events, as in @handles(PlayerKilled)")
 
@@ -28,10 +27,7 @@ def handles(*kinds: type[Event]) -> Callable[[_Handler], _Handler]:
 
 
 class Projection:
-    """Folds events in place. It never refuses, never writes and reads no clock.
-
-    It changes only itself. The projections that it reads are those it takes from `state` in `__init__`.
-    """
+    """A projection folds events in place, and changes only itself. It never refuses and reads no clock."""
 
     name: ClassVar[str | None] = None
     """The view's name, or None for a projection that only serves others."""
@@ -95,8 +91,7 @@ class State:
         """The text behind a reference, or None if the log does not hold it."""
         return None if personal is None else self.look_up(personal.digest)
 
-
-def take_apart(state: State) -> None:
-    """Frees a state at once. Left to the cycle collector, dropped states make for long pauses."""
-    for projection in state.projections.values():
-        vars(projection).clear()
+    def take_apart(self) -> None:
+        """Frees the state at once. Left to the cycle collector, dropped states make for long pauses."""
+        for projection in self.projections.values():
+            vars(projection).clear()

@@ -70,9 +70,8 @@ class Writer:
         self._registry = registry
         self._session = session
         self._seed = seed
-        self._kept = KeptReplay(
-            store, session, partial(Draft, store, registry, session, registry.projections, seed)
-        )
+        make = partial(Draft, store, registry, session, registry.projections, seed=seed)
+        self._kept = KeptReplay(store, session, make)
         self._accepted_version = 0
         self._accepted_ms = 0
         self.written: dict[int, tuple[Event, str]] = {}
@@ -86,18 +85,15 @@ class Writer:
         """Decides the commands in one commit. Those without a time take theirs from `unix_ms`, if given."""
         only_shows = all(isinstance(command, Show) for command in commands)
         if not only_shows and not self._store.exists():
-            results = self._rehearse(commands, unix_ms)
+            # Decided in memory first, so that refusals do not leave an empty file behind.
+            with closing(Store(None)) as scratch:
+                results = Writer(scratch, self._registry, self._session, self._seed).commit(commands, unix_ms)
             if not any(isinstance(result, Accepted) for result in results):
                 return results
         return retrying(lambda: self.commit(commands, unix_ms, writes=not only_shows))
 
-    def _rehearse(self, commands: Sequence[Command], unix_ms: int | None) -> list[Result]:
-        """Decides in memory, so that refusals do not leave an empty file behind."""
-        with closing(Store(None)) as scratch:
-            return Writer(scratch, self._registry, self._session, self._seed).commit(commands, unix_ms)
-
     def commit(self, commands: Sequence[Command], unix_ms: int | None, writes: bool = True) -> list[Result]:
-        """One attempt at what `submit` does."""
+        """Makes one attempt at what `submit` does."""
         with self._kept.transaction(writes=writes) as draft:
             self.written = {}
             self._accepted_version = draft.head.version
@@ -135,14 +131,10 @@ class Writer:
         return accepted
 
     def _time_of(self, command: Command, unix_ms: int | None) -> int:
-        at_ms = command.at_ms
-        if (
-            at_ms is None
-            and unix_ms is not None
-            and (opened_ms := self.state[Bookkeeping].opened_unix_ms) is not None
-        ):
-            at_ms = unix_ms - opened_ms
-        return max(at_ms or 0, self._accepted_ms)
+        if command.at_ms is not None or unix_ms is None:
+            return max(command.at_ms or 0, self._accepted_ms)
+        opened_ms = self.state[Bookkeeping].opened_unix_ms
+        return max(0 if opened_ms is None else unix_ms - opened_ms, self._accepted_ms)
 
     def _draft_for(self, at_ms: int) -> Draft:
         """A draft in which no timer has fired later than `at_ms`."""

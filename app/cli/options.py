@@ -61,7 +61,7 @@ def db_location() -> str:
 
 
 def db_path() -> str:
-    """For messages: a URL comes without its password."""
+    """The log's location for messages, so a URL comes without its password."""
     return printable(db_location())
 
 

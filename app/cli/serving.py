@@ -2,16 +2,13 @@
 
 import json
 import os
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import click
 
-from matchlog.cli.options import COUNT, db_location, db_option, json_option
+from matchlog.cli.options import COUNT, current_log, db_location, db_option, json_option
 from matchlog.cli.output import complain, say
-from matchlog.engine.errors import no_such_session
-from matchlog.engine.registry import Registry
-from matchlog.engine.store import Store
-from matchlog.systems import BUILT_IN, installed_systems
+from matchlog.log import parts_of
 
 _TRIES_WHEN_ONCE = 5
 
@@ -37,15 +34,13 @@ def serve(port: int, host: str, origins: tuple[str, ...], hosts: tuple[str, ...]
     from matchlog.web.server import Server
 
     token = os.environ.get("MATCHLOG_TOKEN", "").strip() or None
-    with closing(Store(db_location())) as store:
-        name = store.name
-    server = Server(
-        db_location(), Registry(BUILT_IN, installed_systems()), (host, port), token, hosts, origins
-    )
+    store, registry = parts_of(current_log())
+    store.close()
+    server = Server(db_location(), registry, (host, port), token, hosts=hosts, origins=origins)
     if as_json:
         click.echo(json.dumps({"url": server.url, "writable": token is not None}))
     else:
-        say(f"Serving {name} at {server.url}{'' if token else ', read-only'}. Ctrl+C stops it.")
+        say(f"Serving {store.name} at {server.url}{'' if token else ', read-only'}. Ctrl+C stops it.")
     if server.is_public:
         complain("Anyone who can reach this address can read every session, with names and accounts.")
     with suppress(KeyboardInterrupt):
@@ -78,11 +73,10 @@ def webhook(
     """
     from matchlog.web.webhooks import Webhook
 
-    registry = Registry(BUILT_IN, installed_systems())
+    store, registry = parts_of(current_log())
     registry.check_event_types(types)
-    with closing(Store(db_location())) as store, suppress(KeyboardInterrupt):
-        if not store.head(session).version:
-            raise no_such_session(session)
+    with suppress(KeyboardInterrupt):
+        store.existing_head(session)
         hook = Webhook(store, registry, session, url, types)
         start = hook.start(after)
         complain(f"Sending {session} to {hook.host}, after event {start}.")

@@ -71,12 +71,11 @@ class Eraser:
         return sum(self.honour(name, [session]) for name in copies) > 0
 
     def _report(self, person: Person) -> dict[str, Any]:
-        listed, namesakes, unread, spellings = [], [], [], person.spellings
+        listed, namesakes, unread = [], [], []
+        spellings = person.spellings
         for session in sessions_with(self._store, spellings, person.players):
-            texts, players = (
-                stored_texts(self._store, self._registry, session),
-                person.players.get(session, set()),
-            )
+            texts = stored_texts(self._store, self._registry, session)
+            players = person.players.get(session, set())
             if count := len(belonging_to(texts, players, spellings)):
                 listed.append(
                     {"session": session, "players": [f"#{n}" for n in sorted(players)], "texts": count}
@@ -100,29 +99,27 @@ class Eraser:
         }
 
     def _apply(self, report: dict[str, Any], person: Person, rename: bool) -> None:
-        store, spellings = self._store, person.spellings
+        spellings = person.spellings
         for listed in report["sessions"]:
             session = listed["session"]
-            texts, players = (
-                stored_texts(self._store, self._registry, session),
-                person.players.get(session, set()),
-            )
+            texts = stored_texts(self._store, self._registry, session)
+            players = person.players.get(session, set())
             # They may have taken another name since the search.
             now = spellings | identity_of(texts, players)
             listed["texts"] = self._remove(session, belonging_to(texts, players, now), players, now)
         for listed in report["sessions"]:
             self.spread(listed["session"], but=person.players)
         for named in report["named_sessions"] if rename else ():
-            named["renamed"] = store.unused_name(_as_words(spellings).sub("erased", named["session"]))
-            store.rename(named["session"], named["renamed"])
+            named["renamed"] = self._store.unused_name(_as_words(spellings).sub("erased", named["session"]))
+            self._store.rename(named["session"], named["renamed"])
 
     def _remove(self, session: str, texts: list[Text], players: set[int], spellings: set[str]) -> int:
         store = self._store
         store.delete_personal(session, [text.digest for text in texts])
         self._blank_receipts(session, {text.version for text in texts}, players, spellings)
-        recorded, first = erased_digests(store, session), min(players, default=None)
+        recorded = erased_digests(store, session)
         owners = {
-            text.digest: text.owner if text.owner in players else first
+            text.digest: text.owner if text.owner in players else min(players, default=None)
             for text in texts
             if text.digest not in recorded
         }
@@ -139,7 +136,8 @@ class Eraser:
         self, session: str, versions: set[int], players: set[int], spellings: set[str]
     ) -> None:
         """A caller's id may hold an account, and a guess at one can be tried against a command's digest."""
-        store, receipts = self._store, list(self._store.receipts(session))
+        store = self._store
+        receipts = list(store.receipts(session))
         if receipts and players:
             # Any such number may be the player's, in an event of any type; one too many does no harm.
             number = re.compile(rb'[:,\["](?:%s)[,\]}"]' % b"|".join(b"%d" % player for player in players))

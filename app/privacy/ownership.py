@@ -34,7 +34,7 @@ class Text(NamedTuple):
 
 
 def spelling(text: str) -> str:
-    """The same for every way to write an account or a name."""
+    """The one form that all ways to write an account or a name share."""
     return plain_name(canonical(text.strip()))
 
 
@@ -54,7 +54,7 @@ def repeats(text: str, spellings: Collection[str], *, as_speaker: bool = True) -
 def texts_in(
     rows: Iterable[EventRow], session: str, registry: Registry, look_up: Callable[[Personal], str | None]
 ) -> Iterator[Text]:
-    """Each text once, with the event that brought it. A mod's event about one player alone is theirs."""
+    """The rows' texts, each once, with its event. A mod's event about one player alone is theirs."""
     seen: set[str] = set()
     counts = Counter[tuple[int, str]]()
     for row in rows:
@@ -75,14 +75,8 @@ def texts_in(
             if event and event.line is not None:
                 place = (event.line, row.type, counts[event.line, row.type])
                 counts[event.line, row.type] += 1
-            yield Text(
-                digest,
-                look_up(Personal(digest)),
-                row.version,
-                place,
-                owner,
-                roles.get(digest, "other" if event else "unknown"),
-            )
+            role = roles.get(digest, "other" if event else "unknown")
+            yield Text(digest, look_up(Personal(digest)), row.version, place=place, owner=owner, role=role)
 
 
 def stored_texts(store: Store, registry: Registry, session: str) -> list[Text]:

@@ -61,7 +61,7 @@ def find_person(store: Store, registry: Registry, typed: str, session: str | Non
 
 
 def sessions_with(store: Store, spellings: set[str], known: Collection[str] = ()) -> list[str]:
-    """Those that hold one of the spellings, and those `known` already, oldest first."""
+    """The sessions that hold one of the spellings, and those `known` already, oldest first."""
     return [
         session
         for session in store.heads()
@@ -86,7 +86,7 @@ def _with_account(account: str, known: _Identities) -> _Players:
 
 
 def _called(typed: str, known: _Identities) -> _Players:
-    """Those with the account, else those with the name in any letter case and colours.
+    """The players with the account, else those with the name in any letter case and colours.
 
     Where the looser match would take in several accounts, the exact name decides.
     """

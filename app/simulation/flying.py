@@ -89,5 +89,5 @@ def _fly(server: Server, bot: str, orders: dict[str, Any]) -> str:
 
 
 def _distance(start: tuple[int, int, int], end: tuple[int, int, int]) -> int:
-    """In whole numbers, which are the same on every machine."""
+    """The distance in whole numbers, which are the same on every machine."""
     return isqrt(sum((a - b) ** 2 for a, b in zip(start, end, strict=True)))

@@ -9,13 +9,9 @@ from matchlog.log import Log
 from matchlog.systems import BUILT_IN
 
 
-def memory_parts(systems: Iterable[System], seed: int | str) -> tuple[Store, Registry]:
-    return Store(None, str(seed)), Registry(BUILT_IN, list(systems))
-
-
 def memory_log(systems: Iterable[System] = (), seed: int | str = 0) -> Log:
-    """Its salts and its sessions' seeds come from `seed`, so the same commands give the same head hash."""
-    return Log(*memory_parts(systems, seed))
+    """A log whose salts and seeds come from `seed`, so that the same commands give the same head hash."""
+    return Log(Store(None, str(seed)), Registry(BUILT_IN, list(systems)))
 
 
 class ManualClock:

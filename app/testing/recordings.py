@@ -2,15 +2,15 @@
 
 import os
 from collections.abc import Iterable
-from contextlib import closing
 from weakref import finalize
 
 from matchlog.engine.redeciding import blank_draft, feed_inputs
+from matchlog.engine.store import Store
 from matchlog.engine.system import System
-from matchlog.log import Log
+from matchlog.log import parts_of
 from matchlog.session import Session
 from matchlog.testing.differences import differences
-from matchlog.testing.logs import memory_log, memory_parts
+from matchlog.testing.logs import memory_log
 
 __tracebackhide__ = True
 
@@ -22,21 +22,17 @@ def assert_same_outcomes(export: str | os.PathLike[str], systems: Iterable[Syste
     if difference:
         then, now = difference["recorded"], difference["decided"]
         fields = differences(then, now, then["type"]) if then and now and then["type"] == now["type"] else ()
-        lines = [
-            f"Event {difference['version']} of {export} differs.",
-            *fields,
-            f"Recorded: {then}",
-            f"Decided:  {now}",
-        ]
-        raise AssertionError("\n".join(lines))
+        heading = f"Event {difference['version']} of {export} differs."
+        raise AssertionError("\n".join([heading, *fields, f"Recorded: {then}", f"Decided:  {now}"]))
 
 
 def decide_again(export: str | os.PathLike[str], systems: Iterable[System] = ()) -> Session:
     """The recorded inputs with the outcomes of today's rules, in memory: a bug's session after its fix."""
-    source, registry = memory_parts(systems, 0)
-    target, _ = memory_parts((), 1)
-    with closing(source), target.writing():
-        name = Log(source, registry).import_file(export)["session"]
+    log = memory_log(systems)
+    source, registry = parts_of(log)
+    target = Store(None, "1")
+    with log, target.writing():
+        name = log.import_file(export)["session"]
         draft = blank_draft(source, target, registry, name)
         for _ in feed_inputs(source, source.head(name), draft):
             draft.save(draft.state.version)

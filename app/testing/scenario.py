@@ -11,9 +11,10 @@ from matchlog.engine.errors import Refusal
 from matchlog.engine.events.base import Event
 from matchlog.engine.state import plain_data
 from matchlog.engine.system import Command, Show, System
+from matchlog.log import parts_of
 from matchlog.session import Reply, Sendable, Session
 from matchlog.testing.differences import Expected, differences, event_differences
-from matchlog.testing.logs import ManualClock, memory_parts
+from matchlog.testing.logs import ManualClock, memory_log
 
 # pytest leaves this module's frames out of a failure, so that it points at the test's own line.
 __tracebackhide__ = True
@@ -25,7 +26,7 @@ class Scenario:
     def __init__(
         self, systems: Iterable[System] = (), *, seed: int | str = 0, clock: ManualClock | None = None
     ) -> None:
-        self._store, self._registry = memory_parts(systems, seed)
+        self._store, self._registry = parts_of(memory_log(systems, seed))
         self.session = Session(self._store, self._registry, "scenario", None)
         finalize(self.session, self._store.close)
         self.clock = clock or ManualClock()
@@ -56,7 +57,7 @@ class Scenario:
 
     @property
     def events(self) -> list[dict[str, Any]]:
-        """Those of the last `when`, which must have been accepted."""
+        """The events of the last `when`, which must have been accepted."""
         if isinstance(reply := self._reply(), Refusal):
             raise AssertionError(f"The command was refused ({reply.code}): {reply.message}")
         return reply.events or []
@@ -76,7 +77,7 @@ class Scenario:
         return self
 
     def view(self, name: str, **options: Any) -> Any:
-        """At the clock's time."""
+        """The view at the clock's time."""
         return self.session.send(Show(name, options, at_ms=self.clock.now_ms)).view
 
     def then_view(self, name: str, expected: Any, **options: Any) -> Self:

@@ -8,6 +8,7 @@ from concurrent.futures import Future
 from typing import Any, NamedTuple
 
 from matchlog.engine.events.balancer import Move, MoveFailed
+from matchlog.engine.words import counted
 from matchlog.games.adapter import Console, MoveRefused, Seat
 from matchlog.projections.balancer.orders import Orders
 from matchlog.watching.line_source import Note
@@ -79,7 +80,8 @@ class Acting:
         if self.remote.failure:
             raise self.remote.failure
         if self._running and self._running[0].done():
-            (future, then, otherwise), self._running = self._running, None
+            future, then, otherwise = self._running
+            self._running = None
             if future.exception():
                 otherwise()
             else:
@@ -93,7 +95,8 @@ class Acting:
             self._send_next()
 
     def _queue(self, lines: deque[_Line], message: str, account: str | None, keeps_s: float) -> None:
-        member, now = self._recording.out.roster.find(account) if account else None, time.monotonic()
+        member = self._recording.out.roster.find(account) if account else None
+        now = time.monotonic()
         width = self.remote.kind.max_chars - (_NAME_CHARS if member and not self._whispers else 0)
         for line in message.split("\n") if member or not account else ():
             for part in textwrap.wrap(line, width):
@@ -186,5 +189,5 @@ class Acting:
             recording.add_facts(
                 lambda out: correct(recording.reader, differences(recording.reader, seats, before))
             )
-            count = f"{len(found)} player{'' if len(found) == 1 else 's'}"
+            count = counted(len(found), "player")
             self._note(f"The server's list differs from its log for {count}, so the roster follows the list.")

@@ -39,7 +39,7 @@ class _Open:
         return os.fstat(self._handle.fileno())
 
     def read(self) -> list[str] | None:
-        """None at the end. A size alone would miss a file that was emptied and has grown again."""
+        """The new lines, or None at the end. A size alone would miss a file that was emptied and refilled."""
         self._handle.seek(self._offset - len(self._last_bytes))
         data = self._handle.read(BLOCK_BYTES)
         if not data.startswith(self._last_bytes):
@@ -60,7 +60,7 @@ def _continues(path: Path, known: Position) -> bool:
 
 
 def _files_in(folder: Path) -> list[tuple[Path, os.stat_result]]:
-    """Oldest first."""
+    """The folder's files, oldest first."""
     found = []
     for path in folder.iterdir():
         with suppress(OSError):
@@ -263,6 +263,6 @@ class Folder(Files):
 
 
 def _identity(path: Path) -> int:
-    """It survives a new name, which UT99 gives each log when it is finished."""
+    """A file's identity survives a new name, which UT99 gives each log when it is finished."""
     with path.open("rb") as file:
         return crc32(b"%d %s" % (os.fstat(file.fileno()).st_ino, file.readline(64)))

@@ -74,6 +74,6 @@ class Splitter:
 
 
 def whole_lines(data: bytes) -> list[str]:
-    """Of a datagram or a post, which ends its last line."""
+    """The lines of a datagram or a post, which ends its last line."""
     text = data.decode(errors="backslashreplace").replace("\r", "")
     return text.removesuffix("\n").split("\n") if text else []

@@ -4,15 +4,8 @@ from functools import partial
 
 from msgspec.structs import force_setattr
 
-from matchlog.commands.balancer.chat import chat_requests
-from matchlog.engine.deciding import (
-    inputs_from,
-    inputs_of,
-    pass_time,
-    record,
-    record_without_rules,
-    runs_rules,
-)
+from matchlog.commands.balancer.chat import ConfigureBalancer, chat_requests
+from matchlog.engine import deciding
 from matchlog.engine.draft import Draft
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.roster import ChatSent
@@ -42,12 +35,12 @@ class LiveRecorder(Recorder):
             self._leap()
         force_setattr(event, "at_ms", self.at_ms)
         force_setattr(event, "line", (line or self.line) if self.from_lines else None)
-        if not runs_rules(event, self.live):
+        if not deciding.runs_rules(event, self.live):
             self._fall_behind()
             draft.add(event)
             return
-        pass_time(draft, self.at_ms)
-        record(draft, event)
+        deciding.pass_time(draft, self.at_ms)
+        deciding.record(draft, event)
 
     def is_due(self, at_ms: int) -> bool:
         state = self.draft.state
@@ -72,11 +65,8 @@ class LiveRecorder(Recorder):
         if not setup.on:
             return {"virtual_mode": self._advises} if turn_on else {}
         is_ours = self._advises or self._watching.advising
-        return (
-            {"virtual_mode": self._advises}
-            if is_ours and setup.settings.virtual_mode != self._advises
-            else {}
-        )
+        is_wrong = setup.settings.virtual_mode != self._advises
+        return {"virtual_mode": self._advises} if is_ours and is_wrong else {}
 
     def _mark(self, settings: dict[str, bool]) -> None:
         draft = self.draft
@@ -85,12 +75,10 @@ class LiveRecorder(Recorder):
         if settings:
             # With no rules run on them, the settings hold before any timer can fire.
             self._fall_behind()
-            command = draft.registry.read_command(
-                {"type": "configure", "system": "balancer", "settings": settings}
-            )
-            for event in inputs_of(draft, command, at_ms):
-                record_without_rules(draft, event)
-        record(draft, CaughtUp(advising, at_ms=at_ms))
+            command = ConfigureBalancer("balancer", settings)
+            for event in deciding.inputs_of(draft, command, at_ms):
+                deciding.record_without_rules(draft, event)
+        deciding.record(draft, CaughtUp(advising, at_ms=at_ms))
 
     def _fall_behind(self) -> None:
         if self._watching.live:
@@ -105,9 +93,9 @@ class LiveRecorder(Recorder):
             self._mark({})
 
     def obey(self, chat: ChatSent, player: int) -> None:
-        if not runs_rules(chat, self.live):
+        if not deciding.runs_rules(chat, self.live):
             return
         requests = partial(chat_requests, member=self.roster.member(player), text=self.text(chat.text) or "")
-        for request in inputs_from(self.draft, "balancer", requests, chat.at_ms):
-            record(self.draft, request)
+        for request in deciding.inputs_from(self.draft, "balancer", requests, chat.at_ms):
+            deciding.record(self.draft, request)
         self.set_mode()

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import closing, suppress
+from itertools import count
 from queue import Empty, SimpleQueue
 from threading import Event, Thread
 from typing import Any, TypeVar
@@ -48,13 +49,16 @@ class Remote:
             self.failure = error
 
     def _keep_connected(self) -> None:
-        delay_s, count, dropped = FIRST_DELAY_S, 0, 0
+        delay_s = FIRST_DELAY_S
+        connections = count(1)
+        dropped = 0
         while not self._closed.is_set():
             began = time.monotonic()
             try:
                 with closing(self.kind(self._link)) as console:
                     self._drop_jobs()
-                    self.connection, count, dropped = count + 1, count + 1, 0
+                    self.connection = next(connections)
+                    dropped = 0
                     self._link.note(f"Connected to {self.name}.")
                     self._serve(console)
             except OSError as error:

@@ -84,7 +84,7 @@ class Pipe(LineSource):
 
 
 def logged_line(datagram: bytes, secret: bytes | None) -> bytes | None:
-    """None for a datagram that is no log line, or has not got the secret."""
+    """A datagram's log line, or None if it holds none or has not got the secret."""
     if secret is None:
         starts = [start for start in (_HEADER + b"R", _HEADER + b"log ") if datagram.startswith(start)]
     else:
@@ -125,7 +125,7 @@ class Datagrams(LineSource):
 
 
 class Heard(LineSource):
-    """From a console that carries the game's events."""
+    """Lines from a console that carries the game's events."""
 
     def __init__(self, name: str) -> None:
         self.name = name

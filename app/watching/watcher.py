@@ -82,7 +82,7 @@ class Watcher:
             )
 
     def _learn_erasures(self) -> None:
-        """Once, from the file in which the first new lines stand."""
+        """Learns who was erased, once, from the file in which the first new lines stand."""
         recording, feed = self.recording, self.feed
         is_first, self._has_read = not self._has_read, True
         if is_first and isinstance(feed, Files) and feed.path:

@@ -51,10 +51,8 @@ def failure(error: Exception) -> Response:
     headers: Mapping[str, str] | None = None
     if isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
-        code, message = (
-            error.detail.lower().replace(" ", "_"),
-            f"{error.detail}: /api/openapi.json lists the routes.",
-        )
+        code = error.detail.lower().replace(" ", "_")
+        message = f"{error.detail}: /api/openapi.json lists the routes."
     elif isinstance(error, MatchlogError):
         code, message = error.code, error.message
         status = _STATUS.get(code, 422 if isinstance(error, Refusal) else 503)

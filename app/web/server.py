@@ -14,7 +14,7 @@ from matchlog.web.routes import Api, application
 
 
 class Server(uvicorn.Server):
-    """It listens from when it is made, so that `url` can be told before it runs. Port 0 takes a free one."""
+    """The server listens once it is made, so `url` is known before it runs. Port 0 takes a free one."""
 
     def __init__(
         self,

@@ -9,7 +9,6 @@ from typing import TypeVar
 from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
-from matchlog.engine.snapshots import Snapshots
 from matchlog.engine.store import Store
 from matchlog.queries.feed import EventPages
 from matchlog.session import Session
@@ -27,7 +26,7 @@ class Opened:
         self.session = Session(store, registry, name, None)
         self.feed = EventPages(store, registry, name)
         make = partial(Replay, store, registry, name, registry.projections)
-        self.replay = KeptReplay(store, name, make, Snapshots())
+        self.replay = KeptReplay(store, name, make, seeks=True)
 
 
 class StoreThread:

@@ -123,7 +123,7 @@ def _host_of(url: str) -> str:
 
 
 def _retry_after_s(answer: HTTPError) -> float | None:
-    """As seconds or a date in the header, or as Discord puts it in the body. The longest counts."""
+    """The longest wait that is asked for, as seconds or a date in the header, or in a body from Discord."""
     header, waits = answer.headers.get("Retry-After", ""), [0.0]
     for read in (
         lambda: float(header),

@@ -66,7 +66,7 @@ class _TextLoader(Loader):
 
 
 class Connection:
-    """It fails at once if the server is away at the start, and later waits for the server to return."""
+    """A connection fails at once if the server is away at the start, and later waits for its return."""
 
     def __init__(self, url: str, name: str) -> None:
         self._name = name

@@ -71,7 +71,7 @@ class Sqlite:
     def append(self, session: str, batch: Batch) -> None:
         """Many rows to a statement cost a third less than `executemany`."""
         values = batch.types * 3
-        values[1::3], values[2::3], values[::3] = batch.bodies, batch.hashes, batch.types
+        values[::3], values[1::3], values[2::3] = batch.types, batch.bodies, batch.hashes
         done, total = 0, len(batch.types)
         for size in _ROWS_PER_INSERT:
             while total - done >= size:
@@ -137,7 +137,7 @@ class Sqlite:
                 self._run("DROP TABLE kept")
 
     def _empty_wal(self) -> bool:
-        """In short tries, since writers wait for as long as a checkpoint waits for readers."""
+        """Empties the WAL in short tries, since writers wait as long as a checkpoint waits for readers."""
         deadline = time.monotonic() + SCRUB_TIMEOUT_S
         self._run("PRAGMA busy_timeout = 250")
         try:

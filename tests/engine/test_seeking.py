@@ -29,11 +29,10 @@ def assert_seeks_equal_replays(db, versions, mods=()):
         for version in sorted(versions):
             replay.advance(version)
             expected[version] = views(replay.state)
-        taken = snapshots.Snapshots()
-        kept = KeptReplay(store, "s", lambda: Replay(store, registry, "s", registry.projections), taken)
+        kept = KeptReplay(store, "s", lambda: Replay(store, registry, "s", registry.projections), seeks=True)
         for version in versions:
             assert views(kept.at(version, store.head("s")).state) == expected[version]
-        return len(set(map(taken.nearest, range(store.head("s").version + 1))) - {0})
+        return len(set(map(kept._snapshots.nearest, range(store.head("s").version + 1))) - {0})
 
 
 def test_any_order_of_seeks_gives_what_a_replay_gives(cli, db, monkeypatch):
