@@ -17,6 +17,7 @@ from matchlog.engine.kept import KeptReplay
 from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry, view_of
 from matchlog.engine.replay import Replay, replayed, time_of, version_at
+from matchlog.engine.state import Json, plain_data
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
@@ -142,7 +143,8 @@ class Session:
     def audit(self, *, duels: bool = False) -> dict[str, Any]:
         """The match report. With `duels`, each match also says who killed whom how often."""
         self._existing_head()
-        return retrying(lambda: audit(self._store, self._registry, self.name, duels))
+        report: Json = plain_data(retrying(lambda: audit(self._store, self._registry, self.name, duels)))
+        return report
 
     def check(self) -> dict[str, Any]:
         """Decides the inputs again under today's rules, and finds the first outcome that differs."""

@@ -8,7 +8,7 @@ from msgspec import Meta
 from matchlog.commands.fields import Account, Label, Points
 from matchlog.commands.roster import known_player
 from matchlog.engine.context import Context
-from matchlog.engine.display import Sentence
+from matchlog.engine.display import Display, Sentence
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
@@ -34,6 +34,7 @@ from matchlog.engine.events.play import (
 )
 from matchlog.engine.system import Command, System
 from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.layout import matches_layout, scoreboard_layout
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.team_score import sides_of
@@ -233,5 +234,9 @@ SYSTEM = System(
     EVENTS + PLAY_EVENTS,
     [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
     [Scoreboard, Matches],
+    displays=[
+        Display(Scoreboard, "Scoreboard", layout=scoreboard_layout),
+        Display(Matches, "Matches", layout=matches_layout),
+    ],
     sentences=SENTENCES,
 )

@@ -12,7 +12,7 @@ from msgspec.structs import asdict
 from matchlog.engine.events.base import Event
 from matchlog.engine.state import Json, Projection, State
 
-Tone = Literal["plain", "strong", "soft", "good", "warning", "bad"]
+Tone = Literal["plain", "heading", "strong", "soft", "good", "warning", "bad"]
 
 
 class Text(Struct, frozen=True, tag="text"):
@@ -20,6 +20,15 @@ class Text(Struct, frozen=True, tag="text"):
 
     text: str
     tone: Tone = "plain"
+    label: str | None = None
+    """What a line is about, such as `Result`."""
+
+
+class Banner(Struct, frozen=True):
+    """The sides that face each other, by their keys. It repeats what a line says, so a medium may omit it."""
+
+    names: Mapping[str, str]
+    points: Mapping[str, int] = {}
 
 
 class Picture(Struct, frozen=True, tag="picture"):
@@ -62,9 +71,11 @@ class Table:
     """What to say in place of a table with no rows."""
     side: Callable[[Any], str | None] | None = None
     """The team of a row, which gives the row its colour."""
+    brief_rows: Sequence[Any] | None = None
+    """Fewer rows, for where there is little room."""
 
 
-Block = Text | Picture | Table
+Block = Text | Banner | Picture | Table
 
 
 @dataclass(frozen=True)
@@ -87,7 +98,10 @@ class Display:
     def blocks(self, view: Any) -> Iterable[Block]:
         if self.layout:
             return self.layout(view)
-        return [Table(name, list(rows(view))) for name, rows in self.tables.items()]
+        has_one = len(self.tables) == 1
+        return [
+            Table(self.title if has_one else name, list(rows(view))) for name, rows in self.tables.items()
+        ]
 
 
 @dataclass(frozen=True)
@@ -119,12 +133,18 @@ def by_account(rows: Mapping[str, Struct], *left_out: str) -> list[Json]:
 
 
 def columns_of(
-    row: type, *, first: Sequence[str] = (), last: Sequence[str] = (), without: Collection[str] = ()
+    row: type,
+    *,
+    first: Sequence[str | Column] = (),
+    last: Sequence[str | Column] = (),
+    without: Collection[str] = (),
+    details: Collection[str] = (),
 ) -> list[Column]:
     """The columns that a row's Struct declares, in the order of its fields but for those named."""
     declared = _declared_columns(row)
+    declared = declared | {name: replace(declared[name], detail=True) for name in details}
     between = [name for name in declared if name not in (*first, *last, *without)]
-    return [declared[name] for name in (*first, *between, *last)]
+    return [declared[each] if isinstance(each, str) else each for each in (*first, *between, *last)]
 
 
 @cache

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from msgspec import Struct
 
-from matchlog.engine.display import Block, Column, Display, Table, Text, flag
+from matchlog.engine.display import Block, Column, Display, Table, Text, columns_of, flag
 from matchlog.engine.events.base import Personal
 from matchlog.engine.events.roster import (
     PlayerIdentified,
@@ -180,8 +180,9 @@ def _row(member: Member) -> MemberRow:
 
 def _layout(view: RosterView) -> Iterator[Block]:
     yield Text(f"{len(view.players)} present{f', {len(view.left)} left' if view.left else ''}", "strong")
-    yield Table("Present", view.players)
-    yield Table("Left", view.left)
+    columns = columns_of(MemberRow, last=("account", "bot"))
+    yield Table("Present", view.players, columns)
+    yield Table("Left", view.left, columns)
 
 
 DISPLAY = Display(

@@ -7,15 +7,17 @@ from difflib import get_close_matches
 from pathlib import Path
 
 import click
+import msgspec
 
 from matchlog.cli.audit_report import print_audit
 from matchlog.cli.importing import import_with_progress, is_there
 from matchlog.cli.options import current_log, db_option, db_path, json_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.stores.locations import no_log
+from matchlog.engine.words import counted
 from matchlog.log import Log, open_log
+from matchlog.queries.audit import Audit
 from matchlog.reports.exporting import EXTENSIONS
 from matchlog.reports.page import report_page
 from matchlog.reports.safe_writing import write_file
@@ -55,22 +57,22 @@ def audit(target: str, number: int | None, html: Path | None, strict: bool, as_j
         raise MatchlogError(
             "unknown_session", f"{target} is neither a file nor a session in {db_path()}{hint}"
         )
-    report = log.session(target).audit(duels=html is not None)
+    report = msgspec.convert(log.session(target).audit(duels=html is not None), Audit)
     if number is not None:
-        if number > len(report["matches"]):
+        if number > len(report.matches):
             raise MatchlogError(
-                "unknown_match", f"There is no match {number}: the session has {len(report['matches'])}."
+                "unknown_match", f"There is no match {number}: the session has {len(report.matches)}."
             )
-        report["matches"] = report["matches"][number - 1 : number]
+        report.matches = report.matches[number - 1 : number]
     if html:
         write_file(html, report_page(report).encode(), ".html", ".htm")
     if as_json:
         print_json(report)
     elif html:
-        say(f"{html}: {counted(len(report['matches']), 'match')} of session {target}, head {report['head']}")
+        say(f"{html}: {counted(len(report.matches), 'match')} of session {target}, head {report.head}")
     else:
         print_audit(report)
-    if strict and (report["findings"] or any(match["findings"] for match in report["matches"])):
+    if strict and (report.findings or any(match.findings for match in report.matches)):
         sys.exit(1)
 
 

@@ -7,7 +7,7 @@ import click
 
 from matchlog.cli.options import current_log, db_option, db_path, json_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.display.formats import counted
+from matchlog.engine.words import counted
 from matchlog.log import Log
 from matchlog.privacy.erasing import not_scrubbed
 

@@ -16,7 +16,8 @@ from matchlog.log import Log, parts_of
 
 if TYPE_CHECKING:
     from matchlog.importing.server_logs import Reading
-from matchlog.display.formats import counted, safe
+from matchlog.display.formats import safe
+from matchlog.engine.words import counted
 
 
 @click.command("import")

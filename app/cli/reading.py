@@ -12,10 +12,10 @@ from matchlog.cli.event_lines import EventLines
 from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
 from matchlog.cli.output import print_json, say, stream_json
 from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
-from matchlog.display.formats import counted
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.registry import view_of
 from matchlog.engine.replay import replayed
+from matchlog.engine.words import counted
 from matchlog.log import Log, parts_of
 from matchlog.projections.matches.report import Matches
 from matchlog.queries.careers import is_called

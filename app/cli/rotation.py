@@ -1,6 +1,6 @@
 """`matchlog rotation`: short commands for a host, over the same JSON commands."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 import click
@@ -8,10 +8,11 @@ import msgspec
 
 from matchlog.cli.options import current_log, db_option, json_option, set_option
 from matchlog.cli.output import complain, print_json, say
-from matchlog.cli.rotation_views import announce
 from matchlog.cli.views import print_view
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json
+from matchlog.engine.words import counted
+from matchlog.projections.rotation.fights import Result
 from matchlog.projections.rotation.view import RotationView
 from matchlog.session import Session
 
@@ -56,13 +57,41 @@ def _send(session: Session, commands: Sequence[Json], as_json: bool) -> None:
         why = {"code": refusals[0].code, "message": refusals[0].message} if refusals else {}
         print_json({"ok": not refusals, **why, "version": session.version, "events": events})
     elif events:
-        announce(events, _view(session))
+        _announce(events, _view(session))
     elif not refusals:
         say("That is already so.")
     for refusal in refusals:
         complain(refusal.message)
     if refusals:
         raise click.exceptions.Exit(1)
+
+
+def _announce(events: Iterable[Json], view: RotationView) -> None:
+    """What a host would call out."""
+    for event in events:
+        row = view.standings.get(event.get("player", ""))
+        name = row.name if row else event.get("player")
+        match event["type"]:
+            case "rotation_configured":
+                size = event["settings"]["size"]
+                say(f"The ring is open, for fights of {size} against {size}.")
+            case "player_joined" | "player_sat_in":
+                say(f"{name} is in line.")
+            case "player_left":
+                say(f"{name} left.")
+            case "player_sat_out":
+                say(f"{name} sits out.")
+            case "fight_seated":
+                say(view.fight_in_words())
+            case "fight_settled":
+                sides = [view.side_in_words(side) for side in view.last_fight or ()]
+                say(f"Fight {event['fight']}: {msgspec.convert(event, Result).in_words(sides)}.")
+            case "fight_voided":
+                say(f"Fight {event['fight']} is void.")
+            case "fight_corrected":
+                later = len(event["changes"]) - 1
+                also = f", and the points of {counted(later, 'later fight')} with it" if later else ""
+                say(f"Fight {event['fight']} is corrected{also}.")
 
 
 def _account(view: RotationView, typed: str) -> str:

@@ -8,8 +8,8 @@ import click
 from matchlog.cli.options import current_log, db_option, json_option, set_option
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
-from matchlog.display.formats import clock
 from matchlog.engine.state import Json
+from matchlog.engine.words import clock
 from matchlog.settings.toml_and_cfg import read_settings
 from matchlog.systems import BUILT_IN, installed_systems
 

@@ -6,7 +6,7 @@ import click
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import print_json, say
-from matchlog.display.formats import counted
+from matchlog.engine.words import counted
 
 
 @click.command()

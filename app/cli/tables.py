@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from matchlog.display.formats import plain, safe
 from matchlog.display.tables import Cell, FilledTable, filled
-from matchlog.engine.display import Block, Column, Table, Text, Tone
+from matchlog.engine.display import Block, Column, Picture, Table, Text, Tone
 
 if TYPE_CHECKING:
     import rich.text
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _WIDTH_OF_A_FILE = 160
 _STYLES: dict[Tone, str] = {
     "plain": "",
+    "heading": "bold reverse",
     "strong": "bold",
     "soft": "dim",
     "good": "green",
@@ -37,26 +38,26 @@ class Page:
         self._console.print(self._text(text, style), soft_wrap=True)
         self._has_printed = True
 
-    def show(
-        self, blocks: Iterable[Block], title_style: str = "bold", draw: Callable[[str], None] | None = None
-    ) -> None:
+    def show(self, blocks: Iterable[Block], draw: Callable[[str], None] | None = None) -> None:
         """`draw` prints the picture of a subject."""
         for block in filled(blocks):
             if isinstance(block, Text):
-                self.line(block.text, _STYLES[block.tone])
+                if block.tone == "heading" and self._has_printed:
+                    self.line()
+                self.line(
+                    f"  {block.label:<8} {block.text}" if block.label else block.text, _STYLES[block.tone]
+                )
             elif isinstance(block, FilledTable):
-                self._print_table(block, title_style)
-            elif draw:
+                self._print_table(block)
+            elif isinstance(block, Picture) and draw:
                 draw(block.subject)
 
-    def table(
-        self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]], style: str = "bold"
-    ) -> None:
+    def table(self, title: str, headings: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         """A table of a command's own, whose rows are the cells under `headings`."""
         columns = [Column(heading, value=itemgetter(index)) for index, heading in enumerate(headings)]
-        self.show([Table(title, list(rows), columns)], style)
+        self.show([Table(title, list(rows), columns)])
 
-    def _print_table(self, table: FilledTable, title_style: str) -> None:
+    def _print_table(self, table: FilledTable) -> None:
         import rich.padding
         import rich.table
         import rich.text
@@ -71,7 +72,7 @@ class Page:
         if self._has_printed:
             self.line()
         if table.title:
-            self.line(table.title, title_style)
+            self.line(table.title, "bold")
         # rich pads every line to the table's width, which is noise in a file or a chat message.
         indented = rich.padding.Padding(grid, (0, 0, 0, 2), expand=False)
         for segments in self._console.render_lines(indented, pad=False):

@@ -1,17 +1,15 @@
 """Views as people read them."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Any, get_type_hints
 
 import msgspec
 
-from matchlog.cli.audit_report import print_matches, print_result, print_scoreboard
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament.showing import print_bracket
 from matchlog.display import match_text
-from matchlog.display.formats import clock
+from matchlog.engine.words import clock
 from matchlog.log import parts_of
 from matchlog.session import Session
 
@@ -50,33 +48,18 @@ def print_careers(careers: list[dict[str, Any]]) -> None:
 def print_view(session: Session, name: str, view: Any, as_json: bool = False) -> None:
     """`view` is plain data, as a session gives it. One that no system describes is printed as JSON."""
     _, registry = parts_of(session)
-    if as_json:
+    display = registry.displays.get(registry.view(name))
+    if as_json or display is None:
         print_json(view)
-    elif display := registry.displays.get(registry.view(name)):
-        typed = msgspec.convert(view, get_type_hints(display.projection.view).get("return", Any))
-        recognised = next(session.events(types=("game_recognised",)), {})
-        draw = partial(print_bracket, typed) if name == "competition" else None
-        Page(recognised.get("game")).show(display.blocks(typed), draw=draw)
-    else:
-        _PRINTERS.get(name, print_json)(view)
+        return
+    typed = msgspec.convert(view, get_type_hints(display.projection.view).get("return", Any))
+    recognised = next(session.events(types=("game_recognised",)), {})
+    draw = partial(print_bracket, typed) if name == "competition" else None
+    Page(recognised.get("game")).show(display.blocks(typed), draw=draw)
 
 
 def print_views(session: Session, views: dict[str, Any]) -> None:
     _, registry = parts_of(session)
     for name, view in views.items():
-        say("" if name in _PRINTERS or registry.view(name) in registry.displays else f"{name}:")
+        say("" if registry.view(name) in registry.displays else f"{name}:")
         print_view(session, name, view)
-
-
-def _print_scoreboard(view: dict[str, Any]) -> None:
-    page = Page(view["game"])
-    print_result(page, view, unfinished="warm-up" if view["warmup"] else "not over")
-    if ruling := view["ruling"]:
-        page.line(f"  Ruling   {match_text.award(view, ruling)}", "bold yellow")
-    print_scoreboard(page, view)
-
-
-_PRINTERS: dict[str, Callable[[Any], None]] = {
-    "scoreboard": _print_scoreboard,
-    "matches": lambda view: print_matches(Page(view["game"]), view),
-}

@@ -13,7 +13,8 @@ import click
 
 from matchlog.cli.options import current_log, db_option
 from matchlog.cli.output import complain, say
-from matchlog.display.formats import clock, counted, plain
+from matchlog.display.formats import plain
+from matchlog.engine.words import clock, counted
 from matchlog.importing.decoding import read_text
 from matchlog.log import parts_of
 

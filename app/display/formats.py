@@ -2,9 +2,6 @@
 
 import re
 
-from matchlog.engine.words import clock as clock
-from matchlog.engine.words import counted as counted
-
 # Control characters, line separators, and the marks that reverse the direction of text.
 _UNSAFE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
 _COLOUR_CODE = re.compile(r"\^\d")

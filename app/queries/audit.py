@@ -1,23 +1,60 @@
 """The match report of a session."""
 
 from bisect import bisect_right
-from typing import Any
+from typing import Annotated
 
-from matchlog.engine.registry import Registry, view_of
+from msgspec import UNSET, Struct, UnsetType
+from msgspec.structs import asdict
+
+from matchlog.engine.display import Column
+from matchlog.engine.events.heroes import HeroId
+from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
-from matchlog.engine.state import State, plain_data
+from matchlog.engine.state import State
 from matchlog.engine.store import Store
 from matchlog.engine.verify import verify
 from matchlog.projections.matches.kills import Kills
 from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.unread import SkippedLines, UnreadLines
-from matchlog.projections.matches.views import Finding
+from matchlog.projections.matches.views import Duel, Finding, MatchReport
 from matchlog.projections.rotation.line import Rotation
-from matchlog.projections.rotation.report import fight_report
-from matchlog.projections.strays import Strays
+from matchlog.projections.rotation.report import FightReport, fight_report
+from matchlog.projections.strays import Spell, Strays
 
 
-def audit(store: Store, registry: Registry, session: str, duels: bool = False) -> dict[str, Any]:
+class StrayKilled(Spell):
+    hero: Annotated[HeroId, Column("Hero")]
+    version: int
+
+
+class AuditedMatch(MatchReport):
+    strays_killed: list[StrayKilled]
+    fight: FightReport | None
+    duels: list[Duel] | UnsetType = UNSET
+
+
+class SourceRead(Struct):
+    digest: str
+    lines: int
+    unread_lines: int
+    console_lines: int
+    pending_line: int | None
+
+
+class Audit(Struct):
+    """`strays_killed` and `findings` are those that belong to no match."""
+
+    session: str
+    game: str | None
+    version: int
+    head: str
+    source: SourceRead | None
+    matches: list[AuditedMatch]
+    strays_killed: list[StrayKilled]
+    findings: list[Finding]
+
+
+def audit(store: Store, registry: Registry, session: str, duels: bool = False) -> Audit:
     """Checks the chain first: a report must not print a head hash beside figures that it does not cover."""
     with store.reading():
         head = verify(store, session).head
@@ -26,44 +63,46 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
         source = store.source(session)
         skipped = SkippedLines.of(source)
         replay.state[UnreadLines].complete(skipped.open_run)
-        view = view_of(replay.state[Matches], {})
-    _add_fights_and_strays(view, replay.state)
-    for match, counted in zip(view["matches"], replay.state[Kills].duels(), strict=True) if duels else ():
-        match["duels"] = counted
-    last = view["matches"][-1] if view["matches"] else None
-    if source and source.pending and not (last and last["complete"]):
-        message = "The last line has no newline yet, so it was not read; if the file is final, add one."
-        finding = plain_data(Finding("pending_line", message, source.lines + 1, None))
-        findings = (last or view)["findings"]
-        findings.insert(sum(each["weight"] != "low" for each in findings), finding)
-    return {
-        "session": session,
-        "game": view["game"],
-        "version": head.version,
-        "head": head.hash,
-        "source": source
-        and {
-            "digest": source.digest,
-            "lines": source.lines,
-            "unread_lines": source.unread_lines,
-            "console_lines": skipped.console_lines,
-            "pending_line": source.lines + 1 if source.pending else None,
-        },
-        "matches": view["matches"],
-        "strays_killed": view["strays_killed"],
-        "findings": view["findings"],
-    }
+        view = replay.state[Matches].view()
+    matches = _with_fights(view.matches, replay.state)
+    report = Audit(
+        session=session,
+        game=view.game,
+        version=head.version,
+        head=head.hash,
+        source=None,
+        matches=matches,
+        strays_killed=[],
+        findings=view.findings,
+    )
+    _add_strays(report, replay.state[Strays])
+    if duels:
+        for match, counted in zip(matches, replay.state[Kills].duels(), strict=True):
+            match.duels = counted
+    if source:
+        pending_line = source.lines + 1 if source.pending else None
+        report.source = SourceRead(
+            source.digest, source.lines, source.unread_lines, skipped.console_lines, pending_line
+        )
+        if pending_line and not (matches and matches[-1].complete):
+            message = "The last line has no newline yet, so it was not read; if the file is final, add one."
+            findings = matches[-1].findings if matches else report.findings
+            place = sum(each.weight != "low" for each in findings)
+            findings.insert(place, Finding("pending_line", message, pending_line, None))
+    return report
 
 
-def _add_fights_and_strays(view: dict[str, Any], state: State) -> None:
+def _with_fights(matches: list[MatchReport], state: State) -> list[AuditedMatch]:
+    fights = {fight.place.version: fight_report(fight, state) for fight in state[Rotation].fights}
+    return [
+        AuditedMatch(**asdict(match), strays_killed=[], fight=fights.get(match.start.version))
+        for match in matches
+    ]
+
+
+def _add_strays(report: Audit, strays: Strays) -> None:
     """A stray goes with the match in or after which it was killed, and otherwise with the session."""
-    fights = {fight.place.version: fight for fight in state[Rotation].fights}
-    starts = [match["start"]["version"] for match in view["matches"]]
-    holders = [view, *view["matches"]]
-    for holder in holders:
-        holder["strays_killed"] = []
-    for match, start in zip(view["matches"], starts, strict=True):
-        match["fight"] = plain_data(fight_report(fights[start], state)) if start in fights else None
-    for version, life, spell in state[Strays].kills:
-        killed = {"hero": life.hero.id, "version": version} | state[Strays].spell_row(spell)
-        holders[bisect_right(starts, version)]["strays_killed"].append(killed)
+    for version, life, spell in strays.kills:
+        begun = bisect_right(report.matches, version, key=lambda match: match.start.version)
+        killed = report.matches[begun - 1].strays_killed if begun else report.strays_killed
+        killed.append(StrayKilled(life.hero.id, version, **strays.spell_row(spell)))

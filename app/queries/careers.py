@@ -13,11 +13,11 @@ from matchlog.projections.accounts import canonical
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.result import NEEDS_A_RULING
 from matchlog.projections.matches.standing import award_of, standing
-from matchlog.projections.matches.views import Award, PlayerRow, Standing
+from matchlog.projections.matches.views import Award, Figures, PlayerRow, Standing
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import Scoreboard
 
-_FIGURES = ("kills", "deaths", "suicides", "team_kills", "assists", "damage", "headshots")
+_FIGURES = [name for name in Figures.__struct_fields__ if name != "score"]
 
 
 class _Part(NamedTuple):

@@ -3,11 +3,11 @@
 from collections import Counter
 from typing import Any
 
-from matchlog.display.formats import counted, without_colours
-from matchlog.display.match_text import spelt_score
+from matchlog.display.formats import without_colours
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
+from matchlog.engine.words import counted
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.result import result_of
 from matchlog.projections.roster import Roster
@@ -33,8 +33,8 @@ def outline(store: Store, registry: Registry, session: str, wanted: str = "") ->
     if len(matches) == 1:
         [match] = matches
         score = result_of(match).score or match.claim
-        names = {match.team_names.get(side, side): points for side, points in score.items()}
-        played = ": ".join(filter(None, (match.map, spelt_score({"team_names": None}, names)))) or played
+        spelt = ", ".join(f"{match.team_names.get(side, side)} {points}" for side, points in score.items())
+        played = ": ".join(filter(None, (match.map, spelt))) or played
     verdicts = dict(Counter(result_of(match).verdict for match in matches))
     date = next((match.local_time[:16].replace("T", " ") for match in matches if match.local_time), None)
     return {

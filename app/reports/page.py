@@ -4,13 +4,18 @@ from base64 import b64encode
 from hashlib import sha256
 from importlib.resources import files
 
-from matchlog.display import match_text
-from matchlog.display.formats import clock, counted, plain, safe
+from matchlog.display.formats import plain, safe
+from matchlog.display.match_text import game_name
+from matchlog.display.tables import colours_of, filled_table
+from matchlog.engine.display import Column
 from matchlog.engine.state import Json
+from matchlog.engine.words import clock, counted
+from matchlog.projections.matches import layout, words
+from matchlog.queries.audit import Audit, AuditedMatch
 
 _TEMPLATES = files(__package__) / "templates"
 _STYLE, _SCRIPT = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-_FIGURES = {"score": "Score", **match_text.FIGURES, "suicides": "Self", "team_kills": "TK"}
+_KILLS_PER_DEATH = Column("K/D", value=lambda player: player.kills / (player.deaths or 1))
 # A public server's evening has hundreds of players, and the grid grows with their square.
 _MOST_DUELLISTS = 24
 _SHADES = 5
@@ -23,7 +28,7 @@ def _hash(text: str) -> str:
 POLICY = f"default-src 'none'; base-uri 'none'; style-src {_hash(_STYLE)}; script-src {_hash(_SCRIPT)}"
 
 
-def report_page(report: Json) -> str:
+def report_page(report: Audit) -> str:
     """`report` is an audit with its duels."""
     from jinja2 import Environment, StrictUndefined
     from markupsafe import Markup
@@ -31,10 +36,9 @@ def report_page(report: Json) -> str:
     def as_text(value: object) -> object:
         if value is None or isinstance(value, Markup):
             return "" if value is None else value
-        return safe(plain(str(value), report["game"]))
+        return safe(plain(str(value), report.game))
 
     pages = Environment(
-        extensions=["jinja2.ext.do"],
         autoescape=True,
         undefined=StrictUndefined,
         finalize=as_text,
@@ -42,51 +46,31 @@ def report_page(report: Json) -> str:
         lstrip_blocks=True,
     )
     pages.globals |= {
-        "words": match_text,
+        "words": words,
+        "layout": layout,
+        "filled": filled_table,
+        "colours_of": colours_of,
+        "game_name": game_name,
         "clock": clock,
         "counted": counted,
-        "sides": _sides,
-        "figures": _figures,
+        "kills_per_death": _KILLS_PER_DEATH,
         "grid": _grid,
     }
     template = pages.from_string((_TEMPLATES / "report.html").read_text(encoding="utf-8"))
     return template.render(report=report, style=Markup(_STYLE), script=Markup(_SCRIPT), policy=POLICY)
 
 
-def _sides(match: Json) -> dict[str, str]:
-    """Each side's colour, which is the game's own where its name tells."""
-    named = [*(match["score"] or match["server_score"] or ()), *(each["team"] for each in match["players"])]
-    sides = [side for side in dict.fromkeys(named) if side]
-    own = {"red": "red", "blue": "blue", "ct": "blue", "terrorist": "gold", "green": "green", "gold": "gold"}
-    spare = [
-        each for each in ("blue", "red", "green", "gold") if each not in (own.get(s.lower()) for s in sides)
-    ]
-    return {side: own.get(side.lower()) or (spare.pop(0) if spare else "grey") for side in sides}
-
-
-def _figures(match: Json) -> dict[str, str]:
-    """Those that the log supports, and of the rare ones those that happened."""
-    return {
-        name: heading
-        for name, heading in _FIGURES.items()
-        if any(
-            each[name] if name in ("suicides", "team_kills") else each[name] is not None
-            for each in match["players"]
-        )
-    }
-
-
-def _grid(match: Json) -> Json:
-    busiest = sorted(match["players"], key=lambda each: -each["kills"] - each["deaths"])
-    shown = {each["account"] for each in busiest[:_MOST_DUELLISTS] if each["kills"] or each["deaths"]}
-    players = [each for each in match["players"] if each["account"] in shown]
-    kills = {(each["killer"], each["victim"]): each["kills"] for each in match["duels"]}
+def _grid(match: AuditedMatch) -> Json:
+    busiest = sorted(match.players, key=lambda each: -each.kills - each.deaths)
+    shown = {each.account for each in busiest[:_MOST_DUELLISTS] if each.kills or each.deaths}
+    players = [each for each in match.players if each.account in shown]
+    kills = {(each.killer, each.victim): each.kills for each in match.duels or ()}
     most = max(kills.values(), default=1)
     rows = [
         (
             killer,
             [
-                (victim, n := kills.get((killer["account"], victim["account"]), 0), -(-n * _SHADES // most))
+                (victim, n := kills.get((killer.account, victim.account), 0), -(-n * _SHADES // most))
                 for victim in players
             ],
         )

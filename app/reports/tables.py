@@ -22,7 +22,7 @@ _NOT_OF_A_MATCH_ROW = ("fight", "side_swaps", "strays_killed", "score", "server_
 
 def tables_of(store: Store, registry: Registry, session: str) -> Tables:
     """Each row begins with its `session`. The first table has one row, with the head that covers all."""
-    report = audit(store, registry, session)
+    report = plain_data(audit(store, registry, session))
     replay = Replay(store, registry, session, [*registry.projections, Kills])
     replay.advance(report["version"])
     state = replay.state

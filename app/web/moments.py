@@ -8,8 +8,7 @@ from msgspec import Struct
 
 from matchlog.display.failures import as_failure
 from matchlog.display.sentences import sentence
-from matchlog.display.tables import FilledTable, filled
-from matchlog.engine.display import Picture, Text
+from matchlog.display.tables import Filled, filled
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Head
 from matchlog.engine.registry import typed_view_of, view_of
@@ -21,6 +20,7 @@ from matchlog.projections.matches.team_score import progress
 from matchlog.projections.performance.report import Performance
 from matchlog.projections.roster import Roster
 from matchlog.queries.feed import item_of
+from matchlog.queries.outlines import outline
 from matchlog.queries.series import sampled
 from matchlog.session import check_version
 from matchlog.web.store_threads import Opened
@@ -34,11 +34,16 @@ _CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000
 
 class Panel(Struct):
     title: str
-    blocks: list[Text | Picture | FilledTable]
+    blocks: list[Filled]
 
 
 def head_of(opened: Opened) -> Head:
     return opened.store.existing_head(opened.name)
+
+
+def outline_of(opened: Opened) -> Json | None:
+    head_of(opened)
+    return outline(opened.store, opened.registry, opened.name)
 
 
 def state_at(opened: Opened, version: int | None, at_ms: int | None) -> State:

@@ -21,6 +21,7 @@ from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import check_session_name
 from matchlog.log import Log
+from matchlog.queries.audit import Audit
 from matchlog.reports.page import POLICY, report_page
 from matchlog.session import on_the_wire, replies_to
 from matchlog.web import moments
@@ -85,6 +86,10 @@ class Api:
         only(request)
         return await self._read(request, moments.timeline)
 
+    async def outline(self, request: Request) -> Response:
+        only(request)
+        return await self._read(request, moments.outline_of)
+
     async def audit(self, request: Request) -> Response:
         only(request)
         return await self._read(request, lambda opened: opened.session.audit())
@@ -93,7 +98,7 @@ class Api:
         only(request)
         name = _session(request)
         page = await self._lane(name).with_session(
-            name, lambda opened: report_page(opened.session.audit(duels=True))
+            name, lambda opened: report_page(msgspec.convert(opened.session.audit(duels=True), Audit))
         )
         return Response(page, media_type="text/html", headers={"content-security-policy": POLICY})
 
@@ -193,6 +198,7 @@ def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str])
         Route(f"{session}/moment", api.moment),
         Route(f"{session}/chart", api.chart),
         Route(f"{session}/timeline", api.timeline),
+        Route(f"{session}/outline", api.outline),
         Route(f"{session}/audit", api.audit),
         Route(f"{session}/audit.html", api.report),
         Route("/api/openapi.json", _file("openapi.json")),

@@ -3,12 +3,12 @@
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
-from typing import Any
 
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
+from matchlog.projections.matches.views import Duel
 from matchlog.projections.roster import Roster
 
 
@@ -31,7 +31,7 @@ class Kills(Projection):
             counts = match and match.counts_play(version, (kill.killer, kill.victim), kill.cause)
             yield version, kill, match if counts else None
 
-    def duels(self) -> list[list[dict[str, Any]]]:
+    def duels(self) -> list[list[Duel]]:
         """For each listed match, who killed whom how often."""
         counts = [Counter[tuple[int, int]]() for _ in self._history.listed()]
         for _, kill, match in self.judged():
@@ -39,9 +39,5 @@ class Kills(Projection):
                 counts[match.number - 1][kill.killer, kill.victim] += 1
         key = self._roster.key
         return [
-            [
-                {"killer": key(killer), "victim": key(victim), "kills": n}
-                for (killer, victim), n in each.items()
-            ]
-            for each in counts
+            [Duel(key(killer), key(victim), n) for (killer, victim), n in each.items()] for each in counts
         ]

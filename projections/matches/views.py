@@ -1,35 +1,38 @@
 """The types of the `scoreboard` and `matches` views. A team is keyed by the side that it holds last."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
 from msgspec import Struct, field
 
+from matchlog.engine.display import Column, Text, Tone, flag
+from matchlog.engine.words import clock
 from matchlog.projections.matches.result import Decider, Verdict
 
 Weight = Literal["high", "medium", "low"]
+_TONES: dict[Weight, Tone] = {"high": "bad", "medium": "warning", "low": "soft"}
 
 
 class Finding(Struct):
     """Something for a referee to look at. `weight` says how much it bears on the result."""
 
-    code: str
-    message: str
-    line: int | None
-    version: int | None
-    weight: Weight = "medium"
+    code: Annotated[str, Column("Code")]
+    message: Annotated[str, Column("What")]
+    line: Annotated[int | None, Column("Line")]
+    version: Annotated[int | None, Column("Event", value=lambda row: None if row.line else row.version)]
+    weight: Annotated[Weight, Column("Weight", lambda weight: Text(weight, _TONES[weight]))] = "medium"
 
 
 class Figures(Struct, kw_only=True):
     """A player's figures. One that the log cannot support is None."""
 
-    kills: int
-    deaths: int
-    suicides: int
-    team_kills: int
-    assists: int | None
-    damage: int | None
-    headshots: int | None
-    score: int | None
+    kills: Annotated[int, Column("Kills")]
+    deaths: Annotated[int, Column("Deaths")]
+    suicides: Annotated[int, Column("Self", lambda count: count or None, detail=True)]
+    team_kills: Annotated[int, Column("TK", lambda count: count or None, detail=True)]
+    assists: Annotated[int | None, Column("Assists")]
+    damage: Annotated[int | None, Column("Damage")]
+    headshots: Annotated[int | None, Column("HS")]
+    score: Annotated[int | None, Column("Score")]
 
 
 class TeamPart(Figures):
@@ -41,13 +44,18 @@ class TeamPart(Figures):
 class PlayerRow(Figures):
     """`server` holds the server's last claims. `by_team` is set for a player who changed teams."""
 
-    name: str
-    account: str
+    name: Annotated[str, Column("Player")]
+    account: Annotated[
+        str,
+        Column("Account", value=lambda row: None if row.account == row.name else row.account, detail=True),
+    ]
     team: str | None
-    bot: bool
-    left: bool
-    server: dict[str, int] | None
-    by_team: list[TeamPart] | None
+    bot: Annotated[bool, flag("bot")]
+    left: Annotated[bool, flag("left")]
+    server: Annotated[
+        dict[str, int] | None, Column("Server", lambda claims: claims.get("score"), detail=True)
+    ]
+    by_team: Annotated[list[TeamPart] | None, flag("moved")]
 
 
 class Standing(Struct):
@@ -87,8 +95,8 @@ class ScoreboardView(Standing):
 
 class Located(Struct):
     version: int
-    at_ms: int
-    line: int | None
+    at_ms: Annotated[int, Column("Time", clock)]
+    line: Annotated[int | None, Column("Line")]
 
 
 class RoundRow(Located):
@@ -100,7 +108,7 @@ class RoundRow(Located):
     winner_final_side: str | None
     reason: str | None
     scored: bool
-    duration_ms: int | None
+    duration_ms: Annotated[int | None, Column("Length", clock)]
     server_score: dict[str, int] | None
 
 
@@ -142,6 +150,12 @@ class NotCounted(Struct):
 
     kills: int
     rounds: int
+
+
+class Duel(Struct):
+    killer: str
+    victim: str
+    kills: int
 
 
 class MatchReport(Standing):

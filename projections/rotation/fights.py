@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.rotation import CorrectionRequested, FightSeated, Side, VoidRequested
+from matchlog.engine.words import counted
 from matchlog.projections.matches.model import Place
 from matchlog.projections.rotation.arithmetic import Standing, with_result
 
@@ -18,6 +19,15 @@ class Result(Struct, frozen=True):
     step: float
     change: int
     void: bool = False
+
+    def in_words(self, sides: Sequence[str]) -> str:
+        if self.void:
+            return "void"
+        points = counted(abs(self.change), "point")
+        if self.winner is None:
+            gainer = sides[self.change < 0]
+            return f"a draw, with {f'{points} to {gainer}' if self.change else 'no change in rating'}"
+        return f"{sides[self.winner]} beat {sides[1 - self.winner]} for {points}"
 
 
 class Correction(NamedTuple):

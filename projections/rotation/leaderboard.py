@@ -61,7 +61,9 @@ class Leaderboard(Projection):
 
 
 def _layout(view: LeaderboardView) -> list[Block]:
-    columns = columns_of(LeaderboardRow, first=("rank", "name"), last=("streak", "played", "viewer"))
+    columns = columns_of(
+        LeaderboardRow, first=("rank", "name"), last=("streak", "played", "viewer"), details=("played",)
+    )
     return [Table("Leaderboard", view.rows, columns, empty="Nobody is on the leaderboard.")]
 
 

@@ -1,14 +1,16 @@
 """A fight as the audit shows it."""
 
+from collections.abc import Iterator
 from typing import Annotated
 
 from msgspec import Struct, field
-from msgspec.structs import asdict
+from msgspec.structs import asdict, replace
 
-from matchlog.engine.display import Column
+from matchlog.engine.display import Block, Column, Table, Text, columns_of
 from matchlog.engine.events.rotation import Candidate, CorrectionRequested, VoidRequested
 from matchlog.engine.state import Json, State
 from matchlog.engine.words import clock
+from matchlog.projections.matches.views import PlayerRow
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.fights import Fight, Result, after
 
@@ -30,8 +32,8 @@ class FighterRow(CandidateRow):
 
 class FightKill(Struct):
     at_ms: Annotated[int, Column("Time", clock)]
-    killer: str | None
-    victim: str
+    killer: Annotated[str | None, Column("Killer")]
+    victim: Annotated[str, Column("Victim")]
     weapon: Annotated[str | None, Column("Weapon")]
 
 
@@ -102,3 +104,46 @@ def fight_report(fight: Fight, state: State) -> FightReport:
             for each in fight.corrections
         ],
     )
+
+
+def fight_layout(fight: FightReport, players: list[PlayerRow]) -> Iterator[Block]:
+    result, waiting = fight.result, fight.next_up
+    sides = [" and ".join(each.name for each in fight.fighters if each.side == side) for side in (0, 1)]
+    told = result.in_words(sides) if result else "still running"
+    yield Text(f"{told}{_by_whom_and_why(fight.voided)}", "strong", "Result")
+    for each in fight.corrections:
+        change = f"from {each.before.in_words(sides)} to {each.after.in_words(sides)}"
+        yield Text(f"at {clock(each.at_ms)} {change}{_by_whom_and_why(each)}", "warning", "Changed")
+    last_given = fight.corrections[-1].after if fight.corrections else fight.first_result
+    if result and last_given and result.change != last_given.change:
+        yield Text(
+            f"from {last_given.change} points by a correction to an earlier fight", "warning", "Changed"
+        )
+    rest = "nobody else waited"
+    if waiting:
+        rest = f"next was {waiting.name} (played {waiting.played}, place {waiting.place})"
+    yield Text(f"by fewest played, then place in line; {rest}", label="Picked")
+
+    figures = {player.account: player for player in players}
+    columns = [
+        *columns_of(FighterRow, first=("side", "name", "hero")),
+        Column(
+            "Rating", value=lambda row: f"{row.rating_before} -> {row.rating_after}" if result else row.rating
+        ),
+        Column("Kills", value=lambda row: figures[row.player].kills),
+        Column("Deaths", value=lambda row: figures[row.player].deaths),
+        Column("", value=lambda row: "left" if figures[row.player].left else None),
+    ]
+    yield Table("Fighters", fight.fighters, columns)
+    names = {None: "the world"} | {each.player: each.name for each in fight.fighters}
+    kills = [
+        replace(kill, killer=names.get(kill.killer, kill.killer), victim=names[kill.victim])
+        for kill in fight.kills
+    ]
+    yield Table("Kills", kills)
+
+
+def _by_whom_and_why(request: Request | CorrectionRow | None) -> str:
+    if request is None:
+        return ""
+    return (f", by {request.by}" if request.by else "") + (f": {request.reason}" if request.reason else "")

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from msgspec import Struct
 from msgspec.structs import asdict
 
-from matchlog.engine.display import Block, Column, Table, Text, columns_of
+from matchlog.engine.display import Banner, Block, Column, Table, Text, columns_of
 from matchlog.engine.events.rotation import RotationSettings
 
 
@@ -60,6 +60,16 @@ def layout(view: RotationView) -> Iterator[Block]:
         for key, status in statuses.items()
     ]
     yield Text(view.fight_in_words(), "strong")
+    if view.fight:
+        names = [" and ".join(view.standings[key].name for key in side) for side in view.fight]
+        yield Banner(dict(zip("01", names, strict=True)))
     yield Table(
-        "Line", rows, columns_of(_PlaceInLine, first=("place", "name"), last=("streak", "played", "status"))
+        "Line",
+        rows,
+        columns_of(
+            _PlaceInLine,
+            first=("place", "name"),
+            last=("streak", "played", "status"),
+            details=("wins", "losses", "draws"),
+        ),
     )

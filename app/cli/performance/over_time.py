@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from math import fsum
 
 from matchlog.cli.tables import Page
-from matchlog.display.formats import as_cell, clock
+from matchlog.display.formats import as_cell
 from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.engine.state import Json
+from matchlog.engine.words import clock
 from matchlog.projections.performance.formulas import Facts, Score
 from matchlog.projections.performance.report import NOBODY, spaced
 

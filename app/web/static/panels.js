@@ -6,7 +6,6 @@ import { competition } from "./competition.js";
 import { byId, clock, html, lookUp, note, setGame } from "./dom.js";
 import { flight, race } from "./flight.js";
 import { performance } from "./performance.js";
-import { rotation, scoreboard } from "./players.js";
 
 export const momentLink = (session, version) => `?${new URLSearchParams({ session, version })}`;
 
@@ -19,17 +18,13 @@ export function entries(session, items) {
 const feed = ({ session, items }) => (items.length ? entries(session, items.toReversed()) : note("Nothing has happened yet."));
 
 // Pictures that tables cannot give. Each gets the view, a way to redraw, and its described blocks as elements.
-const PANELS = {
-  scoreboard: ["Scoreboard", scoreboard],
-  feed: ["Feed", feed],
-  teams: ["Teams", (view, redraw, blocks) => html("div", { class: "beside" }, blocks)],
-  marks: ["Rounds and findings", ({ session, items }) => entries(session, items)],
-  rotation: ["Rotation", rotation],
-  competition: ["Tournaments", competition],
-  performance: ["Performance", performance],
-  flight: ["Flight", flight],
-  race: ["Race", race],
+const PICTURES = {
+  competition, performance, flight, race, feed,
+  marks: ({ session, items }) => entries(session, items),
+  teams: (view, redraw, blocks) => html("div", { class: "beside" }, blocks),
 };
+const OWN_TITLES = { feed: "Feed", marks: "Rounds and findings" };
+const [FIRST, LAST] = [["scoreboard", "feed", "teams", "marks"], ["roster"]];
 const asJson = (view) => html("pre", { class: "scroll" }, JSON.stringify(view, null, 2));
 
 export class Panels {
@@ -67,7 +62,7 @@ export class Panels {
     const views = { ...this.#moment.views, feed: { session, items: this.#moment.feed } };
     if (this.#marks.length) views.marks = { session, items: this.#marks };
     if (views.performance) views.performance = { players: views.performance, chart: this.#chart };
-    const known = [...new Set([...Object.keys(PANELS), ...Object.keys(views)])];
+    const known = [...new Set([...FIRST, ...Object.keys(views).filter((name) => !LAST.includes(name)), ...LAST])];
     const names = this.#only ? [this.#only] : known.filter((name) => Object.hasOwn(views, name));
     const sections = names.map((name) => this.#section(name, views[name]));
     const main = byId("panels");
@@ -79,10 +74,11 @@ export class Panels {
   // A panel that has not changed is left alone, with its focus and its scroll position.
   #section(name, view) {
     const panel = lookUp(this.#moment.panels, name);
-    const [title, draw] = lookUp(PANELS, name) ?? (panel ? [panel.title, (view, redraw, blocks) => blocks] : [name, asJson]);
+    const title = panel?.title ?? lookUp(OWN_TITLES, name) ?? name;
+    const draw = lookUp(PICTURES, name) ?? ((view, redraw, blocks) => blocks ?? asJson(view));
     if (!this.#shown.has(name)) this.#shown.set(name, { node: html("section", { "data-view": name, "aria-label": title }, html("h2", {}, title), html("div")) });
     const shown = this.#shown.get(name);
-    const json = JSON.stringify(view);
+    const json = JSON.stringify([view, panel]);
     if (json !== shown.json) {
       const scrolled = [...shown.node.querySelectorAll(".scroll")].map((box) => box.scrollLeft);
       const focused = shown.node.contains(document.activeElement) && document.activeElement.id;

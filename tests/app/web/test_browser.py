@@ -49,8 +49,10 @@ def at_event(page, version):
 def test_scrubbing_shows_what_show_prints(page, log, cli):
     imported(log, RECORDED / "openarena-tdm.log", session="tdm")
     page.goto("/")
+    expect(page.locator("[data-view=sessions]")).to_contain_text("1 confirmed")
     page.get_by_role("link", name="tdm").click()
     at_event(page, 84)
+    expect(page.locator("[data-view=scoreboard]")).to_contain_text("Verdict: confirmed")
     for version in (60, 25, 70):
         page.locator("#scrubber").fill(str(version))
         at_event(page, version)
