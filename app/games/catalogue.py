@@ -1,4 +1,4 @@
-"""The games that `watch` knows, built in or installed."""
+"""The families of games, built in or installed. A new built-in family takes one line here."""
 
 from importlib.metadata import entry_points
 from typing import Any, NamedTuple
@@ -21,15 +21,26 @@ ENTRY_POINT_GROUP = "matchlog.games"
 class Family(NamedTuple):
     reader: type[Reader[Any]]
     console: type[Console] | None
+    names: tuple[str, ...] = ()
+    """What `watch --game` takes."""
+    titles: tuple[str, ...] = ()
+    """The best known games whose log files the reader recognises."""
 
 
-SOURCE = Family(HalfLifeReader, SourceConsole)
-_BUILT_IN = {
-    **dict.fromkeys(("quake3", "openarena", "urbanterror"), Family(IdTech3Reader, IdTech3Console)),
-    **dict.fromkeys(("source", "css", "csgo", "cs2", "tf2"), SOURCE),
-    **dict.fromkeys(("frostbite", "bf3", "vu"), Family(FrostbiteReader, FrostbiteConsole)),
-    "ut99": Family(UnrealReader, None),
-}
+SOURCE = Family(
+    HalfLifeReader, SourceConsole, ("source", "css", "csgo", "cs2", "tf2"), ("Counter-Strike", "TF2")
+)
+BUILT_IN = (
+    SOURCE,
+    Family(
+        IdTech3Reader,
+        IdTech3Console,
+        ("quake3", "openarena", "urbanterror"),
+        ("Quake 3", "OpenArena", "Urban Terror"),
+    ),
+    Family(UnrealReader, None, ("ut99",), ("UT99",)),
+    Family(FrostbiteReader, FrostbiteConsole, ("frostbite", "bf3", "vu")),
+)
 
 
 def families() -> dict[str, Family]:
@@ -42,4 +53,4 @@ def families() -> dict[str, Family]:
         if not isinstance(game, Game):
             raise MatchlogError("bad_game", f"The game {entry.value} is not a matchlog.games.Game.")
         found[game.name.lower()] = Family(reader_for(game), game.console)
-    return found | _BUILT_IN
+    return found | {name: family for family in BUILT_IN for name in family.names}

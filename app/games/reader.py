@@ -1,4 +1,4 @@
-"""What all readers share: saved memory, a rebased clock, and the count of unread lines."""
+"""What all readers share: saved memory, a rebased clock, wrappers, and the lines that are skipped."""
 
 import re
 from abc import ABC, abstractmethod
@@ -6,21 +6,23 @@ from collections.abc import Iterable
 from typing import Annotated, ClassVar, Generic, TypeVar
 
 import msgspec
-from msgspec import Struct
 
-from matchlog.engine.events.session import GameRecognised, LineUnread
+from matchlog.engine.events.session import GameRecognised, LineUnread, UnreadRunEnded
+from matchlog.engine.records import Source
 from matchlog.games.adapter import Seat
 from matchlog.games.recorder import Recorder
+from matchlog.games.unwrapping import BARE, Unwrapper, Wrapping
+from matchlog.games.wrappers import shown
+from matchlog.projections.matches.unread import LINES_LISTED, SkippedLines, UnreadRun
 
 # No game writes lines this long, and patterns need a bound on their work.
 MAX_READ_CHARS = 8192
-TERMINAL_CODES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 
 # Memory can come from an export, where no hash covers it, and a time must fit a database's integers.
 _Time = Annotated[int, msgspec.Meta(ge=-(2**61), le=2**61)]
 
 
-class Memory(Struct, omit_defaults=True):
+class Memory(SkippedLines):
     """All that a reader needs to go on in a later run. It holds player numbers, never personal text."""
 
     game: str | None = None
@@ -28,6 +30,13 @@ class Memory(Struct, omit_defaults=True):
     """The furthest that the game's clock has got."""
     offset_ms: _Time = 0
     """Session time less the game's clock."""
+    wrapping: Wrapping = msgspec.field(default_factory=Wrapping)
+
+    def clear(self) -> None:
+        """Forgets what the game's own reader has added to these fields."""
+        fresh = type(self)()
+        for name in self.__struct_fields__[len(Memory.__struct_fields__) :]:
+            setattr(self, name, getattr(fresh, name))
 
 
 _Memory = TypeVar("_Memory", bound=Memory)
@@ -36,7 +45,14 @@ _Memory = TypeVar("_Memory", bound=Memory)
 class Reader(ABC, Generic[_Memory]):
     name: ClassVar[str]
     version: ClassVar[int]
-    """Raise it when saved memory no longer fits, or when the same lines give other events."""
+    """Raise it when the same lines give other events."""
+    oldest_version: ClassVar[int] = 1
+    """The first version whose saved memory this one can go on from."""
+    log_line: ClassVar[re.Pattern[str] | None] = None
+    """Matches the start of any log line, and is found in a damaged one. Other lines are console output.
+
+    A reader without it takes no wrappers, and every line that it does not know is unread.
+    """
     memory_type: type[_Memory]
     max_chars: ClassVar[int] = MAX_READ_CHARS
 
@@ -45,6 +61,15 @@ class Reader(ABC, Generic[_Memory]):
         self.memory = msgspec.json.decode(saved or "{}", type=self.memory_type)
         # The last lines read may have moved the clock without giving an event.
         out.at_ms = max(out.at_ms, (self.memory.clock_ms or 0) + self.memory.offset_ms)
+        self._unwrapper = self.log_line and Unwrapper(
+            self.memory.wrapping, self.log_line, self.recognises, self.max_chars
+        )
+        self.wrapper_time = ""
+        """The time that the wrapper gives for the line being read, as it is written there."""
+
+    @classmethod
+    def goes_on_from(cls, source: Source) -> bool:
+        return source.reader == cls.name and cls.oldest_version <= source.reader_version <= cls.version
 
     @staticmethod
     @abstractmethod
@@ -55,19 +80,71 @@ class Reader(ABC, Generic[_Memory]):
     def read(self, line: str) -> bool:
         """False if the line is neither understood nor of a kind that is ignored on purpose."""
 
+    def begin_file(self) -> None:
+        """The next file or stream can have another wrapper."""
+        self.memory.wrapping.wrapper = None
+
+    def recall(self, earlier: Iterable[str]) -> None:
+        """Gives a reader that goes on from saved memory the last lines that were read before."""
+        if self._unwrapper:
+            self._unwrapper.recall(earlier)
+
     def read_lines(self, lines: Iterable[str], first_number: int) -> int:
         """Returns how many were unread."""
-        out, read, max_chars, unread = self.out, self.read, self.max_chars, 0
-        for out.line, line in enumerate(lines, first_number):
-            if len(line) > max_chars or not (read(line) or self._read_as_shown(line)):
-                out.emit(LineUnread())
+        out, memory, read = self.out, self.memory, self.read
+        state, wrapping, unwrapper = out.draft.state, memory.wrapping, self._unwrapper
+        max_chars = self.max_chars
+        unread = 0
+        for number, line in enumerate(lines, first_number):
+            out.line = number
+            text: str | None = line
+            if wrapping.wrapper != BARE and unwrapper:
+                piece = unwrapper.unwrap(line)
+                text, self.wrapper_time = piece.text, piece.time
+            version = state.version
+            is_read = (
+                text is not None and len(text) <= max_chars and (read(text) or self._read_as_shown(text))
+            )
+            if memory.open_run and state.version > version:
+                self._end_run(memory.open_run)
+            if is_read:
+                continue
+            if text is not None and self._is_console_output(text):
+                memory.console_lines += 1
+            else:
+                self._note_unread()
                 unread += 1
         return unread
 
     def _read_as_shown(self, line: str) -> bool:
         """A console capture can keep the terminal's colours around a line."""
-        shown = TERMINAL_CODES.sub("", line)
-        return not shown.strip(" \t\0") or (shown != line and self.read(shown))
+        text = shown(line)
+        return not text.strip(" \t\0") or (text != line and self.read(text))
+
+    def _is_console_output(self, text: str) -> bool:
+        """A console also echoes chat, in which anyone can type what looks like a log line."""
+        if not (self._unwrapper and self.log_line):
+            return False
+        if not self._unwrapper.holds_log_line(text):
+            return True
+        found = self.log_line.search(text, 0, self.max_chars)
+        before = text[: found.start() if found else self.max_chars]
+        names = (member.name for member in self.out.roster.present.values() if member.name)
+        return any(f"{name}: " in before or f"{name} : " in before for name in names)
+
+    def _note_unread(self) -> None:
+        """A run is stored at its first line, so that no event depends on where a batch ends."""
+        if (run := self.memory.open_run) is None:
+            run = self.memory.open_run = UnreadRun(0, [])
+            self.out.emit(LineUnread())
+        run.count += 1
+        if run.count <= LINES_LISTED:
+            run.lines.append(self.out.line)
+
+    def _end_run(self, run: UnreadRun) -> None:
+        self.memory.open_run = None
+        if run.count > 1:
+            self.out.emit(UnreadRunEnded(run.count, tuple(run.lines)))
 
     def seated(self) -> dict[str, int]:
         """Players' numbers by the id that the server's console knows them under."""

@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError
-from matchlog.games.half_life.reader import HalfLifeReader
-from matchlog.games.id_tech3.reader import IdTech3Reader
-from matchlog.games.reader import MAX_READ_CHARS, TERMINAL_CODES, Reader
-from matchlog.games.unreal import UnrealReader
+from matchlog.games.catalogue import BUILT_IN
+from matchlog.games.reader import MAX_READ_CHARS, Reader
+from matchlog.games.wrappers import possible_texts
 
-READERS: tuple[type[Reader[Any]], ...] = (HalfLifeReader, IdTech3Reader, UnrealReader)
+READERS = tuple(family.reader for family in BUILT_IN if family.titles)
 
 # A console capture can start with thousands of lines of other output.
 SAMPLE_LINES = 20_000
@@ -20,27 +20,30 @@ _CALL_OF_DUTY = re.compile(
 )
 
 
+def tells(line: str, reader: type[Reader[Any]]) -> bool:
+    """Whether only the reader's games would write the line, in any wrapper or none."""
+    return any(map(reader.recognises, possible_texts(line[:MAX_READ_CHARS])))
+
+
 def recognise(lines: Iterable[str], name: str, first_line: str) -> type[Reader[Any]]:
     """The first telling line decides, so that a file keeps its reader as it grows."""
     complete_lines = False
-    for line in lines:
+    for line in islice(lines, SAMPLE_LINES):
         complete_lines = complete_lines or bool(line.strip())
-        if len(line) <= MAX_READ_CHARS:
-            if _CALL_OF_DUTY.match(line):
+        for text in possible_texts(line) if len(line) <= MAX_READ_CHARS else ():
+            if _CALL_OF_DUTY.match(text):
                 raise _refusal(f"{name} is a Call of Duty log, which matchlog cannot read.")
             for reader in READERS:
-                if reader.recognises(TERMINAL_CODES.sub("", line)):
+                if reader.recognises(text):
                     return reader
     if not first_line:
         raise _refusal(f"{name} is empty, so it is no game log.")
-    if first_line.lstrip().startswith('{"'):
+    if first_line.lstrip().startswith('{"') and len(possible_texts(first_line)) == 1:
         raise _refusal(f"{name} is JSON, not a game log or a whole export; commands go to `matchlog send`.")
     if not complete_lines:
         raise _refusal(f"{name} is not a game log: it has no complete line, ended by LF or CRLF.")
-    raise _refusal(
-        f"{name} is not a game log that matchlog reads (Counter-Strike, TF2, Quake 3, OpenArena, "
-        "Urban Terror or UT99)."
-    )
+    *titles, last = (title for family in BUILT_IN for title in family.titles)
+    raise _refusal(f"{name} is not a game log that matchlog reads ({', '.join(titles)} or {last}).")
 
 
 def _refusal(message: str) -> MatchlogError:

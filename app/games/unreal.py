@@ -63,7 +63,8 @@ class UnrealMemory(Memory):
 
 class UnrealReader(Reader[UnrealMemory]):
     name = "unreal"
-    version = 1
+    version = 2
+    log_line = re.compile(r"^ *+\d++\.\d++\t|\tkill\t")
     memory_type = UnrealMemory
 
     @staticmethod
@@ -107,7 +108,7 @@ class UnrealReader(Reader[UnrealMemory]):
         memory, key, value = self.memory, fields[0], "".join(fields[1:2])
         if key == "Log_Standard":
             self.out.everyone_leaves()
-            self.memory = UnrealMemory(memory.game, memory.clock_ms, memory.offset_ms)
+            memory.clear()
         elif key == "Absolute_Time":
             date = datetime.strptime(".".join(value.split(".")[:6]), "%Y.%m.%d.%H.%M.%S")
             self.out.emit(DateNoted(date.isoformat()))

@@ -33,6 +33,9 @@ def blocks(stream: io.BufferedIOBase, errors: str, max_chars: int = MAX_LINE_CHA
     the limit comes at once, still too long but without its end, so that memory stays bounded.
     """
     data = stream.read1(_BLOCK_BYTES)
+    # The first four bytes tell the encoding, however they arrive.
+    while 0 < len(data) < 4 and (more := stream.read1(_BLOCK_BYTES)):
+        data += more
     decoder = codecs.getincrementaldecoder(json.detect_encoding(data))(errors)
     rest, skipping = "", False
     while data:

@@ -11,7 +11,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import ConnectionLost, retrying
 from matchlog.games.reader import Reader
-from matchlog.games.recognising import SAMPLE_LINES, recognise
+from matchlog.games.recognising import recognise
 from matchlog.importing.input_file import InputFile, opened
 from matchlog.importing.server_logs import Overtaken, Reading, Survey, read_on, survey
 from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
@@ -57,8 +57,7 @@ def import_file(
 def reader_of(file: InputFile) -> type[Reader[Any]]:
     if "\0ustar" in "".join(file.first_batch[:1])[:1024]:
         raise MatchlogError("not_a_game_log", f"{file.name} is a tar archive, so unpack it first.")
-    batches = chain([file.first_batch], islice(file.batches(), 1, None))
-    return recognise(islice(chain.from_iterable(batches), SAMPLE_LINES), file.name, _first_line(file))
+    return recognise(chain.from_iterable(file.batches()), file.name, _first_line(file))
 
 
 def _first_line(file: InputFile) -> str:

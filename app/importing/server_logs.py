@@ -1,5 +1,6 @@
 """Reading a server log on from where its session stands, one commit for each batch of lines."""
 
+from collections import deque
 from collections.abc import Iterator
 from hashlib import sha256
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
+from matchlog.games.unwrapping import RECALLED_LINES
 from matchlog.importing.erased import ErasedTextFilter
 from matchlog.importing.input_file import InputFile
 from matchlog.projections.roster import Roster
@@ -94,7 +96,7 @@ def read_on(
                 if store.source(session) == source:
                     store.set_source(session, replace(source, pending=True))
         return
-    if source and (source.reader, source.reader_version) != (kind.name, kind.version):
+    if source and not kind.goes_on_from(source):
         raise MatchlogError(
             "reader_changed",
             f"Session {quoted(session)} was read by another version of the reader, "
@@ -118,9 +120,12 @@ def read_on(
         ) from error
     digest, unread = sha256(), source.unread_lines if source else 0
     done = source.lines if source else 0
+    earlier = deque[str](maxlen=RECALLED_LINES)
     for count, lines in _batches_between(file, done, found.lines):
         digest.update(_bytes(lines))
         if count <= done:
+            earlier += lines[-RECALLED_LINES:]
+            reader.recall(earlier)
             if source and count == done and digest.hexdigest() != source.digest:
                 raise Overtaken
             continue

@@ -16,7 +16,7 @@ from matchlog.games import recognising
 from matchlog.games.adapter import Link
 from matchlog.games.catalogue import SOURCE, Family, families
 from matchlog.games.half_life.rcon import FIELD, MOVE_FIELDS, TELL_FIELDS
-from matchlog.games.reader import MAX_READ_CHARS, TERMINAL_CODES, Reader
+from matchlog.games.reader import Reader
 from matchlog.games.translated import Translated
 from matchlog.importing.input_file import unreadable
 from matchlog.watching import mods
@@ -186,8 +186,7 @@ class _Assembly:
         if self._family and issubclass(self._family.reader, Translated):
             return self._family.reader.game.read(line) is not None
         readers = [self._family.reader] if self._family else recognising.READERS
-        shown = TERMINAL_CODES.sub("", line[:MAX_READ_CHARS])
-        return any(reader.recognises(shown) for reader in readers)
+        return any(recognising.tells(line, reader) for reader in readers)
 
     def recognise(self, lines: list[str], ended: bool) -> type[Reader[Any]] | None:
         if self._family:

@@ -16,8 +16,9 @@ from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import view_of
 from matchlog.engine.system import Command, Show
 from matchlog.engine.writer import Accepted, Result, Shown, accept_once
-from matchlog.games.reader import TERMINAL_CODES, Memory, Reader
+from matchlog.games.reader import Memory, Reader
 from matchlog.games.recorder import Recorder
+from matchlog.games.wrappers import TERMINAL_CODES
 from matchlog.watching.live import LiveRecorder
 from matchlog.watching.recording import Recording
 

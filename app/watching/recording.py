@@ -1,6 +1,7 @@
 """A watched session: its state and its reader, kept in step with every other writer."""
 
 import time
+from collections import deque
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,7 @@ from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
+from matchlog.games.unwrapping import RECALLED_LINES
 from matchlog.importing.erased import ErasedTextFilter
 from matchlog.importing.input_file import opened
 from matchlog.importing.server_logs import Overtaken, survey
@@ -54,6 +56,7 @@ class Recording:
         self._kept = KeptReplay(store, session, self._new_draft)
         self._out: LiveRecorder | None = None
         self._reader: Reader[Any] | None = None
+        self._last_lines = deque[str](maxlen=RECALLED_LINES)
         self._told_version = 0
         self._anchor = (0, time.monotonic())
 
@@ -89,10 +92,11 @@ class Recording:
         if self._reader is None:
             assert self.kind, "lines are held back until the game is known"
             self._reader = self.kind(out, self.source.state if self.source else None)
+            self._reader.recall(self._last_lines)
         return self._reader
 
     def read_as(self, kind: type[Reader[Any]], commands: bool) -> None:
-        if self.source and (self.source.reader, self.source.reader_version) != (kind.name, kind.version):
+        if self.source and not kind.goes_on_from(self.source):
             raise MatchlogError(
                 "reader_changed",
                 f"Session {quoted(self.session)} holds another game, or was read by another version of the "
@@ -120,6 +124,8 @@ class Recording:
             reader = self.reader
             before_ms = self.out.at_ms
             done, unread = (self.source.lines, self.source.unread_lines) if self.source else (0, 0)
+            if position.lines == len(lines):
+                reader.begin_file()
             unread += reader.read_lines(lines, done + 1)
             if self.out.at_ms > before_ms:
                 self._anchor = (self.out.at_ms, time.monotonic())
@@ -136,6 +142,7 @@ class Recording:
 
         self.change(read)
         self.position = position
+        self._last_lines += lines[-RECALLED_LINES:]
 
     def add_facts(self, find: Callable[[Recorder], None]) -> None:
         """Records what the server's console has told, which stands on no line."""
@@ -251,5 +258,6 @@ class Recording:
         """Takes up the stored position, after another program has read lines into the session."""
         self.source = self.store.source(self.session)
         self.position = position_of(self.source)
+        self._last_lines.clear()
         self.live = False
         self._kept.drop()

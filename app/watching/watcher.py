@@ -7,8 +7,8 @@ from threading import Event
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.games.reader import MAX_READ_CHARS, Reader
-from matchlog.games.recognising import READERS
+from matchlog.games.reader import Reader
+from matchlog.games.recognising import READERS, tells
 from matchlog.importing.server_logs import Overtaken
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.setup import Setup
@@ -72,8 +72,8 @@ class Watcher:
 
     def _refuse_another_game(self, first_lines: list[str]) -> None:
         """Every line would be stored as unread, and could not be taken back."""
-        kind, lines = self.recording.kind, [line[:MAX_READ_CHARS] for line in first_lines[:_TELLING_LINES]]
-        told = [reader for reader in READERS if any(map(reader.recognises, lines))]
+        kind, lines = self.recording.kind, first_lines[:_TELLING_LINES]
+        told = [reader for reader in READERS if any(tells(line, reader) for line in lines)]
         if told and kind in READERS and kind not in told:
             raise MatchlogError(
                 "reader_changed",

@@ -44,7 +44,8 @@ def _minute_ms(text: str) -> int | None:
 
 class HalfLifeReader(Reader[HalfLifeMemory]):
     name = "half_life"
-    version = 1
+    version = 2
+    log_line = re.compile(r'^[ \t\0]*+(?:L \d\d/|\d\d/\d\d/\d{4} - )|L \d\d/\d\d/\d{4} - |[]"] killed ".')
     memory_type = HalfLifeMemory
 
     def __init__(self, out: Recorder, saved: str | None) -> None:

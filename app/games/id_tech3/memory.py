@@ -52,6 +52,8 @@ class UrbanTerrorMemory(Struct, omit_defaults=True):
 
 
 class IdTech3Memory(Memory):
+    on_console: bool = False
+    """Whether the lines come without their clock."""
     slots: dict[int, int] = {}
     carried: dict[int, int] = {}
     """Slots of the game before, whose players have not connected again yet."""

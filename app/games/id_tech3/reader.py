@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from matchlog.engine.events.play import ScoreReset, ScoreRestored
 from matchlog.games.adapter import Seat
-from matchlog.games.id_tech3 import grammar, titles
+from matchlog.games.id_tech3 import console, grammar, titles
 from matchlog.games.id_tech3.chat import AUDIENCES, Chat
 from matchlog.games.id_tech3.clients import Clients
 from matchlog.games.id_tech3.flags import Flags
@@ -24,7 +24,8 @@ _NUMBERED_OBJECTIVES = ("CTF", "1FCTF", "1fCTF", "Flag", "ELIMINATION", "CTF_ELI
 
 class IdTech3Reader(Reader[IdTech3Memory]):
     name = "id_tech3"
-    version = 1
+    version = 2
+    log_line = console.LOG_LINE
     memory_type = IdTech3Memory
 
     def __init__(self, out: Recorder, saved: str | None) -> None:
@@ -63,9 +64,11 @@ class IdTech3Reader(Reader[IdTech3Memory]):
     @staticmethod
     def recognises(line: str) -> bool:
         stamp = grammar.STAMP.match(line)
-        return stamp is not None and grammar.TELLING.match(line, stamp.end()) is not None
+        return grammar.TELLING.match(line, stamp.end() if stamp else 0) is not None
 
     def read(self, line: str) -> bool:
+        if self.memory.on_console or self.memory.game is None:
+            line = console.with_clock(line, self.memory, self.wrapper_time)
         stamp = grammar.STAMP.match(line)
         if stamp and self._read_body(stamp, line[stamp.end() :]):
             return True

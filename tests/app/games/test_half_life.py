@@ -128,7 +128,7 @@ def test_a_console_capture_reads_glued_lines_but_not_echoed_chat():
         "Birch\x0bTree": ("[U:1:102]", 0, 1),
         "Elm": ("#4", 0, 2),
     }
-    assert [each["lines"] for each in match["findings"]] == [[1, 2, line_of(path, "Birch: ")]]
+    assert match["findings"] == [] and audit_of(path)["source"]["console_lines"] == 3
 
 
 def test_cs16_keeps_one_player_through_all_their_ids(log):

@@ -16,6 +16,7 @@ from matchlog.games.half_life import rcon as source
 from matchlog.games.id_tech3 import rcon as quake
 from matchlog.games.recorder import Recorder
 from matchlog.games.wire import BadPacket, inert
+from matchlog.projections.matches.unread import UnreadLines
 from matchlog.systems import BUILT_IN
 from matchlog.watching.streams import logged_line
 
@@ -150,9 +151,11 @@ def test_any_frostbite_event_is_read_or_counted(sent):
     with closing(Store(None)) as store:
         draft = Draft(store, REGISTRY, "s", REGISTRY.projections)
         lines = [str([0, [event, *words]]).replace("'", '"') for event, words in sent]
-        unread = FrostbiteReader(Recorder(draft), None).read_lines(lines, 1)
+        reader = FrostbiteReader(Recorder(draft), None)
+        unread = reader.read_lines(lines, 1)
         assert [REGISTRY.checked(event) for event in draft.unsaved] == draft.unsaved
-        assert unread == [type(event).__name__ for event in draft.unsaved].count("LineUnread")
+        draft.state[UnreadLines].complete(reader.memory.open_run)
+        assert unread == sum(each["count"] for each in draft.state[UnreadLines].findings())
 
 
 def test_a_link_does_not_show_its_password():
