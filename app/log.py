@@ -13,6 +13,7 @@ from matchlog.engine.verify import BrokenChain, verify
 from matchlog.importing.copying import copy
 from matchlog.privacy.erasing import Eraser
 from matchlog.queries.careers import careers
+from matchlog.queries.successors import superseded_sessions
 from matchlog.session import Session
 from matchlog.systems import BUILT_IN
 
@@ -40,11 +41,17 @@ class Log:
         """
         return Session(self._store, self._registry, name, None if seed is None else str(seed))
 
-    def sessions(self) -> list[dict[str, Any]]:
-        """The sessions, oldest first, each with its `session` name, `version`, `head` and `at_ms`."""
+    def sessions(self, *, superseded: bool = False) -> list[dict[str, Any]]:
+        """Oldest first, each with its `session` name, `version`, `head` and `at_ms`.
+
+        `superseded` adds those whose file was read again, each with `superseded_by`.
+        """
+        successors = superseded_sessions(self._store)
         return [
             {"session": name, "version": head.version, "head": head.hash, "at_ms": head.at_ms}
+            | ({"superseded_by": successors[name]} if name in successors else {})
             for name, head in self._store.heads().items()
+            if superseded or name not in successors
         ]
 
     def players(self) -> list[dict[str, Any]]:
@@ -71,6 +78,19 @@ class Log:
         from matchlog.importing.importer import import_file
 
         return import_file(self._store, self._registry, source, session, again, progress)
+
+    def import_files(
+        self,
+        sources: Iterable[str | os.PathLike[str] | BinaryIO],
+        *,
+        session: str,
+        again: bool = False,
+        progress: Callable[[int, int], None] | None = None,
+    ) -> dict[str, Any]:
+        """Reads files, or folders of them, in order as one server log."""
+        from matchlog.importing.importer import import_files
+
+        return import_files(self._store, self._registry, sources, session, again, progress)
 
     def simulate(
         self,

@@ -260,6 +260,19 @@ class Store:
         )
         return {session: _source(source) for session, *source in rows}
 
+    def sessions_with_source_note(self, key: str) -> list[str]:
+        """Those whose saved state of the source has this key."""
+        rows = self._query("SELECT session FROM sources WHERE state LIKE ? ORDER BY rowid", f'%"{key}":%')
+        return [session for (session,) in rows]
+
+    def sessions_with_hash(self, version: int, hash: str) -> list[str]:
+        """Those whose event `version` has this hash, oldest first."""
+        sql = (
+            "SELECT session FROM sessions s"
+            " WHERE (SELECT hash FROM events WHERE session = s.session AND version = ?) = ? ORDER BY rowid"
+        )
+        return [session for (session,) in self._query(sql, version, hash)]
+
     def set_source(self, session: str, source: Source) -> None:
         self._query(
             "INSERT INTO sources VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)"

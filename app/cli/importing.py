@@ -1,6 +1,5 @@
 """`matchlog import`."""
 
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,6 +11,8 @@ import click
 from matchlog.cli.options import current_log, db_location, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError
+from matchlog.importing.listing import files_in
+from matchlog.importing.listing import is_there as is_there
 from matchlog.log import Log, parts_of
 
 if TYPE_CHECKING:
@@ -22,21 +23,23 @@ from matchlog.engine.words import counted
 
 @click.command("import")
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@click.option("--session", help="The session's name. Default: the file's.")
-@click.option("--again", is_flag=True, help="Read a known file into a new session.")
+@click.option("--session", help="The session's name. Default: the file's. It joins several files.")
+@click.option("--again", is_flag=True, help="Read a known file into a new session, which supersedes the old.")
 @json_option
 @db_option
 def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: bool) -> None:
     """Read server logs or exports into the log.
 
     FILE is a server log, a folder of them, a .gz file, an export, or - for standard input.
+    Each file becomes a session, unless --session joins them in the order given.
     A file that was read before adds only what is new in it.
     """
     from matchlog.importing.folders import read_ahead
 
-    found = [(file, file != name) for name in files for file in _files_in(name)]
+    found = [(file, file != name) for name in files for file in files_in(name)]
     if session is not None and len(found) > 1:
-        raise click.UsageError(f"--session names one session, but there are {len(found)} files.")
+        _join(files, session, again, as_json)
+        return
     log = current_log()
     results = []
     skipped: list[dict[str, str]] = []
@@ -63,6 +66,26 @@ def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: b
         sys.exit(1)
 
 
+def _join(files: tuple[str, ...], session: str, again: bool, as_json: bool) -> None:
+    sources = [sys.stdin.buffer if file == "-" else file for file in files]
+    with _progress_bar(session) as progress:
+        try:
+            result = current_log().import_files(sources, session=session, again=again, progress=progress)
+        except MatchlogError as error:
+            if error.code != "different_games":
+                raise
+            raise click.UsageError(
+                f"{error.message} Leave out --session to import each by itself."
+            ) from error
+    skipped = result.pop("skipped")
+    for each in skipped:
+        complain(f"Skipped: {each['message']}")
+    if as_json:
+        print_json({"sessions": [result | {"file": result["files"][0]}], "skipped": skipped, "failed": []})
+    else:
+        say(_describe(counted(len(result["files"]), "file"), result))
+
+
 def import_with_progress(
     log: Log, file: str, session: str | None = None, again: bool = False, ahead: "Reading | None" = None
 ) -> dict[str, Any]:
@@ -73,40 +96,20 @@ def import_with_progress(
         return import_file(*parts_of(log), source, session, again, progress, ahead)
 
 
-def _files_in(name: str) -> list[str]:
-    folder = Path(name)
-    if not is_there(folder.is_dir):
-        return [name]
-    inside = (path for path in folder.rglob("*") if path.is_file())
-    files = [
-        str(path) for path in inside if not any(part[0] == "." for part in path.relative_to(folder).parts)
-    ]
-    if not files:
-        raise MatchlogError("missing_file", f"The folder {name} holds no files.")
-    return sorted(files, key=_in_natural_order)
-
-
-def _in_natural_order(file: str) -> list[str]:
-    """Numbers go by their value, and a file before its ` - Copy`, so that the session gets its name."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), file).split(".")
-
-
-def is_there(check: Callable[[], bool]) -> bool:
-    """pathlib raises for a name that is too long to be a file's."""
-    try:
-        return check()
-    except OSError:
-        return False
-
-
 def _describe(file: str, result: dict[str, Any]) -> str:
     parts = [f"{counted(result['added'], 'event')} added" if result["added"] else "nothing new"]
     if result["lines"]:
         parts.append(counted(result["lines"], "line"))
     if result["unread_lines"]:
         parts.append(f"{result['unread_lines']:,} unread")
+    if result["console_lines"]:
+        parts.append(f"{result['console_lines']:,} of console output")
     if result["pending_line"]:
         parts.append(f"line {result['pending_line']} is pending until it has its newline")
+    if superseded := result.get("supersedes"):
+        parts.append(f"supersedes {', '.join(superseded)}")
+    if left := result.get("rulings_left"):
+        parts.append(f"no match fits {counted(left, 'earlier ruling')}, so rule again")
     return f"{file} -> session {result['session']}: {', '.join(parts)}"
 
 

@@ -30,15 +30,16 @@ _TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claim
 
 @click.command()
 @click.argument("text", default="", required=False)
+@click.option("--all", "superseded", is_flag=True, help="Also those whose file was read again.")
 @json_option
 @db_option
-def sessions(text: str, as_json: bool) -> None:
+def sessions(text: str, superseded: bool, as_json: bool) -> None:
     """List the sessions.
 
     TEXT narrows them to those with that name, date, map, team or player.
     """
     log = current_log()
-    listed = log.sessions()
+    listed = log.sessions(superseded=superseded)
     if text or not as_json:
         outlines = (_outline(log, each["session"], text) for each in listed)
         listed = [each | found for each, found in zip(listed, outlines, strict=True) if found is not None]

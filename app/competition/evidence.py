@@ -6,12 +6,14 @@ from matchlog.commands.competition.lookup import known_entrant, known_game
 from matchlog.competition.access import current
 from matchlog.display.formats import without_colours
 from matchlog.engine.errors import MatchlogError, quoted
-from matchlog.engine.events.competition import Result
+from matchlog.engine.events.competition import MatchReference, Result
 from matchlog.engine.state import Json
-from matchlog.log import Log
+from matchlog.engine.store import Store
+from matchlog.log import Log, parts_of
 from matchlog.projections.accounts import canonical
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
+from matchlog.queries.successors import refuse_if_superseded, successor
 from matchlog.session import Reply, Session
 
 _DECISIVE = {"winner", "winning_player", "void"}
@@ -38,8 +40,8 @@ def ratings_in(session: Session, entrants: Iterable[str]) -> dict[str, float]:
 class _Match:
     """A match between two teams or two players, as the audit has it."""
 
-    def __init__(self, session: Session, number: int | None) -> None:
-        self.session, self.version = session.name, session.version
+    def __init__(self, session: Session, number: int | None, version: int | None = None) -> None:
+        self.session, self.version = session.name, version or session.version
         self._report = report = self._pick(session.view("matches", version=self.version)["matches"], number)
         self.number: int = report["number"]
         self.title = f"match {self.number} of {quoted(self.session)}"
@@ -86,6 +88,19 @@ class _Match:
             )
         first, second = self.labels
         return found.get(first), found.get(second)
+
+    def has_sides_of(self, other: "_Match") -> bool:
+        """Whether another reading of the match has its contenders in the same order."""
+        (first, second), (their_first, their_second) = self.squads(), other.squads()
+        straight = len(first & their_first) + len(second & their_second)
+        return straight >= len(first & their_second) + len(second & their_first)
+
+    def squads(self) -> list[set[str]]:
+        players = self._report["players"]
+        return [
+            {each["name"] for each in players if key in (each["team"], each["account"])}
+            for key in self.labels
+        ]
 
     @property
     def _listed(self) -> str:
@@ -149,6 +164,12 @@ def _referring(competition: Competition) -> list[tuple[Game, int | None, Result]
     ]
 
 
+def _now_at(store: Store, match: MatchReference) -> tuple[str, int | None]:
+    """The session and number of a match, whose server log may have been read again."""
+    later = successor(store, match.session)
+    return (later.session, later.matches.get(match.match)) if later else (match.session, match.match)
+
+
 def _game_between(competition: Competition, named: list[str], number: int | None) -> Game:
     if number is not None:
         games = [known_game(competition, number)]
@@ -174,9 +195,11 @@ def report_match(
     clock: bool = False,
 ) -> Reply:
     """Reports a match of `source` as the game between its sides, or as the next leg of their series."""
+    store, _ = parts_of(source)
+    refuse_if_superseded(store, source.name)
     now, played = current(session, competition), _Match(source, match)
     for earlier, _, result in _referring(now):
-        if result.match and (result.match.session, result.match.match) == (source.name, played.number):
+        if result.match and _now_at(store, result.match) == (source.name, played.number):
             raise MatchlogError("already_reported", f"Game {earlier.number} already rests on {played.title}.")
     named = played.entrants(now, sides or {})
     found = _game_between(now, [name for name in named if name], game)
@@ -191,7 +214,7 @@ def report_match(
 
 
 def follow_rulings(log: Log, session: Session, competition: str, *, clock: bool = False) -> list[Reply]:
-    """Corrects each result whose match a referee has since ruled on."""
+    """Corrects each result whose match a referee has since ruled on, or whose log was read again."""
     replies = []
     # A correction can void later games or drop a leg, so the search starts afresh after each.
     while correction := _next_correction(log, current(session, competition)):
@@ -200,23 +223,50 @@ def follow_rulings(log: Log, session: Session, competition: str, *, clock: bool 
 
 
 def _next_correction(log: Log, competition: Competition) -> Json | None:
+    """A match that gives no result is reported last, so that it holds back no other."""
+    failure = None
     for game, leg, result in _referring(competition):
         assert result.match
-        source = log.session(result.match.session)
-        if source.version <= result.match.version:
+        first = competition.names[result.match.first]
+        [second] = (name for name in _names(competition, game) if name != first)
+        try:
+            fields = _read_again(log, result.match, first, second) or _ruled(log, result.match, first, second)
+        except MatchlogError as error:
+            failure = failure or error
             continue
-        rulings = source.events(after=result.match.version, types=["match_ruled"])
-        decisive = [
-            each for each in rulings if each["match"] == result.match.match and _DECISIVE & each.keys()
-        ]
-        if decisive:
-            first = competition.names[result.match.first]
-            [second] = (name for name in _names(competition, game) if name != first)
-            verdict = _Match(source, result.match.match).verdict(first, second)
-            why = {"by": decisive[-1]["by"], "reason": decisive[-1]["reason"]}
-            return (
-                {"type": "correct_result", "competition": competition.name, "game": game.number, "leg": leg}
-                | verdict
-                | why
-            )
+        if fields:
+            return {
+                "type": "correct_result",
+                "competition": competition.name,
+                "game": game.number,
+                "leg": leg,
+            } | fields
+    if failure:
+        raise failure
     return None
+
+
+def _read_again(log: Log, match: MatchReference, first: str, second: str) -> Json | None:
+    source = log.session(match.session)
+    store, _ = parts_of(log)
+    name, number = _now_at(store, match)
+    if name == match.session:
+        return None
+    before = _Match(source, match.match, match.version)
+    if number is None:
+        raise MatchlogError("unusable_match", f"Session {quoted(name)} no longer has {before.title}.")
+    now = _Match(log.session(name), number)
+    verdict = now.verdict(first, second) if now.has_sides_of(before) else now.verdict(second, first)
+    return verdict | {"reason": "The server log was read again."}
+
+
+def _ruled(log: Log, match: MatchReference, first: str, second: str) -> Json | None:
+    source = log.session(match.session)
+    if source.version <= match.version:
+        return None
+    rulings = source.events(after=match.version, types=["match_ruled"])
+    decisive = [each for each in rulings if each["match"] == match.match and _DECISIVE & each.keys()]
+    if not decisive:
+        return None
+    why = {"by": decisive[-1]["by"], "reason": decisive[-1]["reason"]}
+    return _Match(source, match.match).verdict(first, second) | why

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from itertools import islice
+from itertools import chain, dropwhile, islice
 from typing import Any
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.games.catalogue import BUILT_IN
 from matchlog.games.reader import MAX_READ_CHARS, Reader
-from matchlog.games.wrappers import possible_texts
+from matchlog.games.wrappers import SplitLines, possible_texts
 
 READERS = tuple(family.reader for family in BUILT_IN if family.titles)
 
@@ -25,17 +25,30 @@ def tells(line: str, reader: type[Reader[Any]]) -> bool:
     return any(map(reader.recognises, possible_texts(line[:MAX_READ_CHARS])))
 
 
-def recognise(lines: Iterable[str], name: str, first_line: str) -> type[Reader[Any]]:
+def is_log_line(line: str) -> bool:
+    """Whether it may be a line of any game's log."""
+    patterns = [reader.log_line for reader in READERS if reader.log_line]
+    return any(pattern.match(text) for text in possible_texts(line[:MAX_READ_CHARS]) for pattern in patterns)
+
+
+def reader_telling(lines: Iterable[str], name: str) -> type[Reader[Any]] | None:
     """The first telling line decides, so that a file keeps its reader as it grows."""
-    complete_lines = False
+    split = SplitLines(MAX_READ_CHARS)
     for line in islice(lines, SAMPLE_LINES):
-        complete_lines = complete_lines or bool(line.strip())
-        for text in possible_texts(line) if len(line) <= MAX_READ_CHARS else ():
+        for text in possible_texts(line) + split.add(line) if len(line) <= MAX_READ_CHARS else ():
             if _CALL_OF_DUTY.match(text):
                 raise _refusal(f"{name} is a Call of Duty log, which matchlog cannot read.")
             for reader in READERS:
                 if reader.recognises(text):
                     return reader
+    return None
+
+
+def recognise(lines: Iterable[str], name: str, first_line: str) -> type[Reader[Any]]:
+    rest = dropwhile(lambda line: not line.strip(), islice(lines, SAMPLE_LINES))
+    complete_lines = list(islice(rest, 1))
+    if reader := reader_telling(chain(complete_lines, rest), name):
+        return reader
     if not first_line:
         raise _refusal(f"{name} is empty, so it is no game log.")
     if first_line.lstrip().startswith('{"') and len(possible_texts(first_line)) == 1:

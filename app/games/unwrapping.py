@@ -11,7 +11,7 @@ from zlib import crc32
 
 from msgspec import Meta, Struct
 
-from matchlog.games.wrappers import WRAPPERS, Piece, possible_texts, shown, unwrappings
+from matchlog.games.wrappers import WRAPPERS, Piece, SplitLines, possible_texts, shown, unwrappings
 
 BARE = "none"
 # How many lines before a batch `recall` needs.
@@ -43,14 +43,10 @@ class Unwrapper:
     def recall(self, earlier: Iterable[str]) -> None:
         """Finds the beginnings of split lines in lines that were read before: raw text is never saved."""
         if self._saved.split_streams:
-            beginnings: dict[str, str] = {}
+            split = SplitLines(self._max_chars)
             for line in earlier:
-                for _, piece in unwrappings(line):
-                    begun = "" if piece.is_last else beginnings.get(piece.stream, "") + (piece.text or "")
-                    beginnings[piece.stream] = begun[: self._max_chars + 1]
-            self._beginnings = {
-                each: text for each in self._saved.split_streams if (text := beginnings.get(each))
-            }
+                split.add(line)
+            self._beginnings = split.beginnings
 
     def unwrap(self, line: str) -> Piece:
         """The server's line, which is blank while the rest of it is still to come."""

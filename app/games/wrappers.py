@@ -128,3 +128,23 @@ def unwrappings(line: str) -> Iterator[tuple[str, Piece]]:
 def possible_texts(line: str) -> list[str]:
     """All that the server may have printed, while the wrapper is not known."""
     return [shown(line), *(shown(piece.text) for _, piece in unwrappings(line) if piece.text)]
+
+
+class SplitLines:
+    """Puts together the lines that a wrapper has split, while the wrapper is not known."""
+
+    def __init__(self, max_chars: int) -> None:
+        self._max_chars = max_chars
+        self.beginnings: dict[str, str] = {}
+        """By stream, of the lines that have not ended yet."""
+
+    def add(self, line: str) -> list[str]:
+        """Gives the split line that this one ends, if any."""
+        piece = next((piece for _, piece in unwrappings(line) if piece.stream), None)
+        if piece is None:
+            return []
+        beginning = self.beginnings.pop(piece.stream, "")
+        text = (beginning + (piece.text or ""))[: self._max_chars + 1]
+        if not piece.is_last:
+            self.beginnings[piece.stream] = text
+        return [shown(text)] if beginning and piece.is_last else []

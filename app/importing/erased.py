@@ -19,7 +19,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
 from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
-from matchlog.importing.input_file import InputFile
+from matchlog.importing.input_file import LogLines
 from matchlog.privacy.ownership import (
     Place,
     Text,
@@ -44,19 +44,28 @@ class ErasedTextFilter:
         self._places: set[Place | None] = set()
         self._players: set[int] = set()
         self._spellings: set[str] = set()
+        self._identities: set[str] = set()
         self.recalled: dict[str, str] = {}
         """The session's erased texts, which the reader needs in memory to know who is who."""
 
     def learn_from_file(
-        self, kind: type[Reader[Any]], file: InputFile, continues: Mapping[str, Source], longer: list[str]
+        self,
+        kind: type[Reader[Any]],
+        file: LogLines,
+        continues: Mapping[str, Source],
+        longer: list[str],
+        offset: int = 0,
     ) -> None:
-        """Of the erasures in every session that was read from the same file."""
+        """Learns the erasures of every session that was read from this file, which `offset` lines precede."""
         store = self._store
         for name in sorted(store.sessions_with_erasures() & {*continues, *longer}):
             if name in continues or self._is_older_copy_of(name, self._readings(kind, file, None)):
                 erased = self._erased(name)
-                self._places.update(text.place for text in erased if text.place)
-                if name == self._session:
+                places = (text.place for text in erased if text.place)
+                self._places.update((line + offset, tag, count) for line, tag, count in places)
+                if offset:
+                    self._learn_identities(erased, self._readings(kind, file, None))
+                elif name == self._session:
                     self._note_players()
                     self._recall(erased, self._readings(kind, file, continues[name].lines))
 
@@ -76,6 +85,7 @@ class ErasedTextFilter:
         texts = list(texts_in(draft.unsaved_rows(), draft.session, self._registry, draft.state.text))
         again = [text for text in texts if text.place in self._places]
         self._players.update(text.owner for text in again if text.identifies and text.owner)
+        self._players.update(text.owner for text in texts if text.owner and self._is_known_identity(text))
         self._spellings |= identity_of(texts, self._players)
         first = min(self._players, default=None)
         owners = {
@@ -86,6 +96,21 @@ class ErasedTextFilter:
             draft.withhold(digest)
         for event in erasure_events(owners, draft.last_ms, line):
             draft.add(event)
+
+    def _learn_identities(self, erased: list[Text], readings: Iterator[Draft]) -> None:
+        """A later file's player may have joined in an earlier one. A name stands in for no account."""
+        with_account = {text.owner for text in erased if text.role == "account"}
+        places = {
+            text.place
+            for text in erased
+            if text.role == "account" or (text.role == "name" and text.owner not in with_account)
+        }
+        for draft in readings:
+            texts = texts_in(draft.unsaved_rows(), draft.session, self._registry, draft.state.text)
+            self._identities |= spellings_of(text.text for text in texts if text.place in places)
+
+    def _is_known_identity(self, text: Text) -> bool:
+        return text.identifies and not self._identities.isdisjoint(spellings_of([text.text]))
 
     def _note_players(self) -> None:
         self._players |= {event.player for event in erasures(self._store, self._session) if event.player}
@@ -104,13 +129,18 @@ class ErasedTextFilter:
                 return
 
     def _is_older_copy_of(self, session: str, readings: Iterator[Draft]) -> bool:
-        """Whether the file gives the events that the session begins with, and the texts that it still has."""
+        """Whether the file gives the texts that the session begins with, as far as it still has them.
+
+        Other events are not compared, since the session may come from an earlier reader.
+        """
         store, count = self._store, 0
-        rows = store.rows(session, 1, store.head(session).version)
+        rows = store.rows(session, 1, store.head(session).version, with_text=True)
         stored = (row for row in rows if row.type != ERASED and _FROM_A_LINE.search(row.body))
         for draft in readings:
             for read in draft.unsaved_rows():
-                if read.version > 1 and not self._is_alike(session, next(stored, None), read, draft):
+                if personal_digests(read.body) and not self._is_alike(
+                    session, next(stored, None), read, draft
+                ):
                     return False
                 count += 1
         return count > _EVENTS_THAT_TELL_A_COPY
@@ -124,7 +154,7 @@ class ErasedTextFilter:
             for kept, new in zip(personal_digests(stored.body), personal_digests(read.body), strict=True)
         )
 
-    def _readings(self, kind: type[Reader[Any]], file: InputFile, last_line: int | None) -> Iterator[Draft]:
+    def _readings(self, kind: type[Reader[Any]], file: LogLines, last_line: int | None) -> Iterator[Draft]:
         """Reads the file from its start, in memory. The draft holds one batch's events at a time."""
         with closing(Store(None)) as scratch:
             draft = Draft(scratch, self._registry, "scratch", [Roster])

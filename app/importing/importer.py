@@ -1,9 +1,8 @@
 """Telling exports from server logs, and giving each its session."""
 
-import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, BinaryIO
+from typing import Any
 
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.exports import Header, checked_records, import_export, read_header
@@ -12,9 +11,13 @@ from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import ConnectionLost, retrying
 from matchlog.games.reader import Reader
 from matchlog.games.recognising import recognise
-from matchlog.importing.input_file import InputFile, opened
+from matchlog.importing.input_file import FileSource, InputFile, LogLines, opened
+from matchlog.importing.joining import joined
 from matchlog.importing.server_logs import Overtaken, Reading, Survey, read_on, survey
+from matchlog.importing.superseding import supersede
 from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
+from matchlog.projections.matches.unread import SkippedLines
+from matchlog.queries.successors import refuse_if_superseded, successor
 
 _ATTEMPTS = 20
 
@@ -22,7 +25,7 @@ _ATTEMPTS = 20
 def import_file(
     store: Store,
     registry: Registry,
-    source: str | os.PathLike[str] | BinaryIO,
+    source: FileSource,
     session: str | None,
     again: bool,
     progress: Callable[[int, int], None] | None,
@@ -34,49 +37,99 @@ def import_file(
         if header := read_header(_first_line(file), file.name):
             name = session or (store.unused_name(header.session) if again else header.session)
             return _import_export(store, registry, file, header, name)
-        reader, added = reader_of(file), 0
-        for _ in range(_ATTEMPTS):
-            found = survey(store, file)
-            name = _session_for(store, file, found, session, again)
-            try:
-                if ahead and (events := ahead.store_as(store, name, found)):
-                    return _summary(store, name, events)
+        return _import_lines(
+            store, registry, file, session=session, again=again, progress=progress, ahead=ahead
+        )
+
+
+def import_files(
+    store: Store,
+    registry: Registry,
+    sources: Iterable[FileSource],
+    session: str,
+    again: bool,
+    progress: Callable[[int, int], None] | None,
+) -> dict[str, Any]:
+    check_session_name(session)
+    with joined(sources) as files:
+        summary = _import_lines(store, registry, files, session=session, again=again, progress=progress)
+        return summary | {"files": files.names, "skipped": files.skipped}
+
+
+def _import_lines(
+    store: Store,
+    registry: Registry,
+    file: LogLines,
+    *,
+    session: str | None,
+    again: bool,
+    progress: Callable[[int, int], None] | None,
+    ahead: Reading | None = None,
+) -> dict[str, Any]:
+    reader, added = reader_of(file), 0
+    earlier = _earlier_readings(store, file) if again else {}
+    for _ in range(_ATTEMPTS):
+        found = survey(store, file)
+        name = _session_for(store, file, found, session, again)
+        try:
+            if ahead and (events := ahead.store_as(store, name, found)):
+                added = events
+            else:
                 for events, lines in read_on(store, registry, file, found, name, reader):
                     added += events
                     session, again = name, False
                     if progress:
                         progress(lines, found.lines)
-            except (Overtaken, ConnectionLost):
-                continue
+        except (Overtaken, ConnectionLost):
+            continue
+        if not earlier:
             return _summary(store, name, added)
+        version = store.head(name).version
+        rulings_left = supersede(store, registry, earlier, name)
+        summary = _summary(store, name, added + store.head(name).version - version)
+        return summary | {"supersedes": list(earlier), "rulings_left": rulings_left}
     raise MatchlogError(
         "log_busy", f"Another program keeps writing to session {quoted(name)}, so try again later."
     )
 
 
-def reader_of(file: InputFile) -> type[Reader[Any]]:
+def _earlier_readings(store: Store, file: LogLines) -> dict[str, int]:
+    """The sessions that were read from these lines, each with the number of lines before its first."""
+    offsets = dict.fromkeys(survey(store, file).continues, 0)
+    for part, offset in file.later_files():
+        offsets = dict.fromkeys(survey(store, part).continues, offset) | offsets
+    return {name: offset for name, offset in offsets.items() if not successor(store, name)}
+
+
+def reader_of(file: LogLines) -> type[Reader[Any]]:
     if "\0ustar" in "".join(file.first_batch[:1])[:1024]:
         raise MatchlogError("not_a_game_log", f"{file.name} is a tar archive, so unpack it first.")
     return recognise(chain.from_iterable(file.batches()), file.name, _first_line(file))
 
 
-def _first_line(file: InputFile) -> str:
+def _first_line(file: LogLines) -> str:
     return next(filter(str.strip, file.first_batch), "") or next(_numbered(file), (0, ""))[1]
 
 
-def _session_for(store: Store, file: InputFile, found: Survey, named: str | None, again: bool) -> str:
+def _session_for(store: Store, file: LogLines, found: Survey, named: str | None, again: bool) -> str:
     if named is None:
+        current = {name: source for name, source in found.continues.items() if not successor(store, name)}
         if again or not found.continues:
             return store.unused_name(file.stem)
         # The longest match; among equals the newest, which the best reader made.
-        return max(reversed(found.continues), key=lambda session: found.continues[session].lines)
-    if store.head(named).version and (again or named not in found.continues):
+        named = max(reversed(current or found.continues), key=lambda name: found.continues[name].lines)
+    elif store.head(named).version and (again or named not in found.continues):
         why = "--again needs a new one" if again else f"{file.name} does not continue what was read into it"
+        why += "" if again else "; to add a file, give the earlier files before it"
         raise MatchlogError("source_differs", f"Session {quoted(named)} already exists, and {why}.")
-    return named
+    if (later := successor(store, named)) is None:
+        return named
+    if later.session not in found.continues and found.continues[named].lines < found.lines:
+        refuse_if_superseded(store, named)
+    return later.session if later.session in found.continues else named
 
 
-def _numbered(file: InputFile) -> Iterator[tuple[int, str]]:
+def _numbered(file: LogLines) -> Iterator[tuple[int, str]]:
     """The lines that are not blank. An export says where it ends, so its last line needs no newline."""
     number = 0
     for number, line in enumerate(chain.from_iterable(file.batches()), 1):
@@ -114,6 +167,7 @@ def _summary(store: Store, session: str, added: int) -> dict[str, Any]:
         "added": added,
         "lines": source.lines if source else 0,
         "unread_lines": source.unread_lines if source else 0,
+        "console_lines": SkippedLines.of(source).console_lines,
         "pending_line": source.lines + 1 if source and source.pending else None,
         "version": head.version,
         "head": head.hash,

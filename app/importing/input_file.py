@@ -5,6 +5,7 @@ import os
 import shutil
 import tempfile
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
@@ -23,22 +24,41 @@ MAX_EXPORT_LINE_CHARS = 32 << 20
 _GZIP_MAGIC = b"\x1f\x8b"
 
 
-class InputFile:
-    def __init__(self, stream: BufferedIOBase, name: str, stem: str) -> None:
-        self._stream = stream
+FileSource = str | os.PathLike[str] | BinaryIO
+
+
+class LogLines(ABC):
+    """The lines of one file or of several."""
+
+    def __init__(self, name: str, stem: str) -> None:
         self.name = name
         self.stem = stem
-        self.is_export = False
         self.pending = ""
         """After a whole pass, the last line if it has no newline."""
-        self._whole: list[list[str]] | None = None
+        self.starts: set[int] = set()
+        """The numbers of the lines that begin a file, and so a batch, as far as this pass has got."""
 
     @cached_property
     def first_batch(self) -> list[str]:
         return next(self.batches(), [])
 
+    @abstractmethod
     def batches(self) -> Iterator[list[str]]:
         """The complete lines, from the start. Bytes that are not text stay visible, as `\\xfc`."""
+
+    def later_files(self, only_last: bool = False) -> Iterator[tuple["InputFile", int]]:
+        """Each file after the first, with the number of lines that stand before its own first."""
+        return iter(())
+
+
+class InputFile(LogLines):
+    def __init__(self, stream: BufferedIOBase, name: str, stem: str) -> None:
+        super().__init__(name, stem)
+        self._stream = stream
+        self.is_export = False
+        self._whole: list[list[str]] | None = None
+
+    def batches(self) -> Iterator[list[str]]:
         return self._read() if self._whole is None else iter(self._whole)
 
     def _read(self) -> Iterator[list[str]]:
@@ -80,7 +100,7 @@ class InputFile:
 
 
 @contextmanager
-def opened(source: str | os.PathLike[str] | BinaryIO) -> Iterator[InputFile]:
+def opened(source: FileSource) -> Iterator[InputFile]:
     path = Path(source) if isinstance(source, str | os.PathLike) else None
     name = "The input" if path is None else str(path)
     with ExitStack() as stack:

@@ -1,5 +1,6 @@
 """Reading a server log on from where its session stands, one commit for each batch of lines."""
 
+import json
 from collections import deque
 from collections.abc import Iterator
 from hashlib import sha256
@@ -18,7 +19,7 @@ from matchlog.games.reader import Reader
 from matchlog.games.recorder import Recorder
 from matchlog.games.unwrapping import RECALLED_LINES
 from matchlog.importing.erased import ErasedTextFilter
-from matchlog.importing.input_file import InputFile
+from matchlog.importing.input_file import LogLines
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
 
@@ -63,7 +64,7 @@ def _bytes(lines: list[str]) -> bytes:
     return "\n".join([*lines, ""]).encode()
 
 
-def survey(store: Store, file: InputFile) -> Survey:
+def survey(store: Store, file: LogLines) -> Survey:
     """One quick pass before anything is written, which also meets any damage or broken limit."""
     opening = sha256(_bytes(file.first_batch[:1])).hexdigest()
     candidates = store.sources_opening_with(opening)
@@ -86,7 +87,7 @@ def survey(store: Store, file: InputFile) -> Survey:
 
 
 def read_on(
-    store: Store, registry: Registry, file: InputFile, found: Survey, session: str, kind: type[Reader[Any]]
+    store: Store, registry: Registry, file: LogLines, found: Survey, session: str, kind: type[Reader[Any]]
 ) -> Iterator[tuple[int, int]]:
     """After each commit, gives the number of events that it added and of lines read so far."""
     source = found.continues.get(session)
@@ -105,6 +106,9 @@ def read_on(
     head = store.head(session)
     erased_filter = ErasedTextFilter(store, registry, session)
     erased_filter.learn_from_file(kind, file, found.continues, found.longer)
+    for part, offset in file.later_files() if store.sessions_with_erasures() else ():
+        alone = survey(store, part)
+        erased_filter.learn_from_file(kind, part, alone.continues, alone.longer, offset)
     draft = Draft(store, registry, session, [Roster, Watching], erased_texts=erased_filter.recalled)
     if draft.head != head or (source is None and head.version):
         raise Overtaken
@@ -129,12 +133,17 @@ def read_on(
             if source and count == done and digest.hexdigest() != source.digest:
                 raise Overtaken
             continue
+        if count - len(lines) + 1 in file.starts:
+            reader.begin_file()
         # Reading happens outside the transaction, to keep other writers waiting only briefly.
         unread += reader.read_lines(lines, count - len(lines) + 1)
         erased_filter.apply(draft, count)
         events, pending = len(draft.unsaved), found.pending and count == found.lines
+        state = (
+            _with_place_in_last_file(reader.saved(), file, count) if count == found.lines else reader.saved()
+        )
         reached = Source(
-            found.opening, count, digest.hexdigest(), unread, pending, kind.name, kind.version, reader.saved()
+            found.opening, count, digest.hexdigest(), unread, pending, kind.name, kind.version, state
         )
         with store.writing(session):
             if store.head(session) != draft.head or store.source(session) != source:
@@ -145,7 +154,19 @@ def read_on(
         yield events, count
 
 
-def _batches_between(file: InputFile, boundary: int, last: int) -> Iterator[tuple[int, list[str]]]:
+def _with_place_in_last_file(memory: str, file: LogLines, lines: int) -> str:
+    """Saves the position from which `watch` goes on in the last of several files."""
+    for last, before in file.later_files(only_last=True):
+        digest = sha256()
+        for _, batch in _batches_between(last, 0, lines - before):
+            digest.update(_bytes(batch))
+        opening = sha256(_bytes(last.first_batch[:1])).hexdigest()
+        position = {"opening": opening, "digest": digest.hexdigest(), "lines": lines - before}
+        return json.dumps(json.loads(memory) | {"watch": position})
+    return memory
+
+
+def _batches_between(file: LogLines, boundary: int, last: int) -> Iterator[tuple[int, list[str]]]:
     """Batches up to line `last`, each with its last line's number. One of them ends at `boundary`."""
     count = 0
     for lines in file.batches():

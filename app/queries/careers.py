@@ -16,6 +16,7 @@ from matchlog.projections.matches.standing import award_of, standing
 from matchlog.projections.matches.views import Award, Figures, PlayerRow, Standing
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import Scoreboard
+from matchlog.queries.successors import superseded_sessions
 
 _FIGURES = [name for name in Figures.__struct_fields__ if name != "score"]
 
@@ -76,7 +77,10 @@ def _add(totals: dict[str, Json], copies: list[_Part]) -> None:
 
 def _parts(store: Store, registry: Registry) -> Iterator[tuple[tuple[object, ...], _Part]]:
     """Each with a key that its copies share. The key begins with whether nothing else can have it."""
+    superseded = superseded_sessions(store)
     for session, head in store.heads().items():
+        if session in superseded:
+            continue
         replay = Replay(store, registry, session, [Scoreboard])
         replay.advance(head.version)
         source, roster = store.source(session), replay.state[Roster]

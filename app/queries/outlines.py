@@ -12,6 +12,7 @@ from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.result import result_of
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import Scoreboard
+from matchlog.queries.successors import successor
 
 
 def outline(store: Store, registry: Registry, session: str, wanted: str = "") -> dict[str, Any] | None:
@@ -36,6 +37,8 @@ def outline(store: Store, registry: Registry, session: str, wanted: str = "") ->
         spelt = ", ".join(f"{match.team_names.get(side, side)} {points}" for side, points in score.items())
         played = ": ".join(filter(None, (match.map, spelt))) or played
     verdicts = dict(Counter(result_of(match).verdict for match in matches))
+    if later := successor(store, session):
+        played = f"superseded by {later.session}"
     date = next((match.local_time[:16].replace("T", " ") for match in matches if match.local_time), None)
     return {
         "game": history.game,

@@ -27,6 +27,7 @@ from matchlog.importing.input_file import opened
 from matchlog.importing.server_logs import Overtaken, survey
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
+from matchlog.queries.successors import refuse_if_superseded
 from matchlog.watching.live import LiveRecorder
 from matchlog.watching.position import Position, position_of, with_position
 
@@ -96,6 +97,7 @@ class Recording:
         return self._reader
 
     def read_as(self, kind: type[Reader[Any]], commands: bool) -> None:
+        refuse_if_superseded(self.store, self.session)
         if self.source and not kind.goes_on_from(self.source):
             raise MatchlogError(
                 "reader_changed",
@@ -203,6 +205,8 @@ class Recording:
         with self._kept.transaction():
             self._note_others(seen)
             stored = self.store.source(self.session)
+            if stored != self.source:
+                refuse_if_superseded(self.store, self.session)
             if (stored and (stored.lines, stored.digest)) != (
                 self.source and (self.source.lines, self.source.digest)
             ):

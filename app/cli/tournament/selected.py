@@ -72,7 +72,7 @@ def _view(session: Session, name: str) -> CompetitionView:
 
 def _session_holding(log: Log, name: str) -> Session | None:
     """The one session that has a competition of this name."""
-    sessions = (log.session(each["session"]) for each in log.sessions())
+    sessions = (log.session(each["session"]) for each in log.sessions(superseded=True))
     holders = [each for each in sessions if each.view("competition", options={"competition": name})]
     if len(holders) > 1:
         found = listed([quoted(each.name) for each in holders])
@@ -94,7 +94,7 @@ def take_in_rulings(log: Log, session: Session, name: str, view: CompetitionView
         complain(f"A referee's ruling was not followed, so correct that game yourself. {error.message}")
     after = _view(session, name)
     if lines := list(changes(view, after)):
-        for line in ("A referee has ruled on a match since its result was taken.", *lines):
+        for line in ("A match was ruled on, or read again, since its result was taken.", *lines):
             complain(line)
     return after
 

@@ -6,7 +6,8 @@ from matchlog.games.id_tech3.grammar import STAMP, TELLING
 from matchlog.games.id_tech3.memory import IdTech3Memory
 
 LOG_LINE = re.compile(
-    r"^(?:[ \0,]*+|[ ]*+\d++ ++)\d{1,7}:\d\d(?![:\d])|\d:\d\d ?(?:-{20}|InitGame: )|Kill: \d{1,4} \d"
+    r"^(?:[ \0,]*+|[ ]*+\d++ ++)\d{1,8}(?::\d\d(?![:\d])|\.\d \w+:)"
+    r"|\d:\d\d ?(?:-{20}|InitGame: )|Kill: \d{1,4} \d"
     r"|^(?:InitGame|Exit|Client(?:Connect|Begin|Disconnect|Userinfo\w*)): ",
     re.ASCII,
 )

@@ -155,7 +155,7 @@ def test_any_frostbite_event_is_read_or_counted(sent):
         unread = reader.read_lines(lines, 1)
         assert [REGISTRY.checked(event) for event in draft.unsaved] == draft.unsaved
         draft.state[UnreadLines].complete(reader.memory.open_run)
-        assert unread == sum(each["count"] for each in draft.state[UnreadLines].findings())
+        assert unread == sum(each.count for each in draft.state[UnreadLines].findings())
 
 
 def test_a_link_does_not_show_its_password():
