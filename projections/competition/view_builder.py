@@ -98,11 +98,15 @@ class ViewBuilder:
         bracket = self._competition.bracket
         slot = bracket.by_game.get(game.number) if bracket else None
         group = None if slot else self._competition.group_of.get(game.sides[0] or 0)
+        result = self._result(game.result)
         return views.GameView(
             game=game.number,
             round=game.round,
             sides=self._sides(game),
-            **asdict(self._result(game.result)),
+            winner=result.winner,
+            score=result.score,
+            forfeit=result.forfeit,
+            match=result.match,
             status=self._status(game),
             best_of=game.best_of,
             legs=[self._result(leg) for leg in game.legs],

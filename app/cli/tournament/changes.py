@@ -50,7 +50,8 @@ def _game_changes(before: CompetitionView, after: CompetitionView) -> Iterator[s
     round_names = after.round_names()
     results, opened = [], []
     for game in after.games:
-        earlier = was.get(game.game)
+        if (earlier := was.get(game.game)) == game:
+            continue
         told = game_text(game)
         is_new = earlier is None or game_text(earlier) != told
         if game.status == "open" and (is_new or (earlier and earlier.status != "open")):

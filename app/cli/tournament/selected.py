@@ -6,7 +6,6 @@ from functools import wraps
 from typing import Any
 
 import click
-import msgspec
 
 from matchlog.cli.options import current_log, db_option, json_option
 from matchlog.cli.output import complain, print_json, say
@@ -17,9 +16,10 @@ from matchlog.engine.display import Block
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.state import Json, plain_data
 from matchlog.log import Log
+from matchlog.projections.competition.competitions import Competitions
 from matchlog.projections.competition.messages import listed
 from matchlog.projections.competition.views import CompetitionView
-from matchlog.session import Reply, Session
+from matchlog.session import Reply, Session, writer_of
 
 
 def name_key(name: str) -> str:
@@ -65,9 +65,15 @@ def decision_options(function: Callable[..., None]) -> Callable[..., None]:
     return function
 
 
+def _competitions(session: Session) -> Competitions:
+    # A show catches up with other writers, and no competition has the empty name.
+    session.send({"type": "show", "view": "competition", "options": {"competition": ""}})
+    return writer_of(session).state[Competitions]
+
+
 def _view(session: Session, name: str) -> CompetitionView:
-    reply = session.send({"type": "show", "view": "competition", "options": {"competition": name}})
-    return msgspec.convert(reply.view[name], CompetitionView)
+    """The typed view, which spares a large league the way through JSON and back."""
+    return _competitions(session).view(name)[name]
 
 
 def _session_holding(log: Log, name: str) -> Session | None:
@@ -113,22 +119,19 @@ class SelectedCompetition:
         self.log = current_log()
         self.as_json = as_json
         self.session = self.log.session(session or name)
-        views = self.session.send({"type": "show", "view": "competition"}).view
-        if not (session or name in views) and (holder := _session_holding(self.log, name)):
-            self.session, views = holder, holder.view("competition")
-        if name not in views and (session or len(views) != 1):
-            hint = (
-                f"it holds {', '.join(map(quoted, views))}"
-                if views
-                else "`matchlog tournament list` shows them"
-            )
-            where = f" in session {quoted(self.session.name)}" if session or views else ""
+        names = list(_competitions(self.session).by_name)
+        if not (session or name in names) and (holder := _session_holding(self.log, name)):
+            self.session = holder
+            names = [name]
+        if name not in names and (session or len(names) != 1):
+            where = f" in session {quoted(self.session.name)}" if session or names else ""
+            held = ", ".join(map(quoted, names))
+            hint = f"it holds {held}" if names else "`matchlog tournament list` shows them"
             raise MatchlogError(
                 "unknown_competition", f"There is no competition {quoted(name)}{where}; {hint}."
             )
-        self.name: str = name if name in views else next(iter(views))
-        view = msgspec.convert(views[self.name], CompetitionView)
-        self.view = take_in_rulings(self.log, self.session, self.name, view)
+        self.name = name if name in names else names[0]
+        self.view = take_in_rulings(self.log, self.session, self.name, _view(self.session, self.name))
 
     def refresh(self) -> list[str]:
         """Reads the view again, and gives what has changed, in words."""
