@@ -10,8 +10,22 @@ _GAMES = {
     "quake3": "Quake 3",
     "openarena": "OpenArena",
     "urbanterror": "Urban Terror",
+    "jedi_academy": "Jedi Academy",
+    "jedi_outcast": "Jedi Outcast",
+    "jedi_knight": "Jedi Academy or Jedi Outcast",
+    "enemy_territory": "Wolfenstein: Enemy Territory",
+    "rtcw": "Return to Castle Wolfenstein",
+    "wolfenstein": "a Wolfenstein game",
+    "tremulous": "Tremulous",
+    "smokin_guns": "Smokin' Guns",
+    "world_of_padman": "World of Padman",
+    "elite_force": "Elite Force",
+    "sof2": "Soldier of Fortune 2",
+    "quake_live": "Quake Live",
+    "id_tech3": "a game on the Quake 3 engine",
     "frostbite": "Battlefield 3 or Venice Unleashed",
     "ut99": "Unreal Tournament 99",
+    "tactical_ops": "Tactical Ops",
 }
 
 

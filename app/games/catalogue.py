@@ -13,7 +13,7 @@ from matchlog.games.id_tech3.rcon import IdTech3Console
 from matchlog.games.id_tech3.reader import IdTech3Reader
 from matchlog.games.reader import Reader
 from matchlog.games.translated import reader_for
-from matchlog.games.unreal import UnrealReader
+from matchlog.games.unreal.reader import UnrealReader
 
 ENTRY_POINT_GROUP = "matchlog.games"
 

@@ -76,6 +76,11 @@ class Reader(ABC, Generic[_Memory]):
     def recognises(line: str) -> bool:
         """Whether only this family of games would write the line."""
 
+    @staticmethod
+    def refused_game(line: str) -> str | None:
+        """The title of a related game that would write the line, but whose log this reader cannot read."""
+        return None
+
     @abstractmethod
     def read(self, line: str) -> bool:
         """False if the line is neither understood nor of a kind that is ignored on purpose."""

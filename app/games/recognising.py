@@ -1,6 +1,5 @@
 """Which reader a file needs."""
 
-import re
 from collections.abc import Iterable
 from itertools import chain, dropwhile, islice
 from typing import Any
@@ -14,10 +13,6 @@ READERS = tuple(family.reader for family in BUILT_IN if family.titles)
 
 # A console capture can start with thousands of lines of other output.
 SAMPLE_LINES = 20_000
-
-_CALL_OF_DUTY = re.compile(
-    r" *\d+(?::\d\d)? (?:InitGame: .*\\gamename\\(?:Call of Duty|CoD|main\\|IW\d)|[JKDQ];)"
-)
 
 
 def tells(line: str, reader: type[Reader[Any]]) -> bool:
@@ -36,9 +31,9 @@ def reader_telling(lines: Iterable[str], name: str) -> type[Reader[Any]] | None:
     split = SplitLines(MAX_READ_CHARS)
     for line in islice(lines, SAMPLE_LINES):
         for text in possible_texts(line) + split.add(line) if len(line) <= MAX_READ_CHARS else ():
-            if _CALL_OF_DUTY.match(text):
-                raise _refusal(f"{name} is a Call of Duty log, which matchlog cannot read.")
             for reader in READERS:
+                if game := reader.refused_game(text):
+                    raise _refusal(f"{name} is a log of {game}, which matchlog cannot read.")
                 if reader.recognises(text):
                     return reader
     return None

@@ -12,6 +12,14 @@ LOG_LINE = re.compile(
     re.ASCII,
 )
 _TIME_OF_DAY = re.compile(r"(\d\d):(\d\d):([0-5]\d)", re.ASCII)
+_ECHO_MARK = "\x19"
+
+
+def is_echo(line: str, memory: IdTech3Memory) -> bool:
+    """The console shows each chat line again, starting with the speaker's name, which can be anything."""
+    echoed = memory.after_chat and _ECHO_MARK in line
+    memory.after_chat = not echoed and line.startswith(("say: ", "sayteam: "))
+    return echoed
 
 
 def with_clock(line: str, memory: IdTech3Memory, wrapper_time: str) -> str:

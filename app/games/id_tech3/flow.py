@@ -18,6 +18,7 @@ from matchlog.games.id_tech3.memory import IdTech3Memory
 from matchlog.games.recorder import Recorder
 
 _LONGEST_COUNTDOWN_MS = 60_000
+_MOST_KILLS_IN_A_COUNTDOWN = 10
 
 
 class Flow:
@@ -27,6 +28,10 @@ class Flow:
         self._clients = clients
 
     @property
+    def has_no_clock(self) -> bool:
+        return self._memory.on_console and self._out.at_ms == self._memory.started_ms
+
+    @property
     def was_played(self) -> bool:
         """Whether the play since the last start is more than a warm-up or a countdown."""
         memory = self._memory
@@ -34,6 +39,8 @@ class Flow:
             return False
         if memory.scored:
             return True
+        if self.has_no_clock:
+            return memory.kills > _MOST_KILLS_IN_A_COUNTDOWN
         return (
             memory.first_kill_ms is not None
             and self._out.at_ms - memory.first_kill_ms > _LONGEST_COUNTDOWN_MS

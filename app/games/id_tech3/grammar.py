@@ -22,6 +22,10 @@ TELLING = re.compile(
     r"Init(?:Game|Round): \\|Kill: \d+ \d+ \d+: |Client(?:Connect|UserinfoChanged|Begin): \d"
     r"|Exit: \w{1,40}limit hit\."
 )
+CALL_OF_DUTY = re.compile(
+    r" *+(?:\d++(?::\d\d)? ?)?"
+    r"(?:InitGame: .*\\(?:gamename\\(?:Call of Duty|CoD|main\\|IW\d)|shortversion\\)|[JKDQ];[\w-]*+;-?\d++;)"
+)
 
 SLOT = re.compile(r"\w+: (\d{1,4}) *(?:\[.*)?", re.ASCII)
 USERINFO = re.compile(r"\w+: (\d{1,4}) (.*)", re.ASCII)

@@ -27,8 +27,10 @@ class Kills:
         killer = None
         if killer_slot not in grammar.WORLD_SLOTS:
             killer = self._clients.seen(killer_slot, killer_name).number
-        if memory.first_kill_ms is None and killer not in (None, victim):
-            memory.first_kill_ms = out.at_ms
+        if killer not in (None, victim):
+            memory.kills += 1
+            if memory.first_kill_ms is None:
+                memory.first_kill_ms = out.at_ms
         self._flags.drop(victim, means)
         earlier = memory.telefrags[1] if memory.telefrags and memory.telefrags[0] == killer_slot else 0
         memory.telefrags = (killer_slot, earlier + 1) if means == "MOD_TELEFRAG" else None

@@ -54,6 +54,7 @@ class UrbanTerrorMemory(Struct, omit_defaults=True):
 class IdTech3Memory(Memory):
     on_console: bool = False
     """Whether the lines come without their clock."""
+    after_chat: bool = False
     slots: dict[int, int] = {}
     carried: dict[int, int] = {}
     """Slots of the game before, whose players have not connected again yet."""
@@ -64,6 +65,7 @@ class IdTech3Memory(Memory):
     game_is_named: bool = False
     """Whether a header named the game, so that no later line can suggest another."""
     first_kill_ms: int | None = None
+    kills: int = 0
     scored: bool = False
     """Whether the server has given a point, which it never does in a warm-up."""
     warmup: bool = False
@@ -86,6 +88,7 @@ class IdTech3Memory(Memory):
     def forget_play(self) -> None:
         self.warmup = self.exited = self.scored = False
         self.first_kill_ms = self.stated_score = self.telefrags = self.last_touch = None
+        self.kills = 0
         self.head_hits = {}
         self.flags = {}
         self.doubts = []

@@ -66,7 +66,14 @@ class IdTech3Reader(Reader[IdTech3Memory]):
         stamp = grammar.STAMP.match(line)
         return grammar.TELLING.match(line, stamp.end() if stamp else 0) is not None
 
+    @staticmethod
+    def refused_game(line: str) -> str | None:
+        return "Call of Duty" if grammar.CALL_OF_DUTY.match(line) else None
+
     def read(self, line: str) -> bool:
+        if self.memory.on_console and console.is_echo(line, self.memory):
+            self.memory.console_lines += 1
+            return True
         if self.memory.on_console or self.memory.game is None:
             line = console.with_clock(line, self.memory, self.wrapper_time)
         stamp = grammar.STAMP.match(line)

@@ -102,6 +102,9 @@ class UrbanTerror:
         memory, state = self._memory, self._map
         if memory.warmup or state.counting_down or state.may_swap or memory.mode not in _MODES_WITH_ROUNDS:
             return True
+        if memory.mode == "bomb" and self._flow.has_no_clock:
+            # The round's time may have run out.
+            return False
         return not state.round_decided and memory.mode not in _MODES_WITH_SILENT_ROUNDS
 
     def _restart(self, countdown_s: int) -> None:

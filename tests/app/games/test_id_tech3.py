@@ -209,3 +209,11 @@ def test_a_winner_who_appears_only_in_the_result_of_a_cut_log():
     for cut in (lines, lines[1:]):
         match = only_match("".join(f"  9:00 {line}\n" for line in cut).encode())
         assert (match["verdict"], figures(match, "account")["Birch"]) == ("claimed", (match["winner"],))
+
+
+@pytest.mark.parametrize("name", ["Exit: x", "InitGame: \\", "0:00 Kill: 1 0 6: ", "ClientDisconnect: 0 ["])
+def test_chat_that_the_console_shows_again_is_no_log_line(name):
+    lines = [r"InitGame: \mapname\a", rf"ClientUserinfoChanged: 1 n\{name}\t\0", kill()]
+    lines += [f"say: {name}: hi", f"{name}^7\x19: hi", kill(), ""]
+    match = only_match("\n".join(lines).encode())
+    assert (codes(match), figures(match, "kills", "left")["Alder"]) == (["no_ending"], (2, False))

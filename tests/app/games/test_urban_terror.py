@@ -173,3 +173,9 @@ def test_a_score_outlasts_a_change_of_team_but_not_a_new_connection():
     server.exit(1, 1)
     match = only_match(server.log)
     assert (figures(match, "score"), codes(match)) == ({"Alder": (1,), "Birch": (0,)}, [])
+
+
+@pytest.mark.parametrize("mode", [TDM, SURVIVOR, CTF, BOMB])
+def test_two_halves_on_a_console_without_a_clock(mode):
+    match = only_match("".join(line.lstrip().partition(" ")[2] for line in two_halves(mode).lines).encode())
+    assert (match["verdict"], match["score"]) == ("confirmed", {"red": 3, "blue": 4})

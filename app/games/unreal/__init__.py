@@ -1,0 +1,1 @@
+"""Unreal Tournament 99 and its mods."""
