@@ -103,7 +103,9 @@ class Log:
         """Makes up a new session of exactly `events` events. The same seed gives the same `head`."""
         from matchlog.simulation.evening import simulate
 
-        return simulate(self._store, self._registry, session, str(seed), events, progress)
+        return simulate(
+            self._store, self._registry, session, seed=str(seed), events=events, progress=progress
+        )
 
     def verify(self, session: str | None = None, *, head: str | None = None) -> dict[str, Any]:
         """Checks one session or the whole log, and that a `head` published earlier is in it."""

@@ -22,7 +22,7 @@ def whatif(
 
     def rerun(settings: Mapping[str, Any]) -> tuple[bool, dict[str, dict[str, Any]]]:
         with closing(Store(None)) as scratch:
-            run = Rerun(store, scratch, registry, session, system, settings)
+            run = Rerun(store, scratch, registry, session, system=system, changes=settings)
             sides = run.run(head)
         return run.was_on, sides
 

@@ -20,7 +20,8 @@ _FORMATS: tuple[tuple[str, dict[str, Any]], ...] = (
 
 
 def cup(server: Server, crowd: Crowd, lap: int) -> None:
-    name, (format, options) = f"cup-{lap + 1}", _FORMATS[lap % len(_FORMATS)]
+    name = f"cup-{lap + 1}"
+    format, options = _FORMATS[lap % len(_FORMATS)]
     entrants = {each.account: each for each in sorted(crowd.duellists, key=lambda each: -each.skill)}
     options = options | {"prizes": (50, 30, 20)}
     server.send("create_competition", competition=name, format=format, entrants=[*entrants], options=options)

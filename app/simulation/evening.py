@@ -34,7 +34,7 @@ def simulate(
     # The chain covers salted digests. Nobody here is real, so the salts may be guessable.
     secret_salts, store.new_salt = store.new_salt, salts(f"simulation\n{seed}")
     try:
-        server = Server(store, registry, session, seed, events, progress)
+        server = Server(store, registry, session, seed=seed, events=events, progress=progress)
         crowd = Crowd(server)
         with suppress(Enough):
             _play(server, crowd)

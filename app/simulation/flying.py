@@ -43,7 +43,8 @@ def race(server: Server) -> None:
         route = [*range(len(_GATES))] * 2
         if bot == cutter:
             del route[-4]
-        speed, at_ms, place = server.between(900, 1100), server.now_ms, _GRID
+        speed = server.between(900, 1100)
+        at_ms, place = server.now_ms, _GRID
         for step, node in enumerate(route, 1):
             at_ms += _distance(place, _GATES[node]) * 1000 // (speed + server.between(-80, 80))
             place = _GATES[node]

@@ -95,7 +95,8 @@ def _check_template(
 class _Assembly:
     def __init__(self, store: Store, registry: Registry, options: WatchOptions, note: Note) -> None:
         check_session_name(options.session)
-        self._options, self._note, self._families = options, note, families()
+        self._options, self._note = options, note
+        self._families = families()
         self._marked = mods.reader_for(options.marker or mods.MARKER)
         self._url = _address(options.source, "SOURCE") if "://" in options.source else None
         self._rcon = _address(options.rcon, "--rcon") if options.rcon is not None else None
@@ -230,4 +231,4 @@ def assemble(
 ) -> Watcher:
     parts = _Assembly(store, registry, options, note)
     replies = mods.Replies(options.replies, parts.recording) if options.replies else None
-    return Watcher(parts.recording, parts.feed, parts.recognise, parts.attach, replies, note, tell)
+    return Watcher(parts.recording, parts.feed, parts.recognise, parts.attach, replies, note=note, tell=tell)

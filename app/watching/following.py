@@ -110,7 +110,7 @@ class Files(LineSource):
         following, file = self._following(), self._file
         read = file and file.read()
         if file and (read is not None or following is None):
-            if lines := self._repeats.new(read or [], quiet=read is None):
+            if lines := self._repeats.new(read or [], is_drained=read is None):
                 self._known = self._placed(self._repeats.tally.position(), file)
             elif read is None:
                 self._note_if_short(file)

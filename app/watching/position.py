@@ -114,8 +114,8 @@ class Repeats:
         """How many lines the session has that have not come again yet."""
         return self._known.lines - self.tally.lines if self._known and self._held is None else 0
 
-    def new(self, lines: list[str], quiet: bool) -> list[str]:
-        """`quiet` says that nothing more is waiting to be read."""
+    def new(self, lines: list[str], is_drained: bool) -> list[str]:
+        """`is_drained` says that nothing more is waiting to be read."""
         known, tally = self._known, self.tally
         if known is None:
             tally.add(lines)
@@ -138,17 +138,17 @@ class Repeats:
                 )
             return []
         self._held += lines
-        return self._release(known, self._held, quiet)
+        return self._release(known, self._held, is_drained)
 
-    def _release(self, known: Position, held: list[str], quiet: bool) -> list[str]:
+    def _release(self, known: Position, held: list[str], is_drained: bool) -> list[str]:
         is_full = len(held) >= MAX_HELD_LINES
         if self._from_the_top:
             if is_full:
                 self._held = None
             # After an import only the first line can be compared, which proves little.
-            if self._held is None or known.head or not (quiet and held):
+            if self._held is None or known.head or not (is_drained and held):
                 return []
-        elif self._overlaps and not (quiet or is_full):
+        elif self._overlaps and not (is_drained or is_full):
             return []
         self._known = self._held = None
         if self._overlaps:

@@ -77,10 +77,10 @@ class Pipe(LineSource):
                 data = self._blocks.get(not read, POLL_S)
                 read += self._splitter.lines(data)
                 ended = not data
-        quiet = self._backlog.is_over(len(read))
-        lines = self._repeats.new(read, quiet or ended)
+        is_drained = self._backlog.is_over(len(read))
+        lines = self._repeats.new(read, is_drained or ended)
         position = self._repeats.tally.position() if lines else None
-        return Batch(lines, position, quiet and not ended, self._splitter.pending, ended)
+        return Batch(lines, position, is_drained and not ended, self._splitter.pending, ended)
 
 
 def logged_line(datagram: bytes, secret: bytes | None) -> bytes | None:

@@ -54,7 +54,8 @@ class Watcher:
             last_read = time.monotonic()
             while not stop.is_set():
                 batch = self.feed.read()
-                has_stalled, last_read = time.monotonic() - last_read > _STALL_S, time.monotonic()
+                has_stalled = time.monotonic() - last_read > _STALL_S
+                last_read = time.monotonic()
                 try:
                     self._step(batch, has_stalled)
                 except Overtaken:
@@ -106,7 +107,8 @@ class Watcher:
             self._acting.step()
 
     def _store(self, batch: Batch) -> bool:
-        recording, lines, position = self.recording, batch.lines, batch.position
+        recording = self.recording
+        lines, position = batch.lines, batch.position
         if recording.kind is None:
             if batch.ended and batch.pending and not (lines or self._held):
                 raise MatchlogError(
@@ -117,7 +119,8 @@ class Watcher:
             if not (lines or batch.ended) or (kind := self.recognise(self._held, batch.ended)) is None:
                 return False
             self._begin(kind)
-            lines, position, self._held = self._held, self._held_until, []
+            lines, position = self._held, self._held_until
+            self._held = []
         at_the_end, source = batch.caught_up or batch.ended, recording.source
         if lines and position:
             if position.lines == len(lines):

@@ -10,7 +10,6 @@ from matchlog.display.failures import as_failure
 from matchlog.display.sentences import sentence
 from matchlog.display.tables import Filled, filled
 from matchlog.engine.errors import MatchlogError
-from matchlog.engine.records import Head
 from matchlog.engine.registry import typed_view_of, view_of
 from matchlog.engine.replay import time_of, version_at
 from matchlog.engine.state import Json, State
@@ -29,7 +28,9 @@ MAX_MARKS = 1000
 _FEED_LINES = 14
 _FEED_TRIES = 200
 _FEED_REACH = (0, 200, 5000)
-_CHART_MS, _CHART_STEP_MS, _CHART_EVENTS = 600_000, 15_000, 5000
+_CHART_MS = 600_000
+_CHART_STEP_MS = 15_000
+_CHART_EVENTS = 5000
 
 
 class Panel(Struct):
@@ -37,19 +38,15 @@ class Panel(Struct):
     blocks: list[Filled]
 
 
-def head_of(opened: Opened) -> Head:
-    return opened.store.existing_head(opened.name)
-
-
 def outline_of(opened: Opened) -> Json | None:
-    head_of(opened)
+    opened.head()
     return outline(opened.store, opened.registry, opened.name)
 
 
 def state_at(opened: Opened, version: int | None, at_ms: int | None) -> State:
     """No timer fires for a time still to come: that would show draws before they are made."""
     store, name = opened.store, opened.name
-    head = head_of(opened)
+    head = opened.head()
     if version is not None and at_ms is not None:
         raise MatchlogError("bad_parameter", "Give version or at_ms, not both.")
     if version is None:
@@ -69,7 +66,8 @@ def view(
 
 def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[str], trusted: bool) -> Json:
     """The session at one moment, with the `views` that are named, or else all that are in use."""
-    state, head = state_at(opened, version, at_ms), head_of(opened)
+    state = state_at(opened, version, at_ms)
+    head = opened.head()
     registry = opened.registry
     names = views or [name for name, kind in registry.views.items() if state[kind].in_use()]
     shown: Json = {}
@@ -105,7 +103,7 @@ def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
     """The performance score in the minutes up to a moment, on a grid that stays put as the moment moves."""
     store, name = opened.store, opened.name
     state = state_at(opened, version, at_ms)
-    head = head_of(opened)
+    head = opened.head()
     last = state.version
     to_ms = min(state.now_ms, head.at_ms)
     earliest_ms = max(to_ms - _CHART_MS, time_of(store, name, max(0, last - _CHART_EVENTS)))

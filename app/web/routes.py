@@ -54,8 +54,8 @@ class Api:
 
     def close(self) -> None:
         self.streams.close()
-        for lane in (*self._readers, self._pager, self._writer):
-            lane.close()
+        for thread in (*self._readers, self._pager, self._writer):
+            thread.close()
 
     async def sessions(self, request: Request) -> Response:
         only(request)
@@ -97,7 +97,7 @@ class Api:
     async def report(self, request: Request) -> Response:
         only(request)
         name = _session(request)
-        page = await self._lane(name).with_session(
+        page = await self._reader_of(name).with_session(
             name, lambda opened: report_page(msgspec.convert(opened.session.audit(duels=True), Audit))
         )
         return Response(page, media_type="text/html", headers={"content-security-policy": POLICY})
@@ -107,7 +107,7 @@ class Api:
         name, trusted, query = _session(request), is_trusted(request, self._token), request.query_params
         after = whole_number("after", query.get("after")) or 0
         limit = whole_number("limit", query.get("limit"), MAX_PAGE) or PAGE
-        head = await self._pager.with_session(name, moments.head_of)
+        head = await self._pager.with_session(name, Opened.head)
 
         def page(opened: Opened) -> Response:
             return as_json([item.seen(trusted) for item in opened.feed.page(after, limit)])
@@ -139,12 +139,12 @@ class Api:
             return as_json([on_the_wire(reply) for reply in replies])
         return failure(replies[0]) if isinstance(replies[0], Refusal) else as_json(on_the_wire(replies[0]))
 
-    def _lane(self, name: str) -> StoreThread:
+    def _reader_of(self, name: str) -> StoreThread:
         return self._readers[crc32(name.encode()) % _READING_LANES]
 
     async def _read(self, request: Request, work: Callable[[Opened], Any]) -> Response:
         name = _session(request)
-        return await self._lane(name).with_session(name, lambda opened: as_json(work(opened)))
+        return await self._reader_of(name).with_session(name, lambda opened: as_json(work(opened)))
 
 
 def _session(request: Request) -> str:

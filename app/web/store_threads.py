@@ -7,6 +7,7 @@ from functools import partial
 from typing import TypeVar
 
 from matchlog.engine.kept import KeptReplay
+from matchlog.engine.records import Head
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
 from matchlog.engine.store import Store
@@ -27,6 +28,9 @@ class Opened:
         self.feed = EventPages(store, registry, name)
         make = partial(Replay, store, registry, name, registry.projections)
         self.replay = KeptReplay(store, name, make, seeks=True)
+
+    def head(self) -> Head:
+        return self.store.existing_head(self.name)
 
 
 class StoreThread:

@@ -46,8 +46,9 @@ class Webhook:
         self, store: Store, registry: Registry, session: str, url: str, types: Collection[str]
     ) -> None:
         self.host = _host_of(url)
-        self._store, self._session, self._url, self._types = store, session, url, types
-        self._registry = registry
+        self._store, self._registry, self._session = store, registry, session
+        self._url = url
+        self._types = types
         self._feed = EventPages(store, registry, session)
         self._key = sha256("\n".join([url, *sorted(types)]).encode()).hexdigest()
         self._opener = build_opener(_NoRedirects)
