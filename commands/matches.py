@@ -210,11 +210,10 @@ _RULED = (
 SENTENCES = (
     Sentence(
         PlayerKilled,
-        "{victim} died by suicide{killer:if}",
-        [" with {weapon}"],
-        when=lambda kill: kill["killer"] == kill["victim"],
+        "{killer} killed {victim}",
+        [" with {weapon}", " (headshot){headshot:if}"],
+        when=lambda kill: kill["killer"] != kill["victim"],
     ),
-    Sentence(PlayerKilled, "{killer} killed {victim}", [" with {weapon}", " (headshot){headshot:if}"]),
     Sentence(PlayerKilled, "{victim} died", [" by {weapon}"]),
     Sentence(DeathFeigned, "{victim} feigned death, shot by {killer}", [" with {weapon}"], in_feed=False),
     Sentence(KillAssisted, "{player} helped to kill {victim}", in_feed=False),

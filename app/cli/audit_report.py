@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterator
 
 from matchlog.cli.tables import Page
-from matchlog.display.match_text import game_name
+from matchlog.display.game_names import game_name
 from matchlog.engine.display import Block, Table, Text, columns_of
 from matchlog.engine.words import counted
 from matchlog.projections.matches import layout, words

@@ -8,7 +8,8 @@ import msgspec
 from matchlog.cli.output import print_json, say
 from matchlog.cli.tables import Page
 from matchlog.cli.tournament.showing import print_bracket
-from matchlog.display import match_text
+from matchlog.engine.events.base import tag_of
+from matchlog.engine.events.session import GameRecognised
 from matchlog.engine.words import clock
 from matchlog.log import parts_of
 from matchlog.session import Session
@@ -18,7 +19,7 @@ def print_sessions(sessions: list[dict[str, Any]]) -> None:
     rows = [
         (
             *map(each.get, ("session", "game", "date", "played")),
-            match_text.verdict_counts(each.get("verdicts", {})),
+            _verdict_counts(each.get("verdicts", {})),
             each["version"],
             clock(each["at_ms"]),
             each["head"][:12],
@@ -26,6 +27,12 @@ def print_sessions(sessions: list[dict[str, Any]]) -> None:
         for each in sessions
     ]
     Page().table("", ("Session", "Game", "Date", "Played", "Verdict", "Events", "Time", "Head"), rows)
+
+
+def _verdict_counts(counts: dict[str, int]) -> str | None:
+    if sum(counts.values()) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
 
 
 def print_careers(careers: list[dict[str, Any]]) -> None:
@@ -53,9 +60,15 @@ def print_view(session: Session, name: str, view: Any, as_json: bool = False) ->
         print_json(view)
         return
     typed = msgspec.convert(view, get_type_hints(display.projection.view).get("return", Any))
-    recognised = next(session.events(types=("game_recognised",)), {})
     draw = partial(print_bracket, typed) if name == "competition" else None
-    Page(recognised.get("game")).show(display.blocks(typed), draw=draw)
+    Page(_game_of(session)).show(display.blocks(typed), draw=draw)
+
+
+def _game_of(session: Session) -> str | None:
+    store, _ = parts_of(session)
+    pages = store.bodies(session.name, 0, session.version, [tag_of(GameRecognised)])
+    told = [event for _, page in pages for event in msgspec.json.decode(page, type=list[GameRecognised])]
+    return told[-1].game if told else None
 
 
 def print_views(session: Session, views: dict[str, Any]) -> None:

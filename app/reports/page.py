@@ -5,7 +5,7 @@ from hashlib import sha256
 from importlib.resources import files
 
 from matchlog.display.formats import plain, safe
-from matchlog.display.match_text import game_name
+from matchlog.display.game_names import game_name
 from matchlog.display.tables import colours_of, filled_table
 from matchlog.engine.display import Column
 from matchlog.engine.state import Json

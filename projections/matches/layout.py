@@ -73,8 +73,7 @@ def _is_empty(match: MatchReport) -> bool:
 
 def banner(match: Standing) -> Banner:
     points = match.score or match.server_score or {}
-    prefix = "Side " if match.mode == "fight" else ""
-    return Banner({side: prefix + words.team_name(match, side) for side in points}, points)
+    return Banner({side: words.team_name(match, side) for side in points}, points)
 
 
 def players_table(match: Standing, *more_figures: Column) -> Table:

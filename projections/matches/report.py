@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec.structs import asdict
 
-from matchlog.engine.state import Projection, State, plain_data
+from matchlog.engine.state import Json, Projection, State, plain_data
 from matchlog.projections.matches.findings import by_weight, findings_of
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.incidents import own_changes, standing_swaps
@@ -104,7 +104,7 @@ class Matches(Projection):
             if change.player not in absent:
                 yield ChangeRow(
                     *change.place,
-                    *self._name_and_account(match, change.player),
+                    **self._who(match, change.player),
                     change=change.kind,
                     before=change.before,
                     after=change.after,
@@ -115,7 +115,7 @@ class Matches(Projection):
         for pause in match.attempt.pauses:
             yield PauseRow(
                 *pause.place,
-                *self._name_and_account(match, pause.event.player),
+                **self._who(match, pause.event.player),
                 kind=pause.event.kind,
                 team=pause.event.team,
                 duration_ms=None if pause.until_ms is None else pause.until_ms - pause.place.at_ms,
@@ -125,7 +125,7 @@ class Matches(Projection):
         for place, event in match.attempt.admin:
             yield AdminRow(
                 *place,
-                *self._name_and_account(match, event.player),
+                **self._who(match, event.player),
                 action=event.action,
                 value=event.value,
                 by=None if event.by is None else name_in(match, self._roster, event.by),
@@ -144,7 +144,7 @@ class Matches(Projection):
     def _winner(self, team: str | None, player: int | None) -> str | None:
         return team if player is None else self._roster.key(player)
 
-    def _name_and_account(self, match: Match, player: int | None) -> tuple[str | None, str | None]:
+    def _who(self, match: Match, player: int | None) -> Json:
         if player is None:
-            return None, None
-        return name_in(match, self._roster, player), self._roster.key(player)
+            return {"name": None, "account": None}
+        return {"name": name_in(match, self._roster, player), "account": self._roster.key(player)}

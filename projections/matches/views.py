@@ -41,8 +41,8 @@ class TeamPart(Figures):
     team: str
 
 
-class PlayerRow(Figures):
-    """`server` holds the server's last claims. `by_team` is set for a player who changed teams."""
+class PlayerFigures(Figures):
+    """A player's figures, after the columns that say whose they are."""
 
     name: Annotated[str, Column("Player")]
     account: Annotated[
@@ -50,6 +50,11 @@ class PlayerRow(Figures):
         Column("Account", value=lambda row: None if row.account == row.name else row.account, detail=True),
     ]
     team: str | None
+
+
+class PlayerRow(PlayerFigures, kw_only=True):
+    """`server` holds the server's last claims. `by_team` is set for a player who changed teams."""
+
     bot: Annotated[bool, flag("bot")]
     left: Annotated[bool, flag("left")]
     server: Annotated[
@@ -112,29 +117,28 @@ class RoundRow(Located):
     server_score: dict[str, int] | None
 
 
-class Incident(Located):
-    """Something around the play, with the player that it concerns."""
-
+class ChangeRow(Located):
     name: str | None
     account: str | None
-
-
-class ChangeRow(Incident):
     change: str
     before: str | None = field(name="from")
     after: str | None = field(name="to")
     reason: str | None
 
 
-class PauseRow(Incident):
+class PauseRow(Located):
     kind: str
     team: str | None
+    name: str | None
+    account: str | None
     duration_ms: int | None
 
 
-class AdminRow(Incident):
+class AdminRow(Located):
     action: str
     value: str | None
+    name: str | None
+    account: str | None
     by: str | None
 
 

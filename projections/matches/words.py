@@ -22,7 +22,7 @@ def title(match: Standing) -> str:
 
 
 def team_name(match: Standing, side: str) -> str:
-    return (match.team_names or {}).get(side, side)
+    return (match.team_names or {}).get(side, f"Side {side}" if match.mode == "fight" else side)
 
 
 def player_name(match: Standing, account: str) -> str:

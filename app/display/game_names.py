@@ -1,4 +1,4 @@
-"""Games and verdicts in words."""
+"""The names that people know the games by."""
 
 _GAMES = {
     "cs16": "Counter-Strike 1.6",
@@ -31,9 +31,3 @@ _GAMES = {
 
 def game_name(game: str | None) -> str:
     return _GAMES.get(game or "", game or "sent as commands")
-
-
-def verdict_counts(counts: dict[str, int]) -> str | None:
-    if sum(counts.values()) == 1:
-        return next(iter(counts))
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
