@@ -40,6 +40,7 @@ from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.team_score import sides_of
 from matchlog.projections.roster import Roster
 from matchlog.projections.scoreboard import Scoreboard
+from matchlog.projections.superseded import Superseded
 
 
 def _running(context: Context) -> Match:
@@ -162,6 +163,10 @@ class Rule(Command, frozen=True, tag="rule"):
     void: bool = False
 
     def decide(self, context: Context) -> Iterator[Event]:
+        if context.state[Superseded].is_superseded:
+            raise Refusal(
+                "session_superseded", "This session's log was read again, so rule in the new session."
+            )
         matches = context.state[MatchHistory].listed()
         if not 1 <= self.match <= len(matches):
             raise Refusal("unknown_match", f"There is no match {self.match}: the session has {len(matches)}.")
@@ -232,7 +237,7 @@ SYSTEM = System(
     "matches",
     EVENTS + PLAY_EVENTS,
     [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
-    [Scoreboard, Matches],
+    [Scoreboard, Matches, Superseded],
     displays=[
         Display(Scoreboard, "Scoreboard", layout=scoreboard_layout),
         Display(Matches, "Matches", layout=matches_layout),

@@ -29,7 +29,7 @@ def _is_file(target: str) -> bool:
 
 
 def _has_session(log: Log, name: str) -> bool:
-    return any(session["session"] == name for session in log.sessions())
+    return any(session["session"] == name for session in log.sessions(superseded=True))
 
 
 @click.command()

@@ -67,7 +67,7 @@ class InputFile(LogLines):
         self.pending = ""
         max_chars = MAX_EXPORT_LINE_CHARS if self.is_export else MAX_LINE_CHARS
         try:
-            self._stream.seek(0)
+            self._stream.seek(self._leading_zeros)
             for block in blocks(self._stream, "backslashreplace", max_chars):
                 *lines, self.pending = block.split("\n")
                 size += len(block)
@@ -84,6 +84,19 @@ class InputFile(LogLines):
             ) from error
         except OSError as error:
             raise unreadable(self.name, error) from error
+
+    @cached_property
+    def _leading_zeros(self) -> int:
+        """A server that keeps its place in a file that was emptied leaves zeros before its next line."""
+        self._stream.seek(0)
+        count = 0
+        while count <= MAX_FILE_CHARS and (data := self._stream.read(1 << 16)):
+            rest = data.lstrip(b"\0")
+            count += len(data) - len(rest)
+            if rest:
+                break
+        # Fewer belong to the first character of UTF-16 or UTF-32.
+        return count if count >= 4 else 0
 
     def _check_limits(self, lines: list[str], before: int, size: int, max_chars: int) -> None:
         if size > MAX_FILE_CHARS:

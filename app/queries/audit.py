@@ -7,6 +7,7 @@ from msgspec import UNSET, Struct, UnsetType
 from msgspec.structs import asdict
 
 from matchlog.engine.display import Column
+from matchlog.engine.errors import quoted
 from matchlog.engine.events.heroes import HeroId
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
@@ -20,6 +21,7 @@ from matchlog.projections.matches.views import Duel, Finding, MatchReport
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.report import FightReport, fight_report
 from matchlog.projections.strays import Spell, Strays
+from matchlog.queries.successors import successor
 
 
 class StrayKilled(Spell):
@@ -52,6 +54,7 @@ class Audit(Struct):
     matches: list[AuditedMatch]
     strays_killed: list[StrayKilled]
     findings: list[Finding]
+    superseded_by: str | None = None
 
 
 def audit(store: Store, registry: Registry, session: str, duels: bool = False) -> Audit:
@@ -61,6 +64,7 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
         replay = Replay(store, registry, session, [Matches, Rotation, Strays, *([Kills] if duels else [])])
         replay.advance(head.version)
         source = store.source(session)
+        later = successor(store, session)
         skipped = SkippedLines.of(source)
         replay.state[UnreadLines].complete(skipped.open_run)
         view = replay.state[Matches].view()
@@ -75,6 +79,10 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
         strays_killed=[],
         findings=view.findings,
     )
+    if later:
+        report.superseded_by = later.session
+        message = f"This session is superseded by {quoted(later.session)}, a later reading of the same log."
+        report.findings.insert(0, Finding("superseded", message, None, None, "high"))
     _add_strays(report, replay.state[Strays])
     if duels:
         for match, counted in zip(matches, replay.state[Kills].duels(), strict=True):

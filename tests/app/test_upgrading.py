@@ -5,7 +5,7 @@ import pytest
 import matchlog
 from cups import Cup
 from matchlog import MatchlogError, competition
-from support import FIXTURES, LOGS, RECORDED, audit_of, command, figures, imported, stored_bytes
+from support import FIXTURES, LOGS, RECORDED, audit_of, codes, command, figures, imported, stored_bytes
 from watchers import Watch
 
 BEGUN = {path.name.removesuffix(".jsonl.gz"): path for path in sorted((FIXTURES / "first-readers").iterdir())}
@@ -57,6 +57,9 @@ def test_a_file_read_again_is_listed_and_counted_once(any_db):
             new.name,
             None,
         ]
+        assert (old.audit()["superseded_by"], codes(old.audit())) == (new.name, ["superseded"])
+        with pytest.raises(MatchlogError, match="read again"):
+            rule(old, void=True)
         assert {row["matches"] for row in log.players()} == {1}
         assert log.verify()["ok"] and log.verify("s", head=published)["ok"] and old.check()["ok"]
 

@@ -124,7 +124,7 @@ def test_an_arena_servers_console_has_no_clock(has_times):
 
 @pytest.mark.parametrize("is_last", [True, False])
 def test_a_run_of_mixed_junk_is_stored_once(log, is_last):
-    junk = [f"{STAMP}gibberish", "console output", "", f"{STAMP}Log file closed"] * 5000
+    junk = [f"{STAMP}gibberish", "console output", "", f"{STAMP}[META] loaded"] * 5000
     lines = TF2 + junk + ([] if is_last else [KILL])
     session = imported(log, gzip.compress(file_of(lines)))
     audit = session.audit()
@@ -133,6 +133,17 @@ def test_a_run_of_mixed_junk_is_stored_once(log, is_last):
     finding = audit["matches"][-1]["findings"][-1]
     assert finding["count"] == audit["source"]["unread_lines"] >= audit["source"]["console_lines"] == 5000
     assert len(finding["lines"]) == 1000 and finding["lines"][-1] - finding["lines"][-2] == 4
+
+
+def test_the_dates_on_junk_change_no_match_and_store_little(log):
+    junk = [f"L 03/14/{year} - 20:00:00: gibberish" for year in (2020, 2030)] * 500
+    session = imported(log, file_of(TF2[:20] + junk + TF2[20:]))
+    assert session.version == audit_of(file_of(TF2))["version"] + 2
+    assert kills(session.audit()) == kills(audit_of(file_of(TF2)))
+
+
+def test_the_zeros_that_an_emptied_file_begins_with_are_no_part_of_it():
+    assert comparable(audit_of(bytes(70_000) + file_of(TF2))) == comparable(audit_of(file_of(TF2)))
 
 
 def test_the_encoding_is_told_however_the_first_bytes_arrive():

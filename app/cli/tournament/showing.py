@@ -139,7 +139,7 @@ def export(cup: SelectedCompetition, out: Path) -> None:
 def _competitions_by_session() -> Iterator[tuple[Session, dict[str, CompetitionView]]]:
     """Each session of the log, and its competitions with any new rulings taken in."""
     log = current_log()
-    for session in (log.session(each["session"]) for each in log.sessions()):
+    for session in (log.session(each["session"]) for each in log.sessions(superseded=True)):
         views = msgspec.convert(session.view("competition"), dict[str, CompetitionView])
         yield session, {name: take_in_rulings(log, session, name, view) for name, view in views.items()}
 

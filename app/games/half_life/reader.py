@@ -119,12 +119,20 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         if (minute_ms := _minute_ms(stamp[1])) is None or second > 59:
             return False
         clock_ms, last_ms = minute_ms + 1000 * second + millisecond, self.memory.clock_ms
+        is_jump = last_ms is not None and not -_LATE_MS <= clock_ms - last_ms <= _LONGEST_SILENCE_MS
+        if is_jump and not self._may_be_known(stamp.string[stamp.end() :]):
+            return False
         if last_ms is not None and not -_LONGEST_STEP_BACK_MS <= clock_ms - last_ms <= _LONGEST_SILENCE_MS:
             self._flow.break_off()
         if self.set_clock(clock_ms, _LATE_MS):
             self.out.emit(DateNoted((_EPOCH + _MILLISECOND * (minute_ms + 1000 * second)).isoformat()))
         self._stamp = stamp[0] if stamp[0].endswith(" ") else "\n"
         return True
+
+    def _may_be_known(self, body: str) -> bool:
+        """The date on a line of junk must not move the clock, or break off a match."""
+        is_handled = body.startswith('"') or body.partition(" ")[0] in self._by_first_word
+        return is_handled or grammar.IGNORED.match(body) is not None or not body.strip()
 
     def _log_file(self, body: str) -> bool:
         if body.startswith("Log file started"):
