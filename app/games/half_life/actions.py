@@ -201,7 +201,9 @@ class Actions:
             return False
         text = line.rest[1:].rstrip(" ").removesuffix(" (dead)").removesuffix('"')
         member = None if line.who.is_console else self._players.acting(line.who)
-        certain = line.is_sole and member is not None and member.account == line.who.account
+        # Text that could end a player may do so in a form that is not known here.
+        has_one_reading = line.is_sole and '>"' not in text
+        certain = has_one_reading and member is not None and member.account == line.who.account
         self._out.chat(member, text, _AUDIENCES[line.verb], certain)
         return True
 

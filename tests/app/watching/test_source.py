@@ -1,4 +1,5 @@
 import socket
+import time
 from contextlib import closing
 from http.client import HTTPConnection
 
@@ -60,6 +61,18 @@ def test_without_a_move_command_it_advises_and_answers_in_public(db, port, serve
         watch.until(lambda: len(server.sent("say")) == 2)
         assert watch.tells("move_advised")
     assert server.sent("say")[1] == 'say "Dogwood: The live balancer is stopped."'
+
+
+def test_only_a_line_with_one_reading_and_the_admins_account_is_obeyed(db, port, server):
+    admin, stamp = "Dogwood<5><[U:1:5]><Blue>", time.strftime("L %m/%d/%Y - %H:%M:%S: ")
+    with watching(db, port, server) as watch:
+        watch.live()
+        server.seat(5, "Dogwood", "Blue")
+        send(port, f'{stamp}"{admin}" say "!get a<6><[U:1:6]><Red>" say "b"')
+        send(port, f'{stamp}"Dogwood<5><><Blue>" say "!get admin_list"')
+        server.log(5, 'say "!stop check"')
+        watch.until(lambda: server.sent("say"))
+    assert server.sent("say") == ['say "Dogwood: The live balancer is stopped."']
 
 
 def test_a_missing_plugin_fails_the_move(db, port, server):
