@@ -17,6 +17,7 @@ from matchlog.projections.roster import Member, is_side
 
 # A grenade can land, and a death be logged, after its player has left.
 _LATE_LINE_MS = 30_000
+_ID_WITHOUT_ACCOUNT = re.compile(r"BOT|HLTV|UNKNOWN|Console|<none>|\d+|(?:STEAM|VALVE|ID)_[\w:]+", re.ASCII)
 _LEAVE_REASONS = {"banned": "banned", "kick": "kicked", "timed": "timed_out"}
 
 _Choice = TypeVar("_Choice")
@@ -59,16 +60,17 @@ class Players:
     def standing(self, token: Token, arriving: bool = False) -> Standing:
         roster = self._out.roster
         holder = roster.present.get(self._memory.userids.get(token.userid, 0))
-        if holder and (holder.name, holder.account) == (token.name, token.account):
-            in_own_team = token.team == holder.team or arriving
-            return Standing.KNOWN if in_own_team else Standing.EXPECTED
-        if len(token.name) > LONGEST_NAME or not token.id:
+        owner = roster.find(token.account) if token.account else holder
+        if owner and (owner.name, owner.account) == (token.name, token.account):
+            # A name that copies a player is right about their userid and team only for a time.
+            is_current = owner is holder and (arriving or token.team == owner.team)
+            return Standing.KNOWN if is_current or '>"' in token.name else Standing.EXPECTED
+        if len(token.name) > LONGEST_NAME or not (token.account or _ID_WITHOUT_ACCOUNT.fullmatch(token.id)):
             return Standing.IMPOSSIBLE
-        owner = roster.find(token.account) if token.account else None
-        if arriving or (owner and owner.name == token.name):
+        if arriving:
             return Standing.EXPECTED
-        is_taken = holder and holder.account not in (None, token.account) and not token.is_console
-        return Standing.IMPOSSIBLE if is_taken else Standing.STRANGER
+        is_anothers = holder and not token.is_console and not (token.account and owner is holder)
+        return Standing.IMPOSSIBLE if is_anothers or not token.name else Standing.STRANGER
 
     def standing_of_mention(self, token: Token) -> Standing:
         """After the first player of a line, an id or a team can be missing, or be stray bytes."""

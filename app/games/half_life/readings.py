@@ -18,7 +18,7 @@ _OTHER_START = re.compile(r'(?:against|killing|by|objectowner|tell) "')
 # Most lines have no quote in a name and no bracket after the players, which leaves one reading.
 _PLAIN = re.compile(
     r'"([^"]{1,200}+)"( \[[-\d. ]{1,60}+\])? (?:'
-    r'(killed|attacked|triggered) ((?:"[^">]{1,80}+" against )?)"([^"]{1,200}+)"'
+    r'(killed|attacked|triggered) ((?<=triggered )"[^">]{1,80}+" against |(?<!triggered ))"([^"]{1,200}+)"'
     r"(?= \(| with | \[[-\d. ]{1,60}+\] with )"
     r"|(?!with |from )([A-Za-z][\w-]{0,40}+) ?)([^>]*+)",
     re.ASCII,

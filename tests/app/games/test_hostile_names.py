@@ -38,6 +38,7 @@ NAMES = (
     "x<1>,\tVALUE: 99.0",
     'mp_freeforall" = "1',
     'player_1" : "1',
+    '" against "',
     "<7>",
     "<7><BOT>",
     "<7><8><CT>",
@@ -163,6 +164,18 @@ def test_a_line_that_two_connected_players_could_have_made_counts_for_nobody():
     # Chat ends with a quote, so only the first line can be chat.
     added = added_by(kill, f"{kill} (headshot)", after=joining(name))
     assert types(added) == ["line_ambiguous", "player_killed"]
+
+
+def test_a_victims_name_hides_no_death():
+    name = 'x" against "x'
+    [kill] = added_by(f'"{MARLIN}" killed "{name}<5><[U:1:905]><TERRORIST>" with "ak47"', after=joining(name))
+    assert kill["victim"] == "[U:1:905]"
+
+
+def test_a_player_who_copies_another_and_changes_teams_is_not_taken_for_them():
+    name = f'{MARLIN}" changed name to "'
+    line = f'"{name}<5><[U:1:905]><CT>" killed "{NETTLE}" with "ak47"'
+    assert types(added_by(line, after=joining(name))) == ["line_ambiguous"]
 
 
 def test_a_line_of_two_strangers_counts_for_nobody():
