@@ -77,12 +77,11 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
                 raise AmbiguousLine
             if line.startswith(self._stamp):
                 body = line[len(self._stamp) :]
-            elif (
-                stamp := grammar.STAMP.match(line) or glued_stamp(line, self.out.roster)
-            ) and self._set_time(stamp):
-                body = line[stamp.end() :]
             else:
-                return grammar.CONTINUATION.match(line) is not None
+                stamp = grammar.STAMP.match(line) or glued_stamp(line, self.out.roster)
+                if stamp is None or not self._set_time(stamp):
+                    return grammar.CONTINUATION.match(line) is not None
+                body = line[stamp.end() :]
             repeat = self._actions.repeats.get(body)
             return repeat() if repeat else self._read_body(body)
         except AmbiguousLine:

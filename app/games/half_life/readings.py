@@ -123,6 +123,8 @@ def _is_whole(reading: Reading) -> bool:
         return True
     if verb in ("say", "say_team") or rest.count('"') % 2 or _PLAYER_END.search(rest):
         return False
+    if verb in _ARRIVALS:
+        return reading.other is None
     return reading.other is None or _ACTOR_END.match('>"' + rest.partition("PLAYER")[2]) is None
 
 

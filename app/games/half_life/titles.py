@@ -56,6 +56,7 @@ _NARROWER = {
     "css": _COUNTER_STRIKE[2:],
     "csgo": ("cs2",),
     "dod": ("dods",),
+    "tfc": ("tf2",),
     "tf2": ("tf2c",),
 }
 
@@ -70,7 +71,7 @@ _FORTRESS_LINES = {
         r'|(?:killed PLAYER|committed suicide) with "[^"]*" \((?:customkill|attacker_position) '
     ),
     "tfc": re.compile(
-        r'World triggered "Match_Begins_Now"|Team "\w+" scored "|changed role to "[A-Z]|Server cvar "'
+        r'World triggered "Match_Begins_Now"|Team "(?:Red|Blue)" scored "|changed role to "[A-Z]'
     ),
 }
 

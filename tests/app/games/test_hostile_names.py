@@ -39,6 +39,7 @@ NAMES = (
     'mp_freeforall" = "1',
     'player_1" : "1',
     '" against "',
+    'x<9><BOT><>" entered the game by "',
     "<7>",
     "<7><BOT>",
     "<7><8><CT>",
