@@ -37,6 +37,13 @@ class Batch(NamedTuple):
         return cls(rows[0].version, [row.type for row in rows], bodies, [row.hash for row in rows])
 
 
+class SnapshotRow(NamedTuple):
+    version: int
+    hash: str
+    """Of the event with that version."""
+    body: bytes
+
+
 class PersonalRow(NamedTuple):
     digest: str
     salt: str

@@ -57,6 +57,24 @@ _TABLES = (
     f"CREATE INDEX erasures ON events (session, version) WHERE {IS_ERASURE}",
 )
 
+# A log of the first release lacks these tables, and gains them when one is first written to.
+ADDED_TABLES = {
+    "snapshots": """CREATE TABLE snapshots (
+    session TEXT NOT NULL,
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    body BLOB NOT NULL,
+    PRIMARY KEY (session, name, version)
+)""",
+    "checkpoints": """CREATE TABLE checkpoints (
+    name TEXT PRIMARY KEY,
+    position INTEGER NOT NULL
+)""",
+}
+# What these hold for a session can be made again from its events, and may copy its personal text.
+DERIVED_TABLES = ("snapshots",)
+
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
 
 _GUARDS = (
@@ -74,21 +92,21 @@ SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources", "curs
 
 SQLITE = (
     *_TABLES,
+    *ADDED_TABLES.values(),
     *_GUARDS,
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
 )
 
 
-def _for_postgres(table: str) -> str:
+def for_postgres(table: str) -> str:
     """The same columns, with text in SQLite's order. Bodies stay text, since jsonb would reorder keys."""
-    return (
-        table.replace("INTEGER", "bigint").replace("TEXT", 'text COLLATE "C"').removesuffix(" WITHOUT ROWID")
-    )
+    typed = table.replace("INTEGER", "bigint").replace("TEXT", 'text COLLATE "C"').replace("BLOB", "bytea")
+    return typed.removesuffix(" WITHOUT ROWID")
 
 
 POSTGRES = (
-    *map(_for_postgres, _TABLES),
+    *map(for_postgres, [*_TABLES, *ADDED_TABLES.values()]),
     "ALTER TABLE sessions ADD rowid bigint GENERATED ALWAYS AS IDENTITY",
     "ALTER TABLE sources ADD rowid bigint GENERATED ALWAYS AS IDENTITY",
     # The planner's statistics keep samples of a column, which erasing would not reach.

@@ -11,6 +11,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import astuple, replace
 
+from matchlog.engine.derived import Derived
 from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, no_such_session, quoted
 from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
@@ -69,8 +70,12 @@ class Store:
         self.reading = self._database.reading
         self.writing = self._database.writing
         self.check_integrity = self._database.check_integrity
-        self.scrub = self._database.scrub
         self.close = self._database.close
+        self.derived = Derived(self._database)
+
+    def scrub(self, tables: Sequence[str] = ()) -> bool:
+        """Rewrites these tables and the derived ones, or all, without the remains of deleted rows."""
+        return self._database.scrub(tables and [*tables, *self.derived.tables()])
 
     def heads(self) -> dict[str, Head]:
         """Every session, oldest first."""
@@ -107,6 +112,7 @@ class Store:
 
     def rename(self, session: str, name: str) -> None:
         """No hash covers a session's name."""
+        self.derived.forget(session)
         with self._database.unguarded():
             for table in SESSION_TABLES:
                 self._query(f"UPDATE {table} SET session = ? WHERE session = ?", name, session)
@@ -205,6 +211,7 @@ class Store:
             after = page[-1][0]
 
     def delete_personal(self, session: str, digests: Iterable[str]) -> None:
+        self.derived.forget(session)
         self._database.run_many(
             "DELETE FROM personal WHERE session = ? AND digest = ?", [(session, each) for each in digests]
         )

@@ -23,6 +23,8 @@ class Database(Protocol):
     """Safe to print."""
     as_bytes: str
     """SQL with a `{}`, which gives that text column as UTF-8."""
+    blob: str
+    """SQL with a `{}`, which selects that BLOB column, for `read_blob`."""
     joined: str
     """SQL with a `{}`, which joins that column of a page's rows with commas, in the order of versions."""
 
@@ -30,7 +32,14 @@ class Database(Protocol):
 
     def exists(self) -> bool: ...
 
+    def tables(self) -> set[str]: ...
+
+    def create(self, statement: str) -> None:
+        """Makes a table or an index of `schema`, inside the caller's transaction."""
+
     def query(self, sql: str, *parameters: object) -> list[Any]: ...
+
+    def read_blob(self, selected: Any) -> bytes: ...
 
     def run_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None: ...
 

@@ -45,6 +45,8 @@ class Postgres:
     """A `Database` in the first schema of the connection's search path."""
 
     as_bytes = "convert_to({}, 'UTF8')"
+    # A plain bytea would be unescaped like text.
+    blob = "encode({}, 'hex')"
     joined = "string_agg({}::text, ',' ORDER BY version)"
 
     def __init__(self, url: str, name: str) -> None:
@@ -76,6 +78,16 @@ class Postgres:
             check_format(self.name, version)
             self._has_schema = True
         return self._has_schema
+
+    def tables(self) -> set[str]:
+        rows = self.query("SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()")
+        return {name for (name,) in rows}
+
+    def create(self, statement: str) -> None:
+        self._script(schema.for_postgres(statement))
+
+    def read_blob(self, selected: Any) -> bytes:
+        return bytes.fromhex(selected)
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         return self._run(sql, parameters) if self.exists() else []
@@ -161,7 +173,7 @@ class Postgres:
         self._script(switch.format("ENABLE", *schema.UPDATE_GUARDS))
 
     def scrub(self, tables: Sequence[str] = ()) -> bool:
-        tables = tables or schema.SESSION_TABLES
+        tables = tables or sorted(self.tables() & {*schema.SESSION_TABLES, *schema.DERIVED_TABLES})
         # For anyone but the owner, VACUUM only warns. It also keeps the rows that an older snapshot sees.
         [(is_owner,)] = self._run(
             "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'personal'::regclass"

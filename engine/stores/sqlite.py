@@ -35,6 +35,7 @@ class Sqlite:
     """A `Database` in the file at `path`, or in memory for None."""
 
     as_bytes = "CAST({} AS BLOB)"
+    blob = as_bytes
     joined = "group_concat({})"
 
     def __init__(self, path: Path | None) -> None:
@@ -58,6 +59,15 @@ class Sqlite:
         if not self._has_schema and self._path is not None and self._path.exists():
             self._has_schema = self._recognise()
         return self._has_schema
+
+    def tables(self) -> set[str]:
+        return {name for (name,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
+
+    def create(self, statement: str) -> None:
+        self._run(statement)
+
+    def read_blob(self, selected: Any) -> bytes:
+        return bytes(selected)
 
     def query(self, sql: str, *parameters: object) -> list[Any]:
         return self._run(sql, parameters) if self._has_schema or self.exists() else []
