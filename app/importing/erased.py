@@ -33,7 +33,23 @@ from matchlog.projections.roster import Roster
 
 # Unrelated logs of one server can begin alike, but not for this long.
 _EVENTS_THAT_TELL_A_COPY = 20
+_LINES_THAT_A_JOIN_MOVES = 50
+_LINE = re.compile(rb'"line":\d+')
 _FROM_A_LINE = re.compile(rb'"line":[1-9]')
+
+
+def _content(row: EventRow) -> object:
+    """What two readers of one file agree on."""
+    return without_digests(_LINE.sub(b"", row.body))
+
+
+def _moved(text: Text, candidates: list[tuple[Place, str]]) -> Text:
+    if text.place is None:
+        return text
+    line = text.place[0]
+    near = ((abs(place[0] - line), place) for place, role in candidates if role == text.role)
+    distance, place = min(near, default=(0, text.place))
+    return text._replace(place=place) if distance <= _LINES_THAT_A_JOIN_MOVES else text
 
 
 class ErasedTextFilter:
@@ -60,7 +76,7 @@ class ErasedTextFilter:
         store = self._store
         for name in sorted(store.sessions_with_erasures() & {*continues, *longer}):
             if name in continues or self._is_older_copy_of(name, self._readings(kind, file, None)):
-                erased = self._erased(name)
+                erased = self._as_read_now(name, self._readings(kind, file, None))
                 places = (text.place for text in erased if text.place)
                 self._places.update((line + offset, tag, count) for line, tag, count in places)
                 if offset:
@@ -118,6 +134,25 @@ class ErasedTextFilter:
     def _erased(self, session: str) -> list[Text]:
         return [text for text in stored_texts(self._store, self._registry, session) if text.text is None]
 
+    def _as_read_now(self, session: str, readings: Iterator[Draft]) -> list[Text]:
+        """The session's erased texts, at the places where today's reader finds them.
+
+        An earlier reader may have put a join on another line. Its text is then the nearest one that the
+        session lacks.
+        """
+        kept = {text for _, text in self._store.texts(session)}
+        places: set[Place | None] = set()
+        lacking: list[tuple[Place, str]] = []
+        for draft in readings:
+            for read in texts_in(draft.unsaved_rows(), draft.session, self._registry, draft.state.text):
+                if read.place and read.identifies:
+                    places.add(read.place)
+                    lacking += [] if read.text in kept else [(read.place, read.role)]
+        return [
+            _moved(text, lacking) if text.identifies and text.place not in places else text
+            for text in self._erased(session)
+        ]
+
     def _recall(self, erased: list[Text], readings: Iterator[Draft]) -> None:
         by_place = {text.place: text for text in erased if text.place and text.role != "chat"}
         for draft in readings:
@@ -146,7 +181,7 @@ class ErasedTextFilter:
         return count > _EVENTS_THAT_TELL_A_COPY
 
     def _is_alike(self, session: str, stored: EventRow | None, read: EventRow, draft: Draft) -> bool:
-        if stored is None or without_digests(stored.body) != without_digests(read.body):
+        if stored is None or _content(stored) != _content(read):
             return False
         return all(
             (row := self._store.personal(session, kept)) is None

@@ -5,7 +5,7 @@ import pytest
 import matchlog
 from cups import Cup
 from matchlog import MatchlogError, competition
-from support import FIXTURES, LOGS, RECORDED, audit_of, codes, command, figures, imported, stored_bytes
+from support import FIXTURES, LOGS, RECORDED, audit_of, codes, command, figures, imported, sql
 from watchers import Watch
 
 BEGUN = {path.name.removesuffix(".jsonl.gz"): path for path in sorted((FIXTURES / "first-readers").iterdir())}
@@ -101,12 +101,15 @@ def test_a_ruling_for_a_player_follows_that_player(log):
     assert rulings(imported(log, duel, again=True))[0] == [loser["account"]]
 
 
-def test_an_erasure_holds_in_the_new_reading(db, log):
-    imported(log, BEGUN["tf2-time-limit"])
-    log.erase("Alder")
-    imported(log, TF2, again=True)
-    log.close()
-    assert b"Alder" not in stored_bytes(db)
+@pytest.mark.parametrize("again", [True, False])
+@pytest.mark.parametrize("name", BEGUN)
+def test_an_erasure_holds_under_the_new_readers(db, log, name, again):
+    erased, kept, *_ = figures(imported(log, BEGUN[name]).audit()["matches"][0])
+    log.erase(erased)
+    shown = figures(imported(log, LOGS / f"{name}.log", again=again).audit()["matches"][0])
+    assert kept in shown and erased not in shown
+    with sql(db) as database:
+        assert not database.execute("SELECT * FROM personal WHERE text = ?", [erased]).fetchall()
 
 
 def test_a_tournament_result_follows_the_new_reading_and_its_rulings(log):
