@@ -40,7 +40,10 @@ def _layout(report: Audit) -> Iterator[Block]:
     yield Text("")
     if source := report.source:
         pending = f"; line {source.pending_line} has no newline, so is pending" if source.pending_line else ""
-        yield Text(f"Source  {counted(source.lines, 'line')}, {source.unread_lines:,} unread{pending}")
+        console = f", {source.console_lines:,} of console output" if source.console_lines else ""
+        yield Text(
+            f"Source  {counted(source.lines, 'line')}, {source.unread_lines:,} unread{console}{pending}"
+        )
         yield Text(f"SHA-256 {source.digest}")
     yield Text(f"Head    {report.head}")
     yield Text(f"Chain   {counted(report.version, 'event')} verified")

@@ -10,12 +10,13 @@ import click
 import msgspec
 
 from matchlog.cli.audit_report import print_audit
-from matchlog.cli.importing import import_with_progress, is_there
+from matchlog.cli.importing import import_with_progress
 from matchlog.cli.options import current_log, db_option, db_path, json_option
 from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.stores.locations import no_log
 from matchlog.engine.words import counted
+from matchlog.importing.listing import is_there
 from matchlog.log import Log, open_log
 from matchlog.queries.audit import Audit
 from matchlog.reports.exporting import EXTENSIONS

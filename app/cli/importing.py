@@ -12,7 +12,6 @@ from matchlog.cli.options import current_log, db_location, db_option, json_optio
 from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError
 from matchlog.importing.listing import files_in
-from matchlog.importing.listing import is_there as is_there
 from matchlog.log import Log, parts_of
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import closing, suppress
+from itertools import chain, islice
 from pathlib import Path
 from stat import S_ISREG
 from zlib import crc32
@@ -13,12 +14,15 @@ from zlib import crc32
 from msgspec.structs import replace
 
 from matchlog.engine.errors import MatchlogError
+from matchlog.games.recognising import SAMPLE_LINES
 from matchlog.importing.input_file import unreadable
 from matchlog.watching.line_source import BLOCK_BYTES, POLL_S, Batch, LineSource, Note, Splitter
 from matchlog.watching.position import Position, Repeats, Tally
 
 _CHECKED_BYTES = 256
 _FILES_REMEMBERED = 50
+# A large file with no line ends must not hold up the search for a new log.
+_READS_TO_TELL = 16
 _RESCAN_S = 1.0
 
 
@@ -256,10 +260,15 @@ class Folder(Files):
     def _is_new_log(self, path: Path, stat: os.stat_result) -> bool:
         if self._passed_over.get(path) != (stat.st_size, stat.st_mtime_ns):
             with suppress(OSError), closing(_Open(path)) as file:
-                if _identity(path) not in self._seen and any(map(self._is_telling, file.read() or ())):
+                if _identity(path) not in self._seen and any(map(self._is_telling, _first_lines(file))):
                     return True
             self._passed_over[path] = (stat.st_size, stat.st_mtime_ns)
         return False
+
+
+def _first_lines(file: _Open) -> Iterator[str]:
+    """The lines in which an import would look for the game."""
+    return islice(chain.from_iterable(islice(iter(file.read, None), _READS_TO_TELL)), SAMPLE_LINES)
 
 
 def _identity(path: Path) -> int:

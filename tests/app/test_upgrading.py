@@ -104,7 +104,8 @@ def test_a_ruling_for_a_player_follows_that_player(log):
 @pytest.mark.parametrize("again", [True, False])
 @pytest.mark.parametrize("name", BEGUN)
 def test_an_erasure_holds_under_the_new_readers(db, log, name, again):
-    erased, kept, *_ = figures(imported(log, BEGUN[name]).audit()["matches"][0])
+    imported(log, BEGUN[name])
+    erased, kept, *_ = figures(audit_of(LOGS / f"{name}.log")["matches"][0])
     log.erase(erased)
     shown = figures(imported(log, LOGS / f"{name}.log", again=again).audit()["matches"][0])
     assert kept in shown and erased not in shown

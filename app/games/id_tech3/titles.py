@@ -102,7 +102,7 @@ def mode_of(game: str, settings: dict[str, str]) -> str | None:
 
 
 def team_of(game: str | None, number: str) -> str | None:
-    return _TEAMS.get(game or "", grammar.TEAMS).get(number)
+    return _TEAMS.get(game or "", grammar.TEAMS).get(number.strip())
 
 
 def is_won_by_score(game: str | None) -> bool:
