@@ -29,7 +29,8 @@ class Flags:
             flags[colour] = Flag(member.number)
             out.emit(ObjectiveReached("flag_taken", member.team, (member.number,)))
             return
-        own, touch = flags.pop(colour, None), Touch(member.number, colour, out.line)
+        own = flags.pop(colour, None)
+        touch = Touch(member.number, colour, out.line)
         carried = next((other for other, flag in flags.items() if flag.carrier == member.number), None)
         self._memory.last_touch = touch
         if carried is None:

@@ -29,7 +29,7 @@ CALL_OF_DUTY = re.compile(
 
 SLOT = re.compile(r"\w+: (\d{1,4}) *(?:\[.*)?", re.ASCII)
 USERINFO = re.compile(r"\w+: (\d{1,4}) (.*)", re.ASCII)
-_NAME_AND_REST = re.compile(r"\\?n\\(.*)(\\t\\\d(?:\\.*)?)", re.ASCII)
+_NAME_AND_REST = re.compile(r"\\?n\\(.*)(\\t\\\d(?:\\.*)?)", re.ASCII | re.DOTALL)
 TEAM_CHANGE = re.compile(r"\w+: +(\d{1,4}) (?:.* )?(FREE|RED|BLUE|SPECTATOR)", re.ASCII)
 # OSP adds the victim's weapon, and CPMA the arena too.
 KILL = re.compile(
@@ -37,7 +37,7 @@ KILL = re.compile(
     r"by (?P<means>\w{1,80}|<bad obituary>)(?: \d{1,4})?(?: in arena \d{1,4})?",
     re.ASCII,
 )
-HIT = re.compile(r"Hit: (\d{1,4}) (\d{1,4}) \d+ \d+: .* in the (.*)", re.ASCII)
+HIT = re.compile(r"Hit: (\d{1,4}) (\d{1,4}) \d+ \d+: .* in the (.*)", re.ASCII | re.DOTALL)
 ASSIST = re.compile(r"Assist: (\d{1,4}) \d+ (\d{1,4}): .*", re.ASCII)
 LIMIT_HIT = re.compile(r"Exit: (\w{1,40}limit) hit", re.ASCII)
 TEAM_WIN = re.compile(r"Exit: (Aliens|Humans) win", re.ASCII)
