@@ -143,7 +143,8 @@ class UrbanTerror:
             self._swap()
 
     def _swap(self) -> None:
-        out, memory, state = self._out, self._memory, self._map
+        out = self._out
+        memory, state = self._memory, self._map
         if stated := memory.stated_score:
             state.first_half = {"red": stated["blue"], "blue": stated["red"]}
         self._start_second_half()
