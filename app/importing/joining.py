@@ -1,9 +1,10 @@
 """Several files, read in order as one server log."""
 
 import os
+from array import array
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from itertools import chain, islice
+from itertools import accumulate, chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -22,7 +23,8 @@ class _Part(NamedTuple):
     file: InputFile | Path
     """A file on disk is opened only while it is read, since a folder can hold thousands."""
     name: str
-    first_line: str
+    prints: "array[int]"
+    """A hash of the first n lines for each n, so that files need not be opened to be told apart."""
     lines: int
     repeated: int
     """How many of its first lines an earlier file has given."""
@@ -56,8 +58,9 @@ class JoinedFiles(LogLines):
     def add(self, source: InputFile | Path, may_be_bystander: bool = False) -> None:
         with opened(source) if isinstance(source, Path) else nullcontext(source) as file:
             self._check(file, may_be_bystander)
-            count = sum(map(len, _whole(file)))
-            part = _Part(source, file.name, next(_each_line(file), ""), count, 0)
+            prints = array("q", accumulate(_each_line(file), lambda *both: hash(both), initial=0))
+        count = len(prints) - 1
+        part = _Part(source, file.name, prints, count, repeated=0)
         repeated = max((_shared_lines(earlier, part) for earlier in self._parts), default=0)
         if repeated == count:
             why = "holds only lines that an earlier file gave" if count else "is empty"
@@ -125,17 +128,13 @@ def _each_line(file: InputFile) -> Iterator[str]:
 def _shared_lines(earlier: _Part, later: _Part) -> int:
     """The length of the shorter file, if the other begins with all of it. It can end inside its last line."""
     shorter = min(earlier.lines, later.lines)
-    if earlier.first_line != later.first_line or (
-        shorter < _LINES_THAT_TELL_A_COPY and earlier.file != later.file
-    ):
+    if shorter < _LINES_THAT_TELL_A_COPY and earlier.file != later.file:
+        return 0
+    if not shorter or earlier.prints[shorter - 1] != later.prints[shorter - 1]:
         return 0
     with earlier.open() as first, later.open() as second:
-        for number, (ours, theirs) in enumerate(zip(_each_line(first), _each_line(second), strict=False), 1):
-            if ours != theirs and not (
-                number == shorter and (ours.startswith(theirs) or theirs.startswith(ours))
-            ):
-                return 0
-    return shorter
+        ours, theirs = (next(islice(_each_line(file), shorter - 1, None), "") for file in (first, second))
+    return shorter if ours.startswith(theirs) or theirs.startswith(ours) else 0
 
 
 @contextmanager
