@@ -125,7 +125,7 @@ class Actions:
     def _attacked(self, line: Reading) -> bool:
         who, other = line.who, line.other
         if other is None or (found := grammar.ATTACK.match(line.rest)) is None:
-            return line.rest.startswith("other ")
+            return grammar.UNCOUNTED_ATTACK.match(line.rest) is not None
         attacker = self._number(who)
         # When a CS2 player hurts themselves, the second id can be stray bytes.
         victim = attacker if other.userid == who.userid and other.name == who.name else self._number(other)

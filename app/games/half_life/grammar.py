@@ -23,6 +23,8 @@ TELLING = _compile(
 KILL = _compile(r'PLAYER@ with "([^"]{0,80})"(.*)')
 WEAPON = _compile(r'suicide with "([^"]{0,80})"')
 ATTACK = _compile(r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)')
+# Some games leave out the health, so the damage that was taken is not known.
+UNCOUNTED_ATTACK = _compile(r'other |PLAYER with "[^"]{0,80}" \(damage "\d{1,9}"\)$')
 TRIGGER = _compile(r'"([^"]{1,80})"(?: against PLAYER)?')
 TF2_DAMAGE = _compile(r' \(damage "(\d{1,9})"\)(?: \(realdamage "(\d{1,9})"\))?')
 TF2_WEAPON = _compile(r'\(weapon "([^"]{0,80})"\)')

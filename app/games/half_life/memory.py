@@ -8,7 +8,7 @@ from matchlog.games.reader import Memory
 
 class HalfLifeMemory(Memory):
     game_stated: bool = False
-    """Whether a header named the game, so that no player's id or team can change it."""
+    """Whether a header, or an id that only CS:GO writes, has settled the game."""
     userids: dict[int, int] = {}
     health: dict[int, int] = {}
     hurt_by: dict[int, dict[int, int]] = {}

@@ -102,8 +102,9 @@ class Titles:
     def narrow(self, game: str) -> None:
         """For a line that only `game`, or a later game of its series, writes."""
         current = self._memory.game
-        is_open = current is None or (current == UNSURE and not self._memory.game_stated)
-        if is_open or game in _NARROWER.get(current or "", ()):
+        if not self._memory.game_stated and (
+            current in (None, UNSURE) or game in _NARROWER.get(current or "", ())
+        ):
             self._set_game(game)
 
     def note_player(self, token: Token) -> None:
@@ -126,6 +127,8 @@ class Titles:
         # GoldSrc has no ids of this form, and CS:GO kept the older form until it became CS2.
         if has_new_id and memory.game in ("csgo", *_ON_SOURCE):
             self.narrow(_ON_SOURCE.get(memory.game, "cs2"))
+        elif memory.game == "csgo" and token.id.startswith("STEAM_1:"):
+            memory.game_stated = True
 
     def _set_game(self, game: str) -> None:
         self._announce(game)

@@ -33,6 +33,14 @@ SWITCH = '"Marlin<2><[U:1:902]>" switched from team <Unassigned> to <CT>'
         ("half-life", [header("/srv/mymod", 1), kill("Red", "Blue", "[U:1:902]")]),
         ("csgo", [header("/srv/csgo", 8802), SWITCH, kill("CT", "TERRORIST", "[U:1:902]")]),
         ("cs2", [SWITCH]),
+        # CS:GO, too, can leave the map group empty.
+        (
+            "csgo",
+            [
+                SWITCH.replace("[U:1:902]", "STEAM_1:0:451"),
+                "Game Over: casual  de_nuke score 1:0 after 1 min",
+            ],
+        ),
         ("cs16", [kill("CT", "TERRORIST")]),
         ("css", [kill("CT", "TERRORIST", notes=" (headshot)")]),
         ("css", [kill("CT", "TERRORIST"), 'server_cvar: "sv_tags" ""']),
@@ -76,6 +84,7 @@ def unread(*bodies):
         f'{MARLIN} triggered "Team 1 dropoff"',
         f'{MARLIN} position_report (position "1 2 3")',
         f'{MARLIN} selected weapon "crowbar"',
+        f'{MARLIN} attacked {NETTLE} with "crowbar" (damage "25")',
         '"Console<0>" say "Hello"',
         f'Banid: {MARLIN} was kicked and banned "for 5.00 minutes" by "Console"',
         "[SM] Loaded a plugin",
