@@ -123,6 +123,7 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
             return False
         if last_ms is not None and not -_LONGEST_STEP_BACK_MS <= clock_ms - last_ms <= _LONGEST_SILENCE_MS:
             self._flow.break_off()
+            self._titles.reopen()
         if self.set_clock(clock_ms, _LATE_MS):
             self.out.emit(DateNoted((_EPOCH + _MILLISECOND * (minute_ms + 1000 * second)).isoformat()))
         self._stamp = stamp[0] if stamp[0].endswith(" ") else "\n"

@@ -99,6 +99,11 @@ class Titles:
         self._memory.game_stated = True
         self._set_game(game)
 
+    def reopen(self) -> None:
+        """What follows may be another server's log, with no header of its own."""
+        self._memory.game_stated = False
+        self.is_in_doubt = self._is_in_doubt()
+
     def narrow(self, game: str) -> None:
         """For a line that only `game`, or a later game of its series, writes."""
         current = self._memory.game
@@ -114,7 +119,7 @@ class Titles:
             team in ("CT", "TERRORIST") and memory.game == "tf2"
         ):
             # Logs of two games were joined, and the second has no header.
-            memory.game_stated = False
+            self.reopen()
             self._set_game(UNSURE)
         if memory.game_stated:
             return
@@ -127,8 +132,9 @@ class Titles:
         # GoldSrc has no ids of this form, and CS:GO kept the older form until it became CS2.
         if has_new_id and memory.game in ("csgo", *_ON_SOURCE):
             self.narrow(_ON_SOURCE.get(memory.game, "cs2"))
-        elif memory.game == "csgo" and token.id.startswith("STEAM_1:"):
+        elif memory.game in ("csgo", "cs2") and token.id.startswith("STEAM_1:"):
             memory.game_stated = True
+            self._set_game("csgo")
 
     def _set_game(self, game: str) -> None:
         self._announce(game)

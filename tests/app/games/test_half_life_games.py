@@ -64,6 +64,11 @@ def test_a_game_is_named_by_its_header_or_its_lines(game, bodies):
     assert audit_of(log_of(*bodies))["game"] == game
 
 
+def test_a_header_does_not_name_the_game_of_another_days_log():
+    first = log_of(header("cstrike", GOLDSRC), kill("CT", "TERRORIST")).replace(b"2026", b"2025")
+    assert audit_of(first + log_of(SWITCH))["game"] == "cs2"
+
+
 def test_team_fortress_classic_is_known_without_its_header():
     lines = (FIXTURES / "cases" / "tfc-final-score.log").read_bytes().splitlines(keepends=True)
     assert audit_of(b"".join(lines[1:]))["game"] == "tfc"
