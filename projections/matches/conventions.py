@@ -49,7 +49,7 @@ PLAY_SETTINGS = frozenset(
     mp_maxrounds mp_winlimit mp_windifference mp_timelimit mp_roundtime mp_roundtime_defuse mp_freezetime
     mp_buytime mp_c4timer mp_startmoney mp_maxmoney mp_overtime_enable mp_overtime_maxrounds
     mp_autoteambalance mp_limitteams mp_teammates_are_enemies mp_freeforall mp_tournament mp_forcecamera
-    mp_warmuptime bot_quota tf_weapon_criticals tf_damage_disablespread tf_use_fixed_weaponspreads
+    bot_quota tf_weapon_criticals tf_damage_disablespread tf_use_fixed_weaponspreads
     sv_airaccelerate sv_accelerate sv_friction sv_maxspeed sv_enablebunnyhopping sv_autobunnyhopping
     sv_showimpacts sv_grenade_trajectory weapon_accuracy_nospread weapon_recoil_scale mp_buy_anywhere
     mp_free_armor mp_afterroundmoney mp_damage_headshot_only mp_respawn_on_death_ct mp_respawn_on_death_t

@@ -108,6 +108,8 @@ class MatchHistory(Projection):
     def _recognise(self, event: GameRecognised) -> None:
         self.game = event.game
         self.current.play_by(event.game, self.current.mode)
+        if self.current.attempt.start.version == 0:
+            self.current.attempt.start = self.place(event)
 
     @handles(DateNoted)
     def _note_date(self, event: DateNoted) -> None:

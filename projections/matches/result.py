@@ -132,5 +132,6 @@ def _players_result(match: Match, ending: MatchEnded) -> Result:
         return Result("disputed" if differs else "confirmed" if stated else "recounted", leader(frags))
     # A log that stops inside the server's list of scores may lack the best one.
     is_listed_in_full = match.game is None or all(player in stated for player in staying)
-    scores = {player: stated[player] for player in staying if player in stated}
+    leavers = match.entrants.keys() - staying
+    scores = {player: score for player, score in stated.items() if player not in leavers}
     return Result("claimed", leader(scores) if is_listed_in_full else None)
