@@ -220,6 +220,11 @@ class Match(Struct):
         return bool(self.ending or self.rulings or (self.attempt.played and not self.warmup))
 
     @property
+    def is_sent(self) -> bool:
+        """Whether commands gave this match, and not a server's log."""
+        return self.game is None and (self.end or self.attempt.start).line is None
+
+    @property
     def in_uncounted_break(self) -> bool:
         return self.attempt.between_rounds and not self.rules.counts_between_rounds
 

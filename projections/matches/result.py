@@ -69,7 +69,7 @@ def _teams_result(match: Match, ending: MatchEnded, score: dict[str, int] | None
 def _leader_as_claimed(match: Match) -> str | None:
     """By the final score, or else by the score after the last round. One side's points tell nothing."""
     stated, rounds = stated_score(match), match.attempt.rounds
-    if len(stated) > 1 or (stated and match.game is None):
+    if len(stated) > 1 or (stated and match.is_sent):
         return leader(stated)
     if not rounds:
         return None
@@ -131,7 +131,6 @@ def _players_result(match: Match, ending: MatchEnded) -> Result:
         differs = any(figure == "score" for _, figure in attempt.differences)
         return Result("disputed" if differs else "confirmed" if stated else "recounted", leader(frags))
     # A log that stops inside the server's list of scores may lack the best one.
-    is_listed_in_full = match.game is None or all(player in stated for player in staying)
-    leavers = match.entrants.keys() - staying
-    scores = {player: score for player, score in stated.items() if player not in leavers}
+    is_listed_in_full = match.is_sent or all(player in stated for player in staying)
+    scores = {player: stated[player] for player in staying if player in stated}
     return Result("claimed", leader(scores) if is_listed_in_full else None)

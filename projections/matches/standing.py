@@ -55,14 +55,11 @@ def players_in(match: Match, with_bystanders: bool = False) -> list[int]:
         if attempt.tallies.get(player, Tally()) != Tally() or player in attempt.reported_scores:
             return True
         entrant = match.entrants.get(player)
-        if entrant is None:
-            return "score" in attempt.claims.get(player, ())
-        if entrant.team is None and match.rules.needs_team:
+        if entrant is None or (entrant.team is None and match.rules.needs_team):
             return False
         return with_bystanders or player not in match.bystanders or player in attempt.claims
 
-    seen = dict.fromkeys([*match.entrants, *attempt.tallies, *attempt.reported_scores, *attempt.claims])
-    return list(filter(belongs, seen))
+    return list(filter(belongs, dict.fromkeys([*match.entrants, *attempt.tallies, *attempt.reported_scores])))
 
 
 def _player_rows(match: Match, roster: Roster, players: list[int], sides: list[str]) -> list[PlayerRow]:
@@ -76,7 +73,7 @@ def _player_rows(match: Match, roster: Roster, players: list[int], sides: list[s
                 account=member.key,
                 team=team,
                 bot=member.bot,
-                left=entrant.left if entrant else not member.present,
+                left=entrant is None or entrant.left,
                 server=dict(match.attempt.claims.get(player, {})) or None,
                 by_team=_by_team(match, player, team, departures[player]) if team else None,
                 **asdict(figures_of(match, player)),

@@ -97,7 +97,7 @@ def _points_explained(played: Round) -> int:
 def rounds_missing(match: Match) -> int:
     """How many more rounds the server counts than the log holds."""
     attempt = match.attempt
-    if match.rules.scoring is not Scoring.ROUNDS or match.rules.free_for_all or match.game is None:
+    if match.rules.scoring is not Scoring.ROUNDS or match.rules.free_for_all or match.is_sent:
         return 0
     explained, missing = 0, None
     for played in attempt.rounds:
@@ -128,8 +128,7 @@ def is_whole(match: Match) -> bool:
     rounds = match.attempt.rounds
     # The server's score after the first round shows that none came before it.
     has_first_round = bool(rounds and rounds[0].start and rounds[0].claim)
-    is_sent = match.game is None and match.attempt.start.line is None
-    return (match.announced or has_first_round or is_sent) and not rounds_missing(match)
+    return (match.announced or has_first_round or match.is_sent) and not rounds_missing(match)
 
 
 def score_of(match: Match, scoring: Scoring) -> dict[str, int] | None:

@@ -92,7 +92,7 @@ def test_each_verdict():
     whole = bytes(Server().rounds("Cedar", "Cedar", "Alder").game_over())
     assert results(whole) == [("confirmed", "TERRORIST", (1, 2))]
     assert results(tail(whole, '(CT "1") (T "2")')) == [("claimed", "TERRORIST", (1, 2))]
-    assert results(tail(whole, "Game Over")) == [("claimed", "TERRORIST", None)]
+    assert results(b"".join(whole.splitlines(keepends=True)[-2:])) == [("claimed", "TERRORIST", None)]
     assert results(whole.replace(b"score 1:2", b"score 3:2")) == [("disputed", "TERRORIST", (1, 2))]
     assert results(whole[: whole.index(b"Game Over")]) == [("unfinished", None, (1, 2))]
     unstated = (CASES / "tf2-meta-data.log").read_bytes().replace(b"final score", b"current score")
