@@ -10,6 +10,7 @@ from support import FIXTURES, LOGS, RECORDED, audit_of, codes, command, edited, 
 CASES = FIXTURES / "cases"
 STOPWATCH = CASES / "tf2-stopwatch-faster.log"
 CS2 = LOGS / "cs2-restored-round.log"
+WIN = 'World triggered "Round_Win" (winner'
 OTHER = {"CT": "TERRORIST", "TERRORIST": "CT"}
 
 
@@ -229,7 +230,7 @@ def test_findings_come_by_weight(cli):
             {
                 '(cp "2") (cpname "stop 2") (numcappers "1") (player1 "Osprey': None,
                 "19:12:36: Team": None,
-                '19:12:36: World triggered "Round_Win" (winner "Blue")': '19:12:36: World triggered "Round_Win" (winner "Red")',
+                f'19:12:36: {WIN} "Blue")': f'19:12:36: {WIN} "Red")',
             },
             ("recounted", "Red", (3, 2)),
         ),
