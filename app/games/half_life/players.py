@@ -77,6 +77,9 @@ class Players:
         member = self.named(token)
         return Standing.KNOWN if member and member.name == token.name else self.standing(token)
 
+    def has_met(self, name: str) -> bool:
+        return bool(self._out.roster.ever_named(name))
+
     def cut(self, body: str, start: int, ending: re.Pattern[str]) -> tuple[Token, re.Match[str]] | None:
         """The likeliest of `tokens_from`."""
         cuts = list(tokens_from(body, start, ending))

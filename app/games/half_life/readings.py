@@ -87,9 +87,9 @@ def is_spliced(reading: Reading, readings: list[Reading], players: Players) -> b
     """A line that a crash cut off runs on into the next, whose stamp can then seem to be part of a name."""
     if grammar.DATE.search(reading.rest) and not _is_free_text(reading.verb, reading.rest):
         return True
-    return any(
+    return reading.verb not in _ARRIVALS and any(
         grammar.DATE.search(token.name)
-        and players.standing_of_mention(token) < Standing.EXPECTED
+        and not players.has_met(token.name)
         and (
             players.named(token)
             or any(players.standing(each.who) == Standing.KNOWN for each in readings[:-1])

@@ -189,6 +189,12 @@ def test_a_kill_that_runs_on_into_the_next_line_counts_for_nobody():
     assert types(added_by(line)) == ["line_ambiguous"]
 
 
+def test_a_player_can_come_back_with_a_stamp_for_a_name():
+    back = f'"{STAMP}x<7><[U:1:903]><TERRORIST>"'
+    after = (f'"{NETTLE}" disconnected', f"{back} entered the game")
+    assert "player_killed" in types(added_by(f'{back} killed "{MARLIN}" with "ak47"', after=after))
+
+
 def test_a_name_does_not_speak_as_the_console():
     name = 'Console<0>" say "'
     kill = f'"{name}<5><[U:1:905]><TERRORIST>" killed "{MARLIN}" with "ak47"'
