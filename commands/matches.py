@@ -10,6 +10,7 @@ from matchlog.commands.roster import known_player
 from matchlog.engine.context import Context
 from matchlog.engine.display import Display, Sentence
 from matchlog.engine.errors import Refusal, quoted
+from matchlog.engine.events import roles
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
     EVENTS,
@@ -223,6 +224,8 @@ SENTENCES = (
     Sentence(DeathFeigned, "{victim} feigned death, shot by {killer}", [" with {weapon}"], in_feed=False),
     Sentence(KillAssisted, "{player} helped to kill {victim}", in_feed=False),
     Sentence(PlayerDamaged, "{attacker} hurt {victim}", [" for {damage}", " with {weapon}"], in_feed=False),
+    Sentence(roles.PlayerHealed, "{healer} healed {patient} for {healing}", in_feed=False),
+    Sentence(roles.ChargeUsed, "{player} used a charge", [" of {weapon}"]),
     Sentence(ObjectiveReached, "{objective:words}", [" by {players}", " for {team}"]),
     Sentence(MatchStarted, "A match started", [" on {map}", " ({mode})"]),
     Sentence(MatchRestarted, "The match restarted"),
@@ -235,7 +238,7 @@ SENTENCES = (
 )
 SYSTEM = System(
     "matches",
-    EVENTS + PLAY_EVENTS,
+    EVENTS + PLAY_EVENTS + roles.EVENTS,
     [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
     [Scoreboard, Matches, Superseded],
     displays=[

@@ -2,12 +2,16 @@
 
 from matchlog.engine.events.base import Event, Player
 
+Position = tuple[int, int, int]
+"""A place on the map, in the game's own units."""
+
 
 class PlayerKilled(Event, frozen=True, tag="player_killed"):
     """`killer` is None for the world, and the victim for a suicide.
 
     `cause` marks deaths that games count in their own ways: `bomb`, and the `team_change` and
-    `leaving` with which a server takes a living player off the field.
+    `leaving` with which a server takes a living player off the field. `flags` are the game's
+    own words for the kind of kill, such as `backstab`.
     """
 
     killer: Player | None
@@ -15,6 +19,9 @@ class PlayerKilled(Event, frozen=True, tag="player_killed"):
     weapon: str | None = None
     headshot: bool = False
     cause: str | None = None
+    flags: tuple[str, ...] = ()
+    killer_position: Position | None = None
+    victim_position: Position | None = None
 
 
 class DeathFeigned(Event, frozen=True, tag="death_feigned"):
@@ -35,7 +42,10 @@ class KillAssisted(Event, frozen=True, tag="kill_assisted"):
 
 
 class PlayerDamaged(Event, frozen=True, tag="player_damaged"):
-    """`damage` is the health that was lost. `overkill` is what the game logged beyond that."""
+    """`damage` is the health that was lost. `overkill` is what the game logged beyond that.
+
+    `flags` can hold `headshot`, `airshot`, `crit` and `mini_crit`.
+    """
 
     attacker: Player
     victim: Player | None
@@ -43,6 +53,7 @@ class PlayerDamaged(Event, frozen=True, tag="player_damaged"):
     weapon: str | None = None
     overkill: int = 0
     health: int | None = None
+    flags: tuple[str, ...] = ()
 
 
 class ShotFired(Event, frozen=True, tag="shot_fired"):

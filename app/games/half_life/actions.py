@@ -10,13 +10,12 @@ from matchlog.engine.events.play import (
     ObjectiveReached,
     PlayerDamaged,
     PlayerKilled,
-    ShotFired,
-    ShotHit,
 )
 from matchlog.games.half_life import grammar
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players
 from matchlog.games.half_life.readings import Reading
+from matchlog.games.half_life.team_fortress import TeamFortress, fortress_kill
 from matchlog.games.half_life.titles import Titles
 from matchlog.games.half_life.tokens import Token
 from matchlog.games.recorder import Recorder
@@ -25,7 +24,6 @@ _FULL_HEALTH = 100
 _ASSIST_DAMAGE = 25
 _MOST_REPEATS = 4096
 _AUDIENCES = {"say": "all", "say_team": "team"}
-_SHOTS: dict[str, type[ShotFired | ShotHit]] = {"shot_fired": ShotFired, "shot_hit": ShotHit}
 
 
 class Actions:
@@ -36,6 +34,7 @@ class Actions:
         self._memory = memory
         self._players = players
         self._titles = titles
+        self._fortress = TeamFortress(out, memory, players)
         self.repeats: dict[str, Callable[[], bool]] = {}
         """What to do for a line that was seen before. Most shots, hits and ignored lines were."""
         self._handlers: dict[str, Callable[[Reading], bool]] = {
@@ -59,7 +58,10 @@ class Actions:
         if handler := self._handlers.get(verb):
             known = handler(line)
         else:
-            action = self._triggered(line) if verb == "triggered" else _other_verb(line)
+            if verb == "triggered":
+                action = self._triggered(line)
+            else:
+                action = self._fortress.other_verb(line) or _other_verb(line)
             # Which of several readings holds depends on who is connected at the time.
             if line.is_sole:
                 self._remember(body, action)
@@ -101,6 +103,8 @@ class Actions:
         if '"feign_death"' in notes:
             self._memory.feigned = victim
             self._out.emit(DeathFeigned(killer, victim, weapon))
+        elif "(customkill " in notes or "(attacker_position " in notes:
+            self._die(fortress_kill(killer, victim, weapon, notes))
         else:
             self._die(PlayerKilled(killer, victim, weapon, "headshot" in notes))
         return True
@@ -150,15 +154,8 @@ class Actions:
         if (found := grammar.TRIGGER.match(rest)) is None:
             return _refuse
         name = found[1]
-        if name in _SHOTS:
-            return partial(self._shot, _SHOTS[name], who, _weapon(rest))
-        if name == "damage":
-            if (amounts := grammar.TF2_DAMAGE.search(rest, found.end())) is None or (
-                line.other is None and "against" in rest
-            ):
-                return _refuse
-            logged, lost = int(amounts[1]), int(amounts[2] or amounts[1])
-            return partial(self._damaged, line, lost, _weapon(rest), max(logged - lost, 0))
+        if action := self._fortress.triggered(name, line):
+            return action
         if name == "kill assist":
             return partial(self._kill_assist, who, line.other) if line.other else _refuse
         if name in ("matchpause", "matchunpause"):
@@ -167,16 +164,6 @@ class Actions:
         if objective := grammar.TF2_FLAG_OBJECTIVES[flag[1]] if flag else grammar.OBJECTIVES.get(name):
             return partial(self._objective, who, objective)
         return _refuse if name == "flagevent" else _ignore
-
-    def _shot(self, kind: type[ShotFired | ShotHit], who: Token, weapon: str | None) -> bool:
-        self._out.emit(kind(self._players.acting(who).number, weapon))
-        return True
-
-    def _damaged(self, line: Reading, lost: int, weapon: str | None, overkill: int) -> bool:
-        acting = self._players.acting
-        attacker, victim = acting(line.who).number, acting(line.other).number if line.other else None
-        self._out.emit(PlayerDamaged(attacker, victim, lost, weapon, overkill))
-        return True
 
     def _kill_assist(self, who: Token, against: Token) -> bool:
         player, victim = self._number(who), self._number(against)
@@ -232,6 +219,7 @@ class Actions:
         elif line.rest.startswith("role to "):
             # Often a player's only line before the round starts.
             self._players.acting(line.who)
+            self._fortress.take_role(line)
         else:
             return False
         return True
@@ -249,8 +237,3 @@ def _refuse() -> bool:
 
 def _ignore() -> bool:
     return True
-
-
-def _weapon(rest: str) -> str | None:
-    found = grammar.TF2_WEAPON.search(rest)
-    return found[1] if found else None

@@ -15,6 +15,7 @@ from matchlog.engine.events.matches import (
     ScoreClaimed,
     WarmupStarted,
 )
+from matchlog.engine.events.roles import RoleTaken
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.sides import Sides
 from matchlog.games.recorder import Recorder
@@ -108,6 +109,10 @@ class Flow:
             self.sides.announce_names()
         else:
             self._out.emit(MatchRestarted(memory.map, memory.mode))
+        # Without a plugin, no line repeats the class of someone who plays on.
+        for player, role in memory.roles.items():
+            if player in self._out.roster.present:
+                self._out.emit(RoleTaken(player, role, inferred=True))
         memory.started = True
         memory.ended_ms = memory.won_ms = memory.swapped_ms = None
         memory.played = memory.warmup = memory.round_open = memory.crashed = False

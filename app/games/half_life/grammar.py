@@ -26,8 +26,6 @@ ATTACK = _compile(r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(healt
 # Some games leave out the health, so the damage that was taken is not known.
 UNCOUNTED_ATTACK = _compile(r'other |PLAYER with "[^"]{0,80}" \(damage "\d{1,9}"\)$')
 TRIGGER = _compile(r'"([^"]{1,80})"(?: against PLAYER)?')
-TF2_DAMAGE = _compile(r' \(damage "(\d{1,9})"\)(?: \(realdamage "(\d{1,9})"\))?')
-TF2_WEAPON = _compile(r'\(weapon "([^"]{0,80})"\)')
 JOINED_TEAM = _compile(r'team "([^"]{0,40})"')
 SWITCHED = _compile(r"from team <([^<>]{0,40})> to <([^<>]{0,40})>")
 NEW_NAME = _compile(r'name to "(.*)"')
@@ -56,7 +54,8 @@ IGNORED_VERBS = frozenset(
 )
 # With no quote in a name and no bracket after the last one, such a line has no other reading.
 IGNORED_ACTION = _compile(
-    rf'"[^"]{{1,200}}+(?<=>)"(?: (?:{"|".join(sorted(IGNORED_VERBS))})'
+    r'"[^"]{1,200}+(?<=>)"(?! spawned as | picked up item "medkit_)'
+    rf"(?: (?:{'|'.join(sorted(IGNORED_VERBS))})"
     r'| blinded for [\d.]{1,9}+ by "[^"]{1,200}+" from|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+'
 )
 OBJECTIVES = {

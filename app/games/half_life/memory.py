@@ -17,6 +17,9 @@ class HalfLifeMemory(Memory):
     """When each player last died to the bomb."""
     feigned: int | None = None
     """The victim of the last kill line, if that was feigned."""
+    roles: dict[int, str] = {}
+    put_down: tuple[int, int] | None = None
+    """Who last put down a building that they carried, and when."""
     stats_columns: list[str] = []
 
     usual_sides: dict[int, str] = {}
@@ -51,7 +54,7 @@ class HalfLifeMemory(Memory):
 
     def keep_only(self, players: Container[int]) -> None:
         self.userids = {userid: player for userid, player in self.userids.items() if player in players}
-        for table in (self.health, self.hurt_by, self.bombed, self.usual_sides, self.crossed_ms):
+        for table in (self.health, self.hurt_by, self.bombed, self.roles, self.usual_sides, self.crossed_ms):
             for player in [player for player in table if player not in players]:
                 del table[player]
 
