@@ -19,7 +19,12 @@ from matchlog.engine.events.roles import RoleTaken
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.sides import Sides
 from matchlog.games.recorder import Recorder
-from matchlog.projections.matches.conventions import FREE_FOR_ALL_MODES, REAL_PLAY_ROUNDS
+from matchlog.projections.matches.conventions import (
+    FREE_FOR_ALL_MODES,
+    REAL_PLAY_ROUNDS,
+    Scoring,
+    conventions,
+)
 from matchlog.projections.roster import is_side
 
 # Games that never say when a match is over play their halves between restarts.
@@ -77,13 +82,16 @@ class Flow:
 
     def close_log(self) -> None:
         self._memory.log_closed = True
-        if not self._memory.round_open:
+        if not self._memory.round_open or self._memory.reported_ms is not None:
             self.end_with_the_map()
 
     def end_with_the_map(self) -> None:
-        """CS: Source has no line for a result. Its match ends when the map does."""
+        """CS: Source and some other games have no line for a result. Their match ends when the map does."""
         memory = self._memory
-        if memory.game == "css" and memory.rounds and any(memory.score.values()):
+        if memory.reported_ms is not None:
+            if len(memory.score) > 1 and self._out.at_ms - memory.reported_ms <= _INTERMISSION_MS:
+                self.end(dict(memory.score), "map_change")
+        elif memory.game == "css" and memory.rounds and any(memory.score.values()):
             just_played = memory.won_ms is not None and self._out.at_ms - memory.won_ms <= _INTERMISSION_MS
             if just_played or not self._is_deserted():
                 self.end(dict(memory.score), "map_change")
@@ -114,7 +122,7 @@ class Flow:
             if player in self._out.roster.present:
                 self._out.emit(RoleTaken(player, role, inferred=True))
         memory.started = True
-        memory.ended_ms = memory.won_ms = memory.swapped_ms = None
+        memory.ended_ms = memory.won_ms = memory.swapped_ms = memory.reported_ms = None
         memory.played = memory.warmup = memory.round_open = memory.crashed = False
         memory.restart_pending = memory.restoring = memory.stage_won = False
         memory.rounds, memory.score = 0, {}
@@ -241,6 +249,10 @@ class Flow:
         elif kind == "final score" or (memory.game in _SCORES_AT_THE_END and not memory.restart_pending):
             self.end(None, None)
             self._out.emit(ScoreClaimed({team: points}, final=True))
+        elif conventions(memory.game, None).scoring is Scoring.UNSUPPORTED:
+            # Other games also write this line during play, so it is a result only if the map ends next.
+            same_report = memory.score if memory.reported_ms == self._out.at_ms else {}
+            memory.score, memory.reported_ms = same_report | {team: points}, self._out.at_ms
 
     def end(self, score: dict[str, int] | None, reason: str | None) -> None:
         memory = self._memory

@@ -45,6 +45,8 @@ class HalfLifeMemory(Memory):
     won_by: str | None = None
     awaits_round_end: bool = False
     """Whether a round has its winner, but not yet its `Round_End` line."""
+    reported_ms: int | None = None
+    """When a game that is not recounted last wrote its teams' scores."""
     log_closed: bool = False
     crashed: bool = False
     captured_ms: int | None = None

@@ -176,6 +176,17 @@ def test_a_source_match_ends_with_its_map_but_not_with_a_crash():
     assert results(played().start("de_nuke")) == [("unfinished", None, (2, 1))]
 
 
+def test_another_games_scores_are_its_result_only_if_the_map_ends_next():
+    def with_lines(*bodies):
+        added = "".join(f"L 04/11/2026 - 19:30:00: {body}\n" for body in bodies)
+        return (CASES / "dod-numeric-id.log").read_bytes() + added.encode()
+
+    scores = ('Team "Allies" scored "7" with "1" players', 'Team "Axis" scored "9" with "2" players')
+    assert results(with_lines(*scores, "Log file closed")) == [("claimed", "Axis", None)]
+    assert results(with_lines(*scores)) == [("unfinished", None, None)]
+    assert results(with_lines(scores[0], "Log file closed")) == [("unfinished", None, None)]
+
+
 def test_a_player_who_changed_teams_has_figures_for_each():
     server = Server().rounds("Alder", "Alder").move("Alder").rounds("Alder")
     server.log("", after_s=15).move(*server.sides)
