@@ -242,7 +242,7 @@ SYSTEM = System(
     [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
     [Scoreboard, Matches, Superseded],
     displays=[
-        Display(Scoreboard, "Scoreboard", layout=scoreboard_layout),
+        Display(Scoreboard, "Scoreboard", layout=scoreboard_layout, live_options={"figures": False}),
         Display(Matches, "Matches", layout=matches_layout),
     ],
     sentences=SENTENCES,

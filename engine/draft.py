@@ -56,6 +56,13 @@ class Draft(Replay):
         for fold in state.folds.get(type(event), ()):
             fold(event)
 
+    def past(self, after: int, until: int, kinds: Iterable[type[Event]]) -> Iterator[tuple[int, Event]]:
+        wanted, saved = set(kinds), self.state.version - len(self.unsaved)
+        yield from super().past(after, min(until, saved), wanted)
+        for version, event in enumerate(self.unsaved, saved + 1):
+            if after < version <= until and type(event) in wanted:
+                yield version, event
+
     def keep(self, row: PersonalRow) -> None:
         self._unsaved_texts[row.digest] = row
 

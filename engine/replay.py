@@ -1,7 +1,7 @@
 """Folding a session's stored events into projections, up to any version or time."""
 
 from bisect import bisect_right
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 import msgspec
@@ -27,7 +27,7 @@ class Replay:
         self._unsaved_texts: dict[str, PersonalRow] = {}
         self._last_saved_texts: dict[str, PersonalRow] = {}
         self._erased_texts: dict[str, str] = {}
-        self.state = State([Bookkeeping, *projections], self.look_up)
+        self.state = State([Bookkeeping, *projections], self.look_up, self.past)
         self.head = Head()
         """The last head that it caught up with."""
 
@@ -45,6 +45,10 @@ class Replay:
                 for fold in state.folds.get(type(event), ()):
                     fold(event)
         state.version = until
+
+    def past(self, after: int, until: int, kinds: Iterable[type[Event]]) -> Iterator[tuple[int, Event]]:
+        for versions, bodies in self.store.bodies(self.session, after, until, list(map(tag_of, kinds))):
+            yield from zip(versions, self._read(versions, bodies), strict=True)
 
     def _read(self, versions: list[int], bodies: bytes) -> list[Event]:
         with suppress(msgspec.DecodeError, UnicodeError):

@@ -42,6 +42,7 @@ class Snapshots:
             with _collector_paused():
                 replay.state = pickle.loads(pickled)
             replay.state.look_up = replay.look_up
+            replay.state.past = replay.past
 
 
 @contextmanager

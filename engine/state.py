@@ -1,6 +1,6 @@
 """Projections, and the state of a session that a set of them make up."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, ClassVar, TypeVar
 
@@ -9,6 +9,8 @@ import msgspec
 from matchlog.engine.events.base import Event, Personal
 
 Json = dict[str, Any]
+Past = Callable[[int, int, Iterable[type[Event]]], Iterator[tuple[int, Event]]]
+"""Gives the events of some types after one version and up to another, each with its version."""
 
 _Handler = TypeVar("_Handler", bound=Callable[[Any, Any], None])
 _Projection = TypeVar("_Projection", bound="Projection")
@@ -61,13 +63,17 @@ def handled_by(kind: type[Projection]) -> set[type[Event]]:
 class State:
     """A session as it stood after `version` events, at the time `now_ms`."""
 
-    def __init__(self, kinds: Iterable[type[Projection]], look_up: Callable[[str], str | None]) -> None:
+    def __init__(
+        self, kinds: Iterable[type[Projection]], look_up: Callable[[str], str | None], past: Past
+    ) -> None:
         self.version = 0
         self.now_ms = 0
         self.recent_only = False
         """Whether only rules read this state, so that a projection may drop what no rule looks back at."""
         self.folds: dict[type[Event], list[Callable[[Any], None]]] = {}
         self.look_up = look_up
+        self.past = past
+        """For a view that reads events again, which spares every writer the work of folding them."""
         self.projections: dict[type[Projection], Any] = {}
         for kind in kinds:
             self[kind]
@@ -85,7 +91,7 @@ class State:
 
     def __getstate__(self) -> dict[str, Any]:
         """A copy leaves the store behind."""
-        return vars(self) | {"look_up": None}
+        return vars(self) | {"look_up": None, "past": None}
 
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""

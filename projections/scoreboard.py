@@ -3,6 +3,7 @@
 from msgspec.structs import asdict
 
 from matchlog.engine.state import Projection, State
+from matchlog.projections.figures.sheet import Sheet, is_worth_counting
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.standing import award_of, standing
 from matchlog.projections.matches.views import ScoreboardView
@@ -20,10 +21,13 @@ class Scoreboard(Projection):
     def in_use(self) -> bool:
         return bool(self._history.listed() or self._roster.members)
 
-    def view(self) -> ScoreboardView:
+    def view(self, figures: bool | None = None) -> ScoreboardView:
+        """Unless `figures` says otherwise, they are counted for a match from a server's log."""
         listed, match = self._history.listed(), self._history.current
         if listed and listed[-1].number != match.number:
             match = listed[-1]
         # While a match runs, those who have done nothing yet may still play.
         shown = standing(match, self._roster, with_bystanders=match.end is None)
+        if is_worth_counting(match, self.state) if figures is None else figures:
+            Sheet(match, self.state).fill_in(shown.players)
         return ScoreboardView(**asdict(shown), warmup=match.warmup, ruling=award_of(match, self._roster))

@@ -26,6 +26,8 @@ class Memory(SkippedLines):
     """All that a reader needs to go on in a later run. It holds player numbers, never personal text."""
 
     game: str | None = None
+    detailed: bool = False
+    """False in the memory of an earlier reader, which recorded fewer facts."""
     clock_ms: _Time | None = None
     """The furthest that the game's clock has got."""
     offset_ms: _Time = 0
@@ -102,6 +104,8 @@ class Reader(ABC, Generic[_Memory]):
         unread = 0
         for number, line in enumerate(lines, first_number):
             out.line = number
+            if not memory.detailed and memory.game:
+                self.set_game(memory.game)
             text: str | None = line
             if wrapping.wrapper != BARE and unwrapper:
                 piece = unwrapper.unwrap(line)
@@ -165,9 +169,9 @@ class Reader(ABC, Generic[_Memory]):
         return msgspec.json.encode(self.memory).decode()
 
     def set_game(self, game: str) -> None:
-        if game != self.memory.game:
-            self.memory.game = game
-            self.out.emit(GameRecognised(game))
+        if game != self.memory.game or not self.memory.detailed:
+            self.memory.game, self.memory.detailed = game, True
+            self.out.emit(GameRecognised(game, detailed=True))
 
     def set_clock(self, clock_ms: int, tolerance_ms: int = 0) -> bool:
         """True if the clock is new or was set back, so that session time goes on from where it was.

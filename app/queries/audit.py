@@ -67,7 +67,7 @@ def audit(store: Store, registry: Registry, session: str, duels: bool = False) -
         later = successor(store, session)
         skipped = SkippedLines.of(source)
         replay.state[UnreadLines].complete(skipped.open_run)
-        view = replay.state[Matches].view()
+        view = replay.state[Matches].view(figures=True)
     matches = _with_fights(view.matches, replay.state)
     report = Audit(
         session=session,

@@ -17,7 +17,15 @@ _MATCH_PARTS = {
     "scoreboard": "players",
     **{name: name for name in ("rounds", "findings", "changes", "pauses", "admin_actions", "rulings")},
 }
-_NOT_OF_A_MATCH_ROW = ("fight", "side_swaps", "strays_killed", "score", "server_score", "team_names")
+_NOT_OF_A_MATCH_ROW = (
+    "fight",
+    "side_swaps",
+    "strays_killed",
+    "score",
+    "server_score",
+    "team_names",
+    "figures_note",
+)
 
 
 def tables_of(store: Store, registry: Registry, session: str) -> Tables:
@@ -89,7 +97,7 @@ def _match_tables(report: Json) -> Tables:
         ]
         for table, part in _MATCH_PARTS.items():
             tables[table] += [
-                key | _without(each, "server", "server_score", "lines") | _claims(each)
+                key | _without(each, "server", "server_score", "lines", "figures") | _claims(each)
                 for each in match[part]
             ]
         for player in tables["scoreboard"][len(tables["scoreboard"]) - len(match["players"]) :]:

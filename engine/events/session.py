@@ -24,9 +24,13 @@ class DateNoted(Event, frozen=True, tag="date_noted"):
 
 
 class GameRecognised(Event, frozen=True, tag="game_recognised"):
-    """Later lines can narrow the game down; the last of these events holds."""
+    """Later lines can narrow the game down; the last of these events holds.
+
+    `detailed` says that the reader records all that figures need, such as flashes and healing.
+    """
 
     game: str
+    detailed: bool = False
 
 
 class LineUnread(Event, frozen=True, tag="line_unread"):

@@ -45,7 +45,7 @@ from matchlog.projections.matches.incidents import (
 from matchlog.projections.matches.model import Attempt, Entrant, Match, Place, Round, place_of
 from matchlog.projections.matches.restoring import as_played, rejoin_crashed_match, roll_back
 from matchlog.projections.matches.team_score import round_wins
-from matchlog.projections.roster import Roster
+from matchlog.projections.roster import Roster, is_side
 
 _RECENT_MATCHES = 3
 
@@ -58,6 +58,7 @@ class MatchHistory(Projection):
         self._roster = state[Roster]
         self._date: DateNoted | None = None
         self.game: str | None = None
+        self._detailed = False
         self._stirred: set[int] = set()
         """Those who have joined, moved or changed their name since the last round or match ended."""
         self.current = Match(1, None, Attempt(Place(0, 0, None)), announced=False)
@@ -106,7 +107,9 @@ class MatchHistory(Projection):
 
     @handles(GameRecognised)
     def _recognise(self, event: GameRecognised) -> None:
-        self.game = event.game
+        if self.game is None:
+            self.current.attempt.detailed = event.detailed
+        self.game, self._detailed = event.game, event.detailed
         self.current.play_by(event.game, self.current.mode)
         if self.current.attempt.start.version == 0:
             self.current.attempt.start = self.place(event)
@@ -168,6 +171,7 @@ class MatchHistory(Projection):
         for side, fighters in enumerate(event.sides):
             for player in fighters:
                 match.entrants[player] = Entrant(self._roster.member(player).label, str(side), on_side=True)
+                match.attempt.sides_at_start[player] = str(side)
 
     @handles(FightSettled, FightVoided, FightCorrected)
     def _decide_fight(self, event: FightSettled | FightVoided | FightCorrected) -> None:
@@ -200,8 +204,11 @@ class MatchHistory(Projection):
             with suppress(OverflowError):
                 started = datetime.fromisoformat(self._date.local_time) + since
                 match.local_time = started.isoformat(timespec="seconds")
+        match.attempt.detailed = self._detailed
         for member in self._roster.present.values():
             enter(match, member)
+            if member.team and is_side(member.team):
+                match.attempt.sides_at_start[member.number] = member.team
 
     @handles(WarmupStarted)
     def _warm_up(self, event: WarmupStarted) -> None:

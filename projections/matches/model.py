@@ -122,6 +122,9 @@ class Attempt(Struct):
 
     start: Place
     swapped_at_start: bool = False
+    sides_at_start: dict[int, str] = {}
+    detailed: bool = False
+    """Whether all of it was read by a reader that records every fact that figures need."""
     tallies: dict[int, Tally] = {}
     rounds: list[Round] = []
     rounds_missing: int = 0

@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from matchlog.engine.state import Json, Projection, State, plain_data
+from matchlog.projections.figures.sheet import Sheet, is_worth_counting
 from matchlog.projections.matches.findings import by_weight, findings_of
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.incidents import own_changes, standing_swaps
@@ -28,6 +29,8 @@ from matchlog.projections.matches.views import (
 )
 from matchlog.projections.roster import Roster
 
+_READ_AGAIN = "An earlier matchlog read this match; `matchlog import --again FILE` would give more figures."
+
 
 class Matches(Projection):
     name = "matches"
@@ -42,8 +45,9 @@ class Matches(Projection):
         """Every match in full is what `audit` prints."""
         return False
 
-    def view(self) -> MatchesView:
-        return MatchesView(self._history.game, list(self._reports()), self._findings_without_a_match())
+    def view(self, figures: bool | None = None) -> MatchesView:
+        """Unless `figures` says otherwise, they are counted for the matches from a server's log."""
+        return MatchesView(self._history.game, list(self._reports(figures)), self._findings_without_a_match())
 
     def streamed(self) -> dict[str, Any]:
         """The view with its matches as an iterator, so that it can be printed without being held."""
@@ -55,12 +59,18 @@ class Matches(Projection):
     def _findings_without_a_match(self) -> list[Finding]:
         return [] if self._history.listed() else self._unread.findings()
 
-    def _reports(self) -> Iterator[MatchReport]:
+    def _reports(self, figures: bool | None = None) -> Iterator[MatchReport]:
         """An unread line goes with the match in or after which it stands."""
         matches, after = self._history.listed(), None
         for match, following in zip(matches, [*matches[1:], None], strict=False):
             until = following.attempt.start.line if following else None
-            yield self._report(match, findings_of(match, self._roster) + self._unread.findings(after, until))
+            findings = findings_of(match, self._roster) + self._unread.findings(after, until)
+            report = self._report(match, findings)
+            if is_worth_counting(match, self.state) if figures is None else figures:
+                sheet = Sheet(match, self.state)
+                sheet.fill_in(report.players)
+                report.figures_note = _READ_AGAIN if sheet.lacks_detail else None
+            yield report
             after = sys.maxsize if until is None else until
 
     def _report(self, match: Match, findings: list[Finding]) -> MatchReport:
@@ -81,6 +91,7 @@ class Matches(Projection):
             admin_actions=list(self._admin_actions(match)),
             rulings=list(self._rulings(match)),
             findings=by_weight(findings),
+            figures_note=None,
         )
 
     def _rounds(self, match: Match) -> Iterator[RoundRow]:

@@ -1,6 +1,6 @@
 """The types of the `scoreboard` and `matches` views. A team is keyed by the side that it holds last."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from msgspec import Struct, field
 
@@ -61,6 +61,8 @@ class PlayerRow(PlayerFigures, kw_only=True):
         dict[str, int] | None, Column("Server", lambda claims: claims.get("score"), detail=True)
     ]
     by_team: Annotated[list[TeamPart] | None, flag("moved")]
+    figures: dict[str, Any] | None = None
+    """Every figure of the game, by name, in a view that has counted them."""
 
 
 class Standing(Struct):
@@ -174,6 +176,7 @@ class MatchReport(Standing):
     admin_actions: list[AdminRow]
     rulings: list[RulingRow]
     findings: list[Finding]
+    figures_note: str | None
 
 
 class MatchesView(Struct):

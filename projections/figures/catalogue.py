@@ -1,0 +1,22 @@
+"""Which figures each game has."""
+
+from collections.abc import Mapping
+from functools import cache
+
+from matchlog.projections.figures import common, counter_strike
+from matchlog.projections.figures.declaring import Figure, Topic
+
+TOPICS: tuple[Topic, ...] = (
+    common.BASICS,
+    counter_strike.IMPACT,
+)
+
+
+def topics_of(game: str | None) -> list[Topic]:
+    return [topic for topic in TOPICS if topic.games is None or game in topic.games]
+
+
+@cache
+def figures_in(game: str | None) -> Mapping[str, Figure]:
+    """By name. A game's own figure replaces the common one of that name."""
+    return {figure.name: figure for topic in topics_of(game) for figure in topic.figures}

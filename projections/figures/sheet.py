@@ -1,0 +1,148 @@
+"""The values of a match's figures, their evidence, and their totals over many matches."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+from matchlog.engine.state import Json, State
+from matchlog.projections.figures.catalogue import figures_in
+from matchlog.projections.figures.declaring import Count, Credit, Figure, Rate, Split
+from matchlog.projections.figures.play import Play
+from matchlog.projections.matches.model import Match
+from matchlog.projections.matches.standing import players_in
+from matchlog.projections.matches.views import PlayerRow
+
+_Credits = Mapping[str, Sequence[Credit] | None]
+"""By the name of each count. None stands for one that the log cannot support."""
+
+_LONGEST_MATCH_COUNTED_UNASKED = 100_000
+
+
+def is_worth_counting(match: Match, state: State) -> bool:
+    """A view of a sent match is asked for between commands, where it must stay quick."""
+    length = (match.end.version if match.end else state.version) - match.attempt.start.version
+    return match.game is not None and length <= _LONGEST_MATCH_COUNTED_UNASKED
+
+
+class Sheet:
+    def __init__(self, match: Match, state: State) -> None:
+        self.play = Play(match, state)
+        self._figures = figures_in(match.game)
+        self._credits: dict[str, dict[int, list[Credit]] | None] = {
+            name: self._count(figure) for name, figure in self._figures.items() if isinstance(figure, Count)
+        }
+
+    @property
+    def lacks_detail(self) -> bool:
+        """Whether a new reading of the source would give figures that this one cannot."""
+        return not self.play.match.attempt.detailed and any(
+            isinstance(figure, Count | Split) and figure.detailed for figure in self._figures.values()
+        )
+
+    def fill_in(self, rows: Iterable[PlayerRow]) -> None:
+        match, roster = self.play.match, self.play.roster
+        numbers = {roster.key(player): player for player in players_in(match, with_bystanders=True)}
+        for row in rows:
+            row.figures = self.of(numbers[row.account])
+
+    def of(self, player: int) -> Json:
+        names = [name for name, figure in self._figures.items() if figure.listed]
+        return self._values(names, self._credits_of(player))
+
+    def evidence(self, name: str, player: int) -> Iterator[tuple[str, Credit]]:
+        """Each credit behind the figure, with the name of the count that it goes to."""
+        credits, figure = self._credits_of(player), self._figures[name]
+        if self._values([name], credits)[name] is not None:
+            for count in self._counts_behind(figure):
+                for credit in credits[count] or ():
+                    if not isinstance(figure, Split) or figure.key(self.play, credit) is not None:
+                        yield count, credit
+
+    def _is_supported(self, figure: Count | Split) -> bool:
+        return (self.play.match.attempt.detailed or not figure.detailed) and figure.needs(self.play)
+
+    def _count(self, figure: Count) -> dict[int, list[Credit]] | None:
+        if not self._is_supported(figure):
+            return None
+        by_player = defaultdict(list)
+        for credit in figure.credits(self.play):
+            by_player[credit.player].append(credit)
+        return by_player
+
+    def _credits_of(self, player: int) -> _Credits:
+        return {name: None if each is None else each.get(player, ()) for name, each in self._credits.items()}
+
+    def _counts_behind(self, figure: Figure) -> list[str]:
+        if isinstance(figure, Count):
+            return [figure.name]
+        behind = (self._counts_behind(self._figures[part]) for part in _parts(figure))
+        return list(dict.fromkeys(name for names in behind for name in names))
+
+    def _values(self, names: Iterable[str], credits: _Credits) -> Json:
+        return {name: self._value(self._figures[name], credits) for name in names}
+
+    def _value(self, figure: Figure, credits: _Credits) -> Any:
+        if isinstance(figure, Count):
+            own = credits[figure.name]
+            return None if own is None else figure.combine([each.amount for each in own] or [0])
+        if isinstance(figure, Rate):
+            return _rate(figure, self._values(figure.parts, credits))
+        assert isinstance(figure, Split)
+        return self._split(figure, credits) if self._is_supported(figure) else None
+
+    def _split(self, figure: Split, credits: _Credits) -> Json | None:
+        counts = {name: credits[name] for name in self._counts_behind(figure)}
+        if all(each is None for each in counts.values()):
+            return None
+        by_key: dict[str, dict[str, Any]] = defaultdict(
+            lambda: {name: None if each is None else [] for name, each in counts.items()}
+        )
+        for name, own in counts.items():
+            for credit in own or ():
+                if (key := figure.key(self.play, credit)) is not None:
+                    by_key[key][name].append(credit)
+        # Numbers, such as those of rounds, are sorted as numbers.
+        keys = sorted(by_key, key=lambda key: key.zfill(9) if key.isdigit() else key)
+        if isinstance(figure.of, str):
+            return {key: self._value(self._figures[figure.of], by_key[key]) for key in keys}
+        return {key: self._values(figure.of, by_key[key]) for key in keys}
+
+
+def _parts(figure: Figure) -> Sequence[str]:
+    if isinstance(figure, Split):
+        return [figure.of] if isinstance(figure.of, str) else figure.of
+    return figure.parts if isinstance(figure, Rate) else ()
+
+
+def _rate(figure: Rate, parts: Json) -> object:
+    return None if None in parts.values() else figure.formula(*parts.values())
+
+
+def totals(game: str | None, matches: Sequence[Json]) -> Json:
+    """One player's figures over several matches of a game. Only the figures that are given are combined.
+
+    A rate is worked out anew, from those matches that have all its parts.
+    """
+    figures = figures_in(game)
+    names = dict.fromkeys(name for match in matches for name in match if name in figures)
+    return {name: _total(figures, name, matches) for name in names}
+
+
+def _total(figures: Mapping[str, Figure], name: str, matches: Sequence[Json]) -> Any:
+    figure = figures[name]
+    if isinstance(figure, Rate):
+        whole = [match for match in matches if all(match.get(part) is not None for part in figure.parts)]
+        return _rate(figure, {part: _total(figures, part, whole) for part in figure.parts})
+    values = [match[name] for match in matches if match.get(name) is not None]
+    if not values:
+        return None
+    if isinstance(figure, Count):
+        return figure.combine(values)
+    assert isinstance(figure, Split)
+    by_key: dict[str, list[Json]] = defaultdict(list)
+    for value in values:
+        for key, part in value.items():
+            by_key[key].append({figure.of: part} if isinstance(figure.of, str) else part)
+    if isinstance(figure.of, str):
+        return {key: _total(figures, figure.of, parts) for key, parts in by_key.items()}
+    return {key: {each: _total(figures, each, parts) for each in figure.of} for key, parts in by_key.items()}
