@@ -54,6 +54,7 @@ class PlayerDamaged(Event, frozen=True, tag="player_damaged"):
     overkill: int = 0
     health: int | None = None
     flags: tuple[str, ...] = ()
+    hit_group: str | None = None
 
 
 class ShotFired(Event, frozen=True, tag="shot_fired"):

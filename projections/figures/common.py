@@ -25,6 +25,10 @@ def has_rounds(play: Play) -> bool:
     return bool(play.rounds)
 
 
+def round_numbers(play: Play) -> list[str]:
+    return [str(played.number) for played in play.rounds]
+
+
 @once
 def enemy_kills(play: Play) -> list[Credit]:
     """A credit for the killer of each kill that counts."""
@@ -106,7 +110,9 @@ def weapons(play: Play, credit: Credit) -> str | None:
     return getattr(credit.act.event, "weapon", None) or "unknown"
 
 
-@BASICS.split("Round", of=("kills", "deaths", "assists", "damage"), needs=has_rounds)
+@BASICS.split(
+    "Round", of=("kills", "deaths", "assists", "damage"), usual_keys=round_numbers, needs=has_rounds
+)
 def rounds(play: Play, credit: Credit) -> str:
     """The figures in each round, by its number."""
     return str(credit.act.round)

@@ -68,6 +68,8 @@ class Split(Figure):
     key: Callable[[Play, Credit], str | None]
     _: KW_ONLY
     of: str | tuple[str, ...]
+    usual_keys: Callable[[Play], Iterable[str]] = lambda play: ()
+    """Those that are listed even for a player with no credit there."""
     needs: Need = lambda play: True
     detailed: bool = False
 

@@ -102,7 +102,9 @@ class Sheet:
                 if (key := figure.key(self.play, credit)) is not None:
                     by_key[key][name].append(credit)
         # Numbers, such as those of rounds, are sorted as numbers.
-        keys = sorted(by_key, key=lambda key: key.zfill(9) if key.isdigit() else key)
+        keys = sorted(
+            {*by_key, *figure.usual_keys(self.play)}, key=lambda key: key.zfill(9) if key.isdigit() else key
+        )
         if isinstance(figure.of, str):
             return {key: self._value(self._figures[figure.of], by_key[key]) for key in keys}
         return {key: self._values(figure.of, by_key[key]) for key in keys}
