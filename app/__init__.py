@@ -9,6 +9,7 @@ from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import ChatSent, PlayerJoined, PlayerLeft, PlayerMoved
 from matchlog.engine.events.rotation import FightSeated, FightSettled
 from matchlog.engine.state import Projection, State, handles
+from matchlog.engine.stored.views import GroupedView, Row, StoredView
 from matchlog.engine.system import Command, Reaction, System, Timer
 from matchlog.log import Log, open_log
 from matchlog.projections.roster import Roster
@@ -21,6 +22,7 @@ __all__ = [
     "Event",
     "FightSeated",
     "FightSettled",
+    "GroupedView",
     "Log",
     "MatchEnded",
     "MatchStarted",
@@ -39,8 +41,10 @@ __all__ = [
     "Roster",
     "RoundEnded",
     "RoundStarted",
+    "Row",
     "Session",
     "State",
+    "StoredView",
     "System",
     "Timer",
     "handles",

@@ -1,5 +1,6 @@
 """A log: one database of sessions."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, BinaryIO, Self
@@ -12,7 +13,15 @@ from matchlog.engine.system import System
 from matchlog.engine.verify import BrokenChain, verify
 from matchlog.importing.copying import copy
 from matchlog.privacy.erasing import Eraser
-from matchlog.queries.careers import careers
+from matchlog.queries.listings import (
+    Listing,
+    list_matches,
+    list_players,
+    list_stored,
+    match_as_json,
+    update_views,
+)
+from matchlog.queries.searching import MatchFilter
 from matchlog.queries.successors import superseded_sessions
 from matchlog.session import Session
 from matchlog.systems import BUILT_IN
@@ -54,9 +63,40 @@ class Log:
             if superseded or name not in successors
         ]
 
-    def players(self) -> list[dict[str, Any]]:
-        """Career totals by account across all sessions, most kills first."""
-        return careers(self._store, self._registry)
+    def matches(
+        self,
+        text: str = "",
+        *,
+        game: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        player: str | None = None,
+        limit: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """The matches of all sessions in the order of play, each once. `limit` keeps the last so many."""
+        wanted = MatchFilter(text=text, game=game, since=since, until=until, player=player)
+        return [
+            match_as_json(each) for each in _rows(list_matches(self._store, self._registry, wanted, limit))
+        ]
+
+    def players(
+        self,
+        text: str = "",
+        *,
+        game: str | None = None,
+        since: str | None = None,
+        until: str | None = None,
+        player: str | None = None,
+        sort: str | None = None,
+        limit: int | None = None,
+    ) -> list[dict[str, Any]]:
+        """Career totals by account across all sessions, most kills first unless `sort` names a figure."""
+        wanted = MatchFilter(text=text, game=game, since=since, until=until, player=player)
+        return _rows(list_players(self._store, self._registry, wanted, sort, limit))
+
+    def stored(self, view: str, text: str = "", **tags: str) -> list[Any]:
+        """The rows of a mod's stored view: all, or those with the text in a word or with one of the tags."""
+        return _rows(list_stored(self._store, self._registry, view, text, tags))
 
     def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
         """Blocks until a session is past the version `seen`, and gives the versions of those that are.
@@ -135,7 +175,10 @@ class Log:
         """
         if session is not None and not self.session(session).version:
             raise no_such_session(session)
-        return Eraser(self._store, self._registry).erase(player, session, rename, dry_run)
+        report = Eraser(self._store, self._registry).erase(player, session, rename, dry_run)
+        if not dry_run:
+            update_views(self._store, self._registry)
+        return report
 
     def scrub(self) -> bool:
         """Rewrites the files without the remains of erased text. False if a long read kept it from that."""
@@ -154,6 +197,12 @@ class Log:
             return {"session": session, "ok": False, "version": broken.version, "message": broken.message}
         result = {"session": session, "ok": True, "version": head.version, "head": head.hash}
         return result | {"published_version": published_version}
+
+
+def _rows(listing: Listing) -> list[Any]:
+    for problem in listing.problems.values():
+        logging.getLogger("matchlog").warning("%s", problem)
+    return listing.rows
 
 
 def parts_of(owner: Log | Session) -> tuple[Store, Registry]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from matchlog.engine.records import SnapshotRow
 from matchlog.engine.schema import ADDED_TABLES, DERIVED_TABLES, IS_ERASURE
+from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stores.database import Database
 
 
@@ -12,14 +13,18 @@ class Derived:
         self._database = database
         self._query = database.query
         self._is_ready = False
+        self.views = ViewTables(database)
+        self.views_in_memory: ViewTables | None = None
+        """What stands in for `views` while the log cannot be written to."""
 
     def is_ready(self) -> bool:
         """Whether the log has the added tables."""
         self._is_ready = self._is_ready or self._database.tables() >= ADDED_TABLES.keys()
         return self._is_ready
 
-    def make_ready(self) -> None:
+    def make_ready(self, look_again: bool = False) -> None:
         """Adds the missing tables in a transaction of its own, so it is called outside any other."""
+        self._is_ready &= not look_again
         if not self.is_ready():
             with self._database.writing():
                 present = self._database.tables()
@@ -31,10 +36,12 @@ class Derived:
         """The derived tables that the log has."""
         return sorted(self._database.tables().intersection(DERIVED_TABLES))
 
-    def forget(self, session: str) -> None:
+    def forget(self, session: str, now_called: str | None = None) -> None:
         """Deletes all that was derived from the session, inside the caller's transaction."""
-        for table in self.tables():
-            self._query(f"DELETE FROM {table} WHERE session = ?", session)
+        if "snapshots" in self.tables():
+            self._query("DELETE FROM snapshots WHERE session = ?", session)
+        self.views.forget(session, now_called or session)
+        self.views_in_memory = None
 
     def snapshot(self, session: str, name: str, until: int) -> SnapshotRow | None:
         """The newest snapshot up to version `until` whose event is still the one that it was taken at."""

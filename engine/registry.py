@@ -62,6 +62,7 @@ class Registry:
         self.commands = _by_name((tag_of(kind), kind) for kind in commands)
         self.projections = [kind for system in systems for kind in system.projections]
         self.views = _by_name((kind.name, kind) for kind in self.projections if kind.name)
+        self.stored_views = _by_name((view.name, view) for system in systems for view in system.stored_views)
         self.displays = {each.projection: each for system in systems for each in system.displays}
         self.wording = {kind: word for system in systems for kind, word in system.wording.items()}
         self.timers = [(system.name, timer) for system in systems for timer in system.timers]
@@ -256,6 +257,7 @@ def _check_mod(mod: System) -> None:
     names = [(f"the tag of {kind.__name__}", tag_of(kind)) for kind in tagged]
     names += [(f"the name of {kind.__name__}", kind.name) for kind in mod.projections if kind.name]
     names += [("the name of a table", name) for each in mod.displays for name in each.tables]
+    names += [("the name of a stored view", view.name) for view in mod.stored_views]
     for what, name in names:
         if not _VENDOR_NAME.fullmatch(name):
             raise refuse(f"{what} is {quoted(name)}, but must have the form vendor.name, in lower case")

@@ -1,5 +1,7 @@
 """The tables. They are public: people read them with their own tools."""
 
+import re
+
 APPLICATION_ID = int.from_bytes(b"MLOG")
 FORMAT_VERSION = 1
 IS_ERASURE = "type = 'player_erased'"
@@ -57,6 +59,46 @@ _TABLES = (
     f"CREATE INDEX erasures ON events (session, version) WHERE {IS_ERASURE}",
 )
 
+VIEW_TABLES = {
+    "views": """CREATE TABLE views (
+    view TEXT PRIMARY KEY,
+    version TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    hash TEXT NOT NULL,
+    parent TEXT NOT NULL,
+    tag TEXT NOT NULL
+)""",
+    # The second key is there for its index.
+    "view_rows": """CREATE TABLE view_rows (
+    view TEXT NOT NULL,
+    key TEXT NOT NULL,
+    source TEXT NOT NULL,
+    checksum TEXT NOT NULL,
+    body TEXT NOT NULL,
+    PRIMARY KEY (view, key),
+    UNIQUE (source, view, key)
+)""",
+    "view_tags": """CREATE TABLE view_tags (
+    view TEXT NOT NULL,
+    tag TEXT NOT NULL,
+    value TEXT NOT NULL,
+    key TEXT NOT NULL,
+    PRIMARY KEY (view, tag, value, key)
+) WITHOUT ROWID""",
+    "view_words": """CREATE TABLE view_words (
+    view TEXT NOT NULL,
+    suffix TEXT NOT NULL,
+    word TEXT NOT NULL,
+    PRIMARY KEY (view, suffix, word)
+) WITHOUT ROWID""",
+    "view_pending": """CREATE TABLE view_pending (
+    view TEXT NOT NULL,
+    source TEXT NOT NULL,
+    problem TEXT,
+    PRIMARY KEY (view, source)
+) WITHOUT ROWID""",
+}
+
 # A log of the first release lacks these tables, and gains them when one is first written to.
 ADDED_TABLES = {
     "snapshots": """CREATE TABLE snapshots (
@@ -71,9 +113,10 @@ ADDED_TABLES = {
     name TEXT PRIMARY KEY,
     position INTEGER NOT NULL
 )""",
+    **VIEW_TABLES,
 }
-# What these hold for a session can be made again from its events, and may copy its personal text.
-DERIVED_TABLES = ("snapshots",)
+# What these hold can be made again from the events, and may copy personal text.
+DERIVED_TABLES = ("snapshots", *VIEW_TABLES)
 
 _REFUSE = "BEGIN SELECT RAISE(ABORT, 'the log is append-only'); END"
 
@@ -102,7 +145,14 @@ SQLITE = (
 def for_postgres(table: str) -> str:
     """The same columns, with text in SQLite's order. Bodies stay text, since jsonb would reorder keys."""
     typed = table.replace("INTEGER", "bigint").replace("TEXT", 'text COLLATE "C"').replace("BLOB", "bytea")
-    return typed.removesuffix(" WITHOUT ROWID")
+    statements = [typed.removesuffix(" WITHOUT ROWID")]
+    if (name := table.split()[2]) in VIEW_TABLES:
+        # As for personal text, the planner must keep no samples.
+        columns = re.findall(r"(\w+) TEXT", table)
+        statements += [
+            f"ALTER TABLE {name} ALTER {each} SET STATISTICS 0" for each in columns if each != "view"
+        ]
+    return "; ".join(statements)
 
 
 POSTGRES = (

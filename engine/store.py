@@ -14,6 +14,7 @@ from msgspec.structs import astuple, replace
 from matchlog.engine.derived import Derived
 from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, no_such_session, quoted
+from matchlog.engine.feed import Feed
 from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
 from matchlog.engine.schema import IS_ERASURE, SESSION_TABLES
 from matchlog.engine.stores.database import Database
@@ -71,7 +72,9 @@ class Store:
         self.writing = self._database.writing
         self.check_integrity = self._database.check_integrity
         self.close = self._database.close
+        self.guards = self._database.guards
         self.derived = Derived(self._database)
+        self.feed = Feed(self._database)
 
     def scrub(self, tables: Sequence[str] = ()) -> bool:
         """Rewrites these tables and the derived ones, or all, without the remains of deleted rows."""
@@ -81,6 +84,20 @@ class Store:
         """Every session, oldest first."""
         rows = self._query("SELECT session, version, head, at_ms FROM sessions ORDER BY rowid")
         return {session: Head(*head) for session, *head in rows}
+
+    def ordinal(self, session: str) -> int:
+        """A number that is higher for each later session."""
+        return sum(
+            number for (number,) in self._query("SELECT rowid FROM sessions WHERE session = ?", session)
+        )
+
+    def first_of_type(self, session: str, after: int, until: int, type: str) -> bytes | None:
+        rows = self._query(
+            f"SELECT {self._body} FROM events WHERE session = ? AND version > ? AND version <= ? AND type = ?"
+            " ORDER BY version LIMIT 1",
+            *(session, after, until, type),
+        )
+        return rows[0][0] if rows else None
 
     def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
         """The versions of the sessions that are past those `seen`, once any is. Empty after the timeout."""
@@ -112,7 +129,7 @@ class Store:
 
     def rename(self, session: str, name: str) -> None:
         """No hash covers a session's name."""
-        self.derived.forget(session)
+        self.derived.forget(session, now_called=name)
         with self._database.unguarded():
             for table in SESSION_TABLES:
                 self._query(f"UPDATE {table} SET session = ? WHERE session = ?", name, session)
@@ -272,13 +289,16 @@ class Store:
         rows = self._query("SELECT session FROM sources WHERE state LIKE ? ORDER BY rowid", f'%"{key}":%')
         return [session for (session,) in rows]
 
-    def sessions_with_hash(self, version: int, hash: str) -> list[str]:
-        """Those whose event `version` has this hash, oldest first."""
-        sql = (
-            "SELECT session FROM sessions s"
-            " WHERE (SELECT hash FROM events WHERE session = s.session AND version = ?) = ? ORDER BY rowid"
+    def sessions_with_hash(self, version: int, hash: str, opening: str | None = None) -> list[str]:
+        """Those whose event `version` has this hash, oldest first. `opening` is their source's first line."""
+        among = "sources s WHERE opening = ? AND" if opening else "sessions s WHERE"
+        rows = self._query(
+            f"SELECT session FROM {among}"
+            " (SELECT hash FROM events WHERE session = s.session AND version = ?) = ? ORDER BY rowid",
+            *([opening] if opening else []),
+            *(version, hash),
         )
-        return [session for (session,) in self._query(sql, version, hash)]
+        return [session for (session,) in rows]
 
     def set_source(self, session: str, source: Source) -> None:
         self._query(

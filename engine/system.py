@@ -10,6 +10,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.display import Display, Sentence
 from matchlog.engine.events.base import Event, Outcome
 from matchlog.engine.state import Projection, State
+from matchlog.engine.stored.views import AnyView
 
 MAX_AT_MS = 10**15
 
@@ -95,6 +96,7 @@ class System:
     """Gives an event the `message` that it is shown with, from names alone, which no later event changes."""
     displays: Sequence[Display] = ()
     sentences: Sequence[Sentence] = ()
+    stored_views: Sequence[AnyView] = ()
 
     def __post_init__(self) -> None:
         for name in ("events", "commands", "projections", "timers", "reactions", "displays", "sentences"):

@@ -1,93 +1,26 @@
-"""Looking at a log: `sessions`, `events`, `show` and `replay`."""
+"""Looking at a session: `events`, `show` and `replay`."""
 
 import json
 import time
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import click
 
 from matchlog.cli.event_lines import EventLines
-from matchlog.cli.options import COUNT, current_log, db_option, db_path, json_option, parse_time, set_option
-from matchlog.cli.output import print_json, say, stream_json
-from matchlog.cli.views import print_careers, print_sessions, print_view, print_views
-from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.cli.options import COUNT, current_log, db_option, json_option, parse_time, set_option
+from matchlog.cli.output import say, stream_json
+from matchlog.cli.views import print_view, print_views
 from matchlog.engine.registry import view_of
 from matchlog.engine.replay import replayed
 from matchlog.engine.words import counted
-from matchlog.log import Log, parts_of
+from matchlog.log import parts_of
 from matchlog.projections.matches.report import Matches
-from matchlog.queries.careers import is_called
-from matchlog.queries.outlines import outline
-from matchlog.reports.safe_writing import as_csv, write_file
 from matchlog.session import Session
 
 # A server can stand empty for hours, and nobody wants to watch that.
 _LONGEST_WAIT_S = 5.0
 _TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claimed", "score_reset")
-
-
-@click.command()
-@click.argument("text", default="", required=False)
-@click.option("--all", "superseded", is_flag=True, help="Also those whose file was read again.")
-@json_option
-@db_option
-def sessions(text: str, superseded: bool, as_json: bool) -> None:
-    """List the sessions.
-
-    TEXT narrows them to those with that name, date, map, team or player.
-    """
-    log = current_log()
-    listed = log.sessions(superseded=superseded)
-    if text or not as_json:
-        outlines = (_outline(log, each["session"], text) for each in listed)
-        listed = [each | found for each, found in zip(listed, outlines, strict=True) if found is not None]
-    if as_json:
-        print_json(listed)
-    elif listed:
-        print_sessions(listed)
-    elif text:
-        say(f"No session in {db_path()} has {quoted(text)}.")
-    else:
-        say(f"There are no sessions in {db_path()} yet; `matchlog import FILE` adds one.")
-
-
-def _outline(log: Log, session: str, text: str) -> dict[str, Any] | None:
-    """One damaged session must not keep the others from being listed."""
-    try:
-        return outline(*parts_of(log), session, text)
-    except MatchlogError as error:
-        if error.code != "unreadable_event":
-            raise
-        return {"played": "damaged, so run verify"}
-
-
-@click.command()
-@click.argument("player", required=False)
-@click.option(
-    "--csv", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write them to a .csv file."
-)
-@json_option
-@db_option
-def players(player: str | None, out: Path | None, as_json: bool) -> None:
-    """Career totals by account, across all sessions.
-
-    PLAYER narrows them to an account, or to the names that hold this text.
-    """
-    rows = [row for row in current_log().players() if player is None or is_called(row, player)]
-    if out and rows:
-        columns = [name for name in rows[0] if name != "names"]
-        write_file(out, as_csv([columns, *(map(row.get, columns) for row in rows)]), ".csv")
-    if as_json:
-        print_json(rows)
-    elif out and rows:
-        say(f"{out}: {counted(len(rows), 'player')}")
-    elif rows:
-        print_careers(rows)
-    else:
-        who = "player with an account" if player is None else f"player like {quoted(player)}"
-        say(f"No {who} has played a match in {db_path()}.")
 
 
 @click.command()

@@ -10,46 +10,8 @@ from matchlog.cli.tables import Page
 from matchlog.cli.tournament.showing import print_bracket
 from matchlog.engine.events.base import tag_of
 from matchlog.engine.events.session import GameRecognised
-from matchlog.engine.words import clock
 from matchlog.log import parts_of
 from matchlog.session import Session
-
-
-def print_sessions(sessions: list[dict[str, Any]]) -> None:
-    rows = [
-        (
-            *map(each.get, ("session", "game", "date", "played")),
-            _verdict_counts(each.get("verdicts", {})),
-            each["version"],
-            clock(each["at_ms"]),
-            each["head"][:12],
-        )
-        for each in sessions
-    ]
-    Page().table("", ("Session", "Game", "Date", "Played", "Verdict", "Events", "Time", "Head"), rows)
-
-
-def _verdict_counts(counts: dict[str, int]) -> str | None:
-    if sum(counts.values()) == 1:
-        return next(iter(counts))
-    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
-
-
-def print_careers(careers: list[dict[str, Any]]) -> None:
-    figures = (
-        "sessions",
-        "matches",
-        "wins",
-        "draws",
-        "losses",
-        "kills",
-        "deaths",
-        "kdr",
-        "assists",
-        "damage",
-    )
-    headings = ("Player", *("K/D" if name == "kdr" else name.capitalize() for name in figures), "Account")
-    Page().table("", headings, [(row["name"], *map(row.get, figures), row["account"]) for row in careers])
 
 
 def print_view(session: Session, name: str, view: Any, as_json: bool = False) -> None:

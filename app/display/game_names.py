@@ -51,3 +51,9 @@ _GAMES = {
 
 def game_name(game: str | None) -> str:
     return _GAMES.get(game or "", game or "sent as commands")
+
+
+def game_called(typed: str | None) -> str | None:
+    """The id of a game, from that or from its name, in any letter case."""
+    wanted = (typed or "").strip().casefold()
+    return next((game for game, name in _GAMES.items() if name.casefold() == wanted), wanted or None)

@@ -13,6 +13,7 @@ from matchlog.engine.stores.database import retrying
 from matchlog.engine.stores.locations import no_log
 from matchlog.engine.verify import verify
 from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
+from matchlog.queries.listings import update_views
 
 
 def copy(
@@ -31,6 +32,7 @@ def copy(
         result = retrying(lambda: copier.run(sessions))
         if copier.erased and not scrub(target):
             raise not_scrubbed(target.name)
+        update_views(target, registry)
         return {"target": target.name} | result
 
 

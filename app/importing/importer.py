@@ -17,6 +17,7 @@ from matchlog.importing.server_logs import Overtaken, Reading, Survey, read_on, 
 from matchlog.importing.superseding import supersede
 from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
 from matchlog.projections.matches.unread import SkippedLines
+from matchlog.queries.listings import update_views
 from matchlog.queries.successors import refuse_if_superseded, successor
 
 _ATTEMPTS = 20
@@ -36,10 +37,13 @@ def import_file(
     with opened(source) as file:
         if header := read_header(_first_line(file), file.name):
             name = session or (store.unused_name(header.session) if again else header.session)
-            return _import_export(store, registry, file, header, name)
-        return _import_lines(
-            store, registry, file, session=session, again=again, progress=progress, ahead=ahead
-        )
+            summary = _import_export(store, registry, file, header, name)
+        else:
+            summary = _import_lines(
+                store, registry, file, session=session, again=again, progress=progress, ahead=ahead
+            )
+    update_views(store, registry)
+    return summary
 
 
 def import_files(
@@ -53,7 +57,8 @@ def import_files(
     check_session_name(session)
     with joined(sources) as files:
         summary = _import_lines(store, registry, files, session=session, again=again, progress=progress)
-        return summary | {"files": files.names, "skipped": files.skipped}
+    update_views(store, registry)
+    return summary | {"files": files.names, "skipped": files.skipped}
 
 
 def _import_lines(

@@ -1,54 +1,73 @@
-"""Each account's totals across all sessions."""
+"""Each account's totals across all sessions.
 
-import operator
-from collections.abc import Iterator
-from typing import NamedTuple
+They are kept for each block of matches too, so that a new match does not make a whole career be added up.
+"""
+
+from collections.abc import Iterable, Iterator
+
+import msgspec
 
 from matchlog.display.formats import plain
-from matchlog.engine.registry import Registry
-from matchlog.engine.replay import Replay
+from matchlog.display.game_names import game_called
+from matchlog.engine.errors import MatchlogError
+from matchlog.engine.registry import unknown
 from matchlog.engine.state import Json
-from matchlog.engine.store import Store
+from matchlog.engine.stored.tables import ViewTables
+from matchlog.engine.stored.views import GroupedView, Row
 from matchlog.projections.accounts import canonical
-from matchlog.projections.matches.history import MatchHistory
-from matchlog.projections.matches.result import NEEDS_A_RULING
-from matchlog.projections.matches.standing import award_of, standing
-from matchlog.projections.matches.views import Award, Figures, PlayerRow, Standing
-from matchlog.projections.roster import Roster
-from matchlog.projections.scoreboard import Scoreboard
-from matchlog.queries.successors import superseded_sessions
+from matchlog.queries.match_index import MATCHES, SUMMED, IndexedMatch
+from matchlog.queries.searching import MatchFilter, find_matches, player_keys
+from matchlog.queries.timeline import plain_name
 
-_FIGURES = [name for name in Figures.__struct_fields__ if name != "score"]
+_COUNTS = ("matches", "wins", "draws", "losses")
+_ALL_GAMES = "*"
+_MOST = 10**12
 
 
-class _Part(NamedTuple):
-    """One player's part in one match, as one session has it."""
+class _Totals(msgspec.Struct):
+    """A part of one account's career. Parts can be added in any order."""
 
-    session: str
-    player: PlayerRow
-    complete: bool
-    result: str | None
-    """`wins`, `draws`, `losses` or `void`."""
-    is_ruled: bool
+    account: str
+    game: str | None
+    names: dict[str, tuple[str, str]] = {}
+    """The keys of the first and the last match under each name."""
+    sessions: list[str] = []
+    sums: dict[str, int] = {}
 
-    @property
-    def fullness(self) -> tuple[bool, int]:
-        return self.complete, self.player.kills + self.player.deaths
+    def add(self, other: "_Totals") -> None:
+        for name, span in other.names.items():
+            keys = [*span, *self.names.get(name, ())]
+            self.names[name] = min(keys), max(keys)
+        self.sessions += other.sessions
+        for name, value in other.sums.items():
+            self.sums[name] = self.sums.get(name, 0) + value
+
+    def career(self) -> Json:
+        sums = self.sums
+        return {
+            "account": self.account,
+            "name": max(self.names, key=lambda name: (self.names[name][1], name)),
+            "names": sorted(self.names, key=lambda name: (self.names[name][0], name)),
+            "sessions": len(set(self.sessions)),
+            **{name: sums.get(name, 0) for name in _COUNTS},
+            **{name: sums.get(name) for name in SUMMED},
+            "kdr": round(sums["kills"] / max(sums["deaths"], 1), 2),
+        }
 
 
-def careers(store: Store, registry: Registry) -> list[Json]:
-    """A player without an account has only a number within one session, and so no career."""
-    copies: dict[tuple[object, ...], list[_Part]] = {}
-    for key, part in _parts(store, registry):
-        copies.setdefault(key, []).append(part)
-    totals: dict[str, Json] = {}
-    for (is_certain, *_), parts in copies.items():
-        for same in [parts] if is_certain else _told_apart(parts):
-            _add(totals, sorted(same, key=lambda part: part.fullness))
-    for row in totals.values():
-        row["names"], row["sessions"] = list(row["names"]), len(row["sessions"])
-        row["kdr"] = round(row["kills"] / max(row["deaths"], 1), 2)
-    return sorted(totals.values(), key=lambda row: (-row["kills"], row["deaths"], row["account"]))
+def careers(tables: ViewTables, wanted: MatchFilter) -> Iterator[Json]:
+    """Most kills first. Here `text` and `player` choose players, and the rest of the filter matches."""
+    players = player_keys(wanted.player) if wanted.player else set()
+    if wanted.since or wanted.until or wanted.places is not None:
+        narrowed = MatchFilter(game=wanted.game, since=wanted.since, until=wanted.until, places=wanted.places)
+        totals = _added(_parts(find_matches(tables, narrowed)), by_game=False)
+        found: Iterable[Json] = sorted((each.career() for each in totals), key=_rank)
+    else:
+        game = game_called(wanted.game) or _ALL_GAMES
+        tags = [("player", key) for key in players or ({canonical(wanted.text)} if wanted.text else ())]
+        texts = [wanted.text] if wanted.text and not players else []
+        found = tables.find(CAREERS, tags=tags, texts=texts, start=f"{game} ", stop=f"{game}!")
+    return (row for row in found if is_called(row, wanted.text) and (not players or players & _keys(row)))
 
 
 def is_called(career: Json, typed: str) -> bool:
@@ -56,72 +75,60 @@ def is_called(career: Json, typed: str) -> bool:
     return named or canonical(typed) == career["account"]
 
 
-def _add(totals: dict[str, Json], copies: list[_Part]) -> None:
-    """The last copy is the fullest. A ruling holds whichever copy it was made on."""
-    part = copies[-1]
-    result = next((each.result for each in reversed(copies) if each.is_ruled), part.result)
-    if result == "void":
-        return
-    account = part.player.account
-    counts = dict.fromkeys(("matches", "wins", "draws", "losses"), 0) | dict.fromkeys(_FIGURES)
-    row = totals.setdefault(account, {"account": account, "name": None, "names": {}, "sessions": {}} | counts)
-    row["name"] = part.player.name
-    row["names"][row["name"]] = row["sessions"][part.session] = None
-    row["matches"] += 1
-    if result:
-        row[result] += 1
-    for figure in _FIGURES:
-        if (value := getattr(part.player, figure)) is not None:
-            row[figure] = (row[figure] or 0) + value
+def sorted_by(rows: list[Json], field: str) -> list[Json]:
+    """Numbers from the highest and text from A. Rows without the figure come last."""
+    fields = {name for row in rows for name, value in row.items() if not isinstance(value, list | dict)}
+    if rows and field not in fields:
+        raise MatchlogError("bad_parameter", unknown("figure", field, fields))
+
+    def key(row: Json) -> tuple[bool, object]:
+        value = row.get(field)
+        return value is None, value.casefold() if isinstance(value, str) else -(value or 0)
+
+    return sorted(rows, key=key)
 
 
-def _parts(store: Store, registry: Registry) -> Iterator[tuple[tuple[object, ...], _Part]]:
-    """Each with a key that its copies share. The key begins with whether nothing else can have it."""
-    superseded = superseded_sessions(store)
-    for session, head in store.heads().items():
-        if session in superseded:
-            continue
-        replay = Replay(store, registry, session, [Scoreboard])
-        replay.advance(head.version)
-        source, roster = store.source(session), replay.state[Roster]
-        opening = source.opening if source else "".join(row.hash for row in store.rows(session, 0, 1))
-        for match in (each for each in replay.state[MatchHistory].listed() if each.has_content):
-            row, award = standing(match, roster), award_of(match, roster)
-            start = match.attempt.start
-            when = match.local_time or (opening, start.line or start.version, start.at_ms)
-            for player in (each for each in row.players if not each.account.startswith("#")):
-                result = _result(row, award, player)
-                player.account, player.name = canonical(player.account), plain(player.name, match.game)
-                key = (bool(match.local_time or not source), player.account, when, match.map)
-                yield key, _Part(session, player, row.complete, result, award is not None)
+def _keys(career: Json) -> set[str]:
+    return {career["account"], *map(plain_name, career["names"])}
 
 
-def _told_apart(parts: list[_Part]) -> list[list[_Part]]:
-    """Logs without dates can begin alike, so the figures decide. A cut-off match joins one that holds it."""
-    groups: list[list[_Part]] = []
-    for part in sorted(parts, key=lambda part: part.fullness, reverse=True):
-        fits = operator.eq if part.complete else operator.le
-        for group in groups:
-            if all(
-                fits(getattr(part.player, name) or 0, getattr(group[0].player, name) or 0)
-                for name in _FIGURES
-            ):
-                group.append(part)
-                break
-        else:
-            groups.append([part])
-    return groups
+def _rank(career: Json) -> tuple[int, int, str]:
+    return -career["kills"], career["deaths"], career["account"]
 
 
-def _result(match: Standing, award: Award | None, player: PlayerRow) -> str | None:
-    if award.void if award else match.end_reason == "void":
-        return "void"
-    if award is None and match.verdict in NEEDS_A_RULING:
-        return None
-    winner = award.winner if award else match.winner
-    if winner is None:
-        return "draws" if match.is_draw else None
-    if winner in (player.team, player.account):
-        return "wins"
-    has_teams = any(each.team == winner for each in match.players)
-    return None if has_teams and player.team is None else "losses"
+def _parts(matches: Iterable[IndexedMatch]) -> Iterator[_Totals]:
+    """A player without an account has only a number within one session, and so no career."""
+    for match in matches:
+        for player in match.players if match.counted else ():
+            if not player.account.startswith("#"):
+                sums = {name: value for name in SUMMED if (value := getattr(player, name)) is not None}
+                sums |= dict.fromkeys(filter(None, ("matches", match.result_for(player))), 1)
+                names = {plain(player.name, match.game): (match.order, match.order)}
+                yield _Totals(player.account, match.game, names, [match.session], sums)
+
+
+def _added(parts: Iterable[_Totals], by_game: bool) -> list[_Totals]:
+    totals: dict[tuple[str, str | None], _Totals] = {}
+    for part in parts:
+        key = part.account, part.game if by_game else _ALL_GAMES
+        if key not in totals:
+            totals[key] = _Totals(*key)
+        totals[key].add(part)
+    return list(totals.values())
+
+
+def _rows_of_block(block: str, matches: Iterator[IndexedMatch]) -> Iterator[Row]:
+    for totals in _added(_parts(matches), by_game=True):
+        yield Row(totals, f"{totals.account} {totals.game}", [("account", totals.account)])
+
+
+def _rows_of_account(account: str, parts: Iterator[_Totals]) -> Iterator[Row]:
+    by_game = _added(parts, by_game=True)
+    for totals in [*_added(by_game, by_game=False), *(each for each in by_game if each.game)]:
+        career = totals.career()
+        key = f"{totals.game} {_MOST - career['kills']:013} {career['deaths']:013}"
+        yield Row(career, key, [("player", each) for each in _keys(career)], career["names"])
+
+
+_BLOCKS = GroupedView(name="career_blocks", of=MATCHES, by="block", rows=_rows_of_block, row_type=_Totals)
+CAREERS = GroupedView(name="careers", of=_BLOCKS, by="account", rows=_rows_of_account)

@@ -11,6 +11,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.session import SessionSuperseded
 from matchlog.engine.records import Source
 from matchlog.engine.store import Store
+from matchlog.engine.stored.views import Provisional
 
 # The source notes the version of `session_superseded`, so that a list need not search every session's events.
 _NOTE = "superseded_at"
@@ -54,6 +55,12 @@ def superseded_sessions(store: Store) -> dict[str, str]:
     return {session: found.session for session in noted if (found := successor(store, session, by_head))}
 
 
+def check_settled(store: Store, session: str) -> None:
+    """For a stored view of a session without a successor: a copy of the log may yet gain the one it lacks."""
+    if (source := store.source(session)) and _NOTE in source.state:
+        raise Provisional
+
+
 def refuse_if_superseded(store: Store, session: str) -> None:
     if found := successor(store, session):
         raise MatchlogError(
@@ -73,7 +80,13 @@ def _next(store: Store, session: str, by_head: Mapping[str, str]) -> Successor |
         # No hash covers the note, so only the event that it points to counts.
         return None
     known = by_head.get(event.by_hash)
-    found = [known] if known else store.sessions_with_hash(event.by_version, event.by_hash)
+    found = [known] if known else _holders(store, source, event)
     holders = [name for name in found if name != session]
     matches = {old: new for old, new in enumerate(event.matches, 1) if new is not None}
     return Successor(holders[-1], matches) if holders else None
+
+
+def _holders(store: Store, source: Source, event: SessionSuperseded) -> list[str]:
+    """Unless files were joined, the successor opens with the same line, which spares a search of all."""
+    version, hash = event.by_version, event.by_hash
+    return store.sessions_with_hash(version, hash, source.opening) or store.sessions_with_hash(version, hash)

@@ -34,6 +34,9 @@ class Database(Protocol):
 
     def tables(self) -> set[str]: ...
 
+    def guards(self) -> list[Any]:
+        """A row for each trigger that keeps the events from being changed."""
+
     def create(self, statement: str) -> None:
         """Makes a table or an index of `schema`, inside the caller's transaction."""
 

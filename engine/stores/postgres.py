@@ -83,6 +83,9 @@ class Postgres:
         rows = self.query("SELECT tablename::text FROM pg_tables WHERE schemaname = current_schema()")
         return {name for (name,) in rows}
 
+    def guards(self) -> list[Any]:
+        return self.query("SELECT 1 FROM pg_trigger WHERE tgrelid = 'events'::regclass AND tgenabled <> 'D'")
+
     def create(self, statement: str) -> None:
         self._script(schema.for_postgres(statement))
 

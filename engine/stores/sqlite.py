@@ -63,6 +63,9 @@ class Sqlite:
     def tables(self) -> set[str]:
         return {name for (name,) in self.query("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
+    def guards(self) -> list[Any]:
+        return self.query("SELECT 1 FROM sqlite_master WHERE type = 'trigger' AND tbl_name = 'events'")
+
     def create(self, statement: str) -> None:
         self._run(statement)
 

@@ -1,0 +1,197 @@
+"""Looking across sessions: `sessions`, `matches` and `players`."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from matchlog.cli.options import current_log, db_option, db_path, json_option
+from matchlog.cli.output import complain, print_json, say
+from matchlog.cli.tables import Page
+from matchlog.display.formats import plain
+from matchlog.engine.errors import quoted
+from matchlog.engine.words import clock, counted
+from matchlog.log import parts_of
+from matchlog.projections.matches.words import award, outcome, spelt_score
+from matchlog.queries.listings import Listing, list_matches, list_players, list_sessions, match_as_json
+from matchlog.queries.match_index import IndexedMatch
+from matchlog.queries.searching import MatchFilter
+from matchlog.reports.safe_writing import as_csv, write_file
+
+_ROWS_IN_A_TABLE = 100
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+
+def filter_options(command: _Command) -> _Command:
+    """The fields of a `MatchFilter`, and `limit`."""
+    options = (
+        click.option("--game", help="Only this game, such as cs2 or tf2."),
+        click.option("--since", metavar="DATE", help="Only matches from this month, day or time on."),
+        click.option(
+            "--until", metavar="DATE", help="Only matches up to the end of this month, day or time."
+        ),
+        click.option("--player", help="Only this player: an account or a whole name."),
+        click.option(
+            "--limit",
+            type=click.IntRange(1, 10**9),
+            metavar="N",
+            help=f"At most N rows. Default: {_ROWS_IN_A_TABLE} in a table, else all.",
+        ),
+    )
+    for option in reversed(options):
+        command = option(command)
+    return command
+
+
+def _rows(listing: Listing) -> list[Any]:
+    for problem in listing.problems.values():
+        complain(problem)
+    return listing.rows
+
+
+@click.command()
+@click.argument("text", default="", required=False)
+@click.option("--all", "superseded", is_flag=True, help="Also those whose file was read again.")
+@json_option
+@db_option
+def sessions(text: str, superseded: bool, as_json: bool) -> None:
+    """List the sessions.
+
+    TEXT narrows them to those with that name, date, map, team or player.
+    """
+    log = current_log()
+    if as_json and not text:
+        print_json(log.sessions(superseded=superseded))
+        return
+    listed = _rows(list_sessions(*parts_of(log), text, superseded))
+    if as_json:
+        print_json(listed)
+    elif listed:
+        _print_sessions(listed)
+    elif text:
+        say(f"No session in {db_path()} has {quoted(text)}.")
+    else:
+        say(f"There are no sessions in {db_path()} yet; `matchlog import FILE` adds one.")
+
+
+@click.command()
+@click.argument("text", default="", required=False)
+@filter_options
+@json_option
+@db_option
+def matches(limit: int | None, as_json: bool, **filters: Any) -> None:
+    """List the matches of all sessions, the newest last.
+
+    TEXT narrows them to those with that session, date, map, team or player.
+    """
+    wanted = MatchFilter(**filters)
+    limit = limit or (None if as_json else _ROWS_IN_A_TABLE)
+    listing = list_matches(*parts_of(current_log()), wanted, limit)
+    found = _rows(listing)
+    if as_json:
+        print_json([match_as_json(match) for match in found])
+    elif found:
+        _print_matches(found)
+        if listing.has_more:
+            say(f"These are the last {len(found):,}; --limit gives more.")
+    elif wanted == MatchFilter():
+        say(f"There are no matches in {db_path()} yet; `matchlog import FILE` adds some.")
+    else:
+        dates = " Logs without dates fit no --since or --until." if wanted.since or wanted.until else ""
+        say(f"No match in {db_path()} fits.{dates}")
+
+
+@click.command()
+@click.argument("text", default="", required=False, metavar="[PLAYER]")
+@filter_options
+@click.option("--sort", metavar="FIGURE", help="Highest first by this figure, such as wins. Default: kills.")
+@click.option(
+    "--csv", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write them to a .csv file."
+)
+@json_option
+@db_option
+def players(sort: str | None, limit: int | None, out: Path | None, as_json: bool, **filters: Any) -> None:
+    """Career totals by account, across all sessions.
+
+    PLAYER narrows them to an account, or to the names that hold this text.
+    """
+    wanted = MatchFilter(**filters)
+    limit = limit or (None if as_json or out else _ROWS_IN_A_TABLE)
+    listing = list_players(*parts_of(current_log()), wanted, sort, limit)
+    rows = _rows(listing)
+    if out and rows:
+        columns = [name for name in rows[0] if name != "names"]
+        write_file(out, as_csv([columns, *(map(row.get, columns) for row in rows)]), ".csv")
+    if as_json:
+        print_json(rows)
+    elif out and rows:
+        say(f"{out}: {counted(len(rows), 'player')}")
+    elif rows:
+        _print_careers(rows)
+        if listing.has_more:
+            say(f"These are the first {len(rows):,}; --limit gives more.")
+    else:
+        typed = wanted.text or wanted.player
+        who = f"player like {quoted(typed)}" if typed else "player with an account"
+        which = "such a match" if wanted.game or wanted.since or wanted.until else "a match"
+        say(f"No {who} has played {which} in {db_path()}.")
+
+
+def _print_matches(found: list[IndexedMatch]) -> None:
+    rows = [
+        (
+            match.time and match.time[:16].replace("T", " "),
+            match.session,
+            match.number,
+            match.game,
+            match.map,
+            plain(_result(match), match.game),
+            "ruled" if match.ruling else match.verdict,
+        )
+        for match in found
+    ]
+    Page().table("", ("Date", "Session", "Match", "Game", "Map", "Result", "Verdict"), rows)
+
+
+def _result(match: IndexedMatch) -> str:
+    score = spelt_score(match, match.score or match.server_score or {})
+    ending = award(match, match.ruling) if match.ruling else outcome(match, "no ending")
+    return f"{score}: {ending}" if score else ending
+
+
+def _print_sessions(sessions: list[dict[str, Any]]) -> None:
+    rows = [
+        (
+            *map(each.get, ("session", "game", "date", "played")),
+            _verdict_counts(each.get("verdicts", {})),
+            each["version"],
+            clock(each["at_ms"]),
+            each["head"][:12],
+        )
+        for each in sessions
+    ]
+    Page().table("", ("Session", "Game", "Date", "Played", "Verdict", "Events", "Time", "Head"), rows)
+
+
+def _verdict_counts(counts: dict[str, int]) -> str | None:
+    if sum(counts.values()) == 1:
+        return next(iter(counts))
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
+
+
+def _print_careers(careers: list[dict[str, Any]]) -> None:
+    figures = (
+        "sessions",
+        "matches",
+        "wins",
+        "draws",
+        "losses",
+        "kills",
+        "deaths",
+        "kdr",
+        "assists",
+        "damage",
+    )
+    headings = ("Player", *("K/D" if name == "kdr" else name.capitalize() for name in figures), "Account")
+    Page().table("", headings, [(row["name"], *map(row.get, figures), row["account"]) for row in careers])

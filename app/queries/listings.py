@@ -1,0 +1,98 @@
+"""The answers that come from stored views, each with the damaged sessions that it lacks."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import islice
+from typing import Any, NamedTuple
+
+from matchlog.engine.errors import MatchlogError
+from matchlog.engine.registry import Registry, unknown
+from matchlog.engine.state import Json, plain_data
+from matchlog.engine.store import Store
+from matchlog.engine.stored.keeping import keep_up, problems, read_views
+from matchlog.engine.stored.tables import ViewTables
+from matchlog.engine.stored.views import AnyView
+from matchlog.projections.accounts import canonical
+from matchlog.queries.careers import CAREERS, careers, sorted_by
+from matchlog.queries.match_index import MATCHES, IndexedMatch
+from matchlog.queries.outlines import OUTLINES
+from matchlog.queries.searching import MatchFilter, find_matches, spellings
+from matchlog.queries.successors import successor
+
+BUILT_IN_VIEWS: list[AnyView] = [OUTLINES, CAREERS]
+
+
+class Listing(NamedTuple):
+    rows: list[Any]
+    has_more: bool
+    problems: dict[str, str]
+    """A sentence for each session that could not be read."""
+
+
+def update_views(store: Store, registry: Registry, *, only_if_far: bool = True) -> None:
+    """For the end of a large write, so that it pays for the views and the next query does not."""
+    keep_up(store, registry, [*BUILT_IN_VIEWS, *registry.stored_views.values()], only_if_far=only_if_far)
+
+
+def listing(
+    store: Store,
+    registry: Registry,
+    view: AnyView,
+    find: Callable[[ViewTables], Iterable[Any]],
+    limit: int | None = None,
+) -> Listing:
+    """`find` may read the view and those that it is made from."""
+
+    def read(tables: ViewTables) -> Listing:
+        found = iter(find(tables))
+        return Listing(list(islice(found, limit)), any(True for _ in found), problems(tables, view))
+
+    return read_views(store, registry, [view], read)
+
+
+def list_matches(store: Store, registry: Registry, wanted: MatchFilter, limit: int | None = None) -> Listing:
+    """The last `limit` of them, each an `IndexedMatch`."""
+    found = listing(
+        store, registry, MATCHES, lambda tables: find_matches(tables, wanted, newest_first=True), limit
+    )
+    found.rows.reverse()
+    return found
+
+
+def match_as_json(match: IndexedMatch) -> Json:
+    fields = plain_data(match)
+    del fields["order"]
+    return {"session": match.session, "number": match.number, "time": match.time, **fields}
+
+
+def list_players(
+    store: Store, registry: Registry, wanted: MatchFilter, sort: str | None = None, limit: int | None = None
+) -> Listing:
+    def find(tables: ViewTables) -> Iterable[Json]:
+        return sorted_by(list(careers(tables, wanted)), sort) if sort else careers(tables, wanted)
+
+    return listing(store, registry, CAREERS, find, limit)
+
+
+def list_sessions(store: Store, registry: Registry, text: str, superseded: bool) -> Listing:
+    """A damaged session might have the text, so it is always listed."""
+
+    def find(tables: ViewTables) -> Iterator[Json]:
+        tags = [("player", canonical(text))] if text else []
+        for row, is_superseded in tables.find(OUTLINES, tags=tags, texts=spellings(text)):
+            if not is_superseded:
+                yield row
+            elif superseded and (later := successor(store, row["session"])):
+                yield row | {"superseded_by": later.session, "played": f"superseded by {later.session}"}
+        for session in problems(tables, OUTLINES):
+            head = store.head(session)
+            row = {"session": session, "version": head.version, "head": head.hash, "at_ms": head.at_ms}
+            yield row | {"played": "damaged, so run verify"}
+
+    return listing(store, registry, OUTLINES, find)
+
+
+def list_stored(store: Store, registry: Registry, name: str, text: str, tags: Mapping[str, str]) -> Listing:
+    if (view := registry.stored_views.get(name)) is None:
+        raise MatchlogError("unknown_view", unknown("stored view", name, registry.stored_views))
+    texts = [text] if text else []
+    return listing(store, registry, view, lambda tables: tables.find(view, tags=tags.items(), texts=texts))

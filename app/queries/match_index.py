@@ -1,0 +1,209 @@
+"""The index of matches: each match of the log once, however many sessions hold a copy of it."""
+
+import operator
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import datetime, timedelta
+from hashlib import sha256
+from typing import Literal
+
+import msgspec
+from msgspec.structs import replace
+
+from matchlog.display.formats import without_colours
+from matchlog.engine.context import Bookkeeping
+from matchlog.engine.events.base import tag_of
+from matchlog.engine.events.play import PlayerKilled
+from matchlog.engine.replay import Replay
+from matchlog.engine.stored.views import GroupedView, Row, StoredView
+from matchlog.projections.accounts import canonical
+from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.matches.model import Match
+from matchlog.projections.matches.report import Matches
+from matchlog.projections.matches.result import NEEDS_A_RULING
+from matchlog.projections.matches.standing import award_of
+from matchlog.projections.matches.views import Award, Figures, PlayerRow, Standing
+from matchlog.projections.roster import Roster
+from matchlog.queries.successors import check_settled, successor
+from matchlog.queries.timeline import plain_name
+
+# It sorts before any date.
+_UNDATED = "-"
+SUMMED = [name for name in Figures.__struct_fields__ if name != "score"]
+_BLOCK = 128
+
+
+class Place(msgspec.Struct, frozen=True):
+    session: str
+    number: int
+
+
+class IndexedMatch(Standing):
+    """A match as its fullest copy has it, with accounts in their usual spelling."""
+
+    session: str
+    time: str | None
+    """The start: by the server's clock if it was read from a log, and in UTC if commands gave it."""
+    duration_ms: int | None
+    ruling: Award | None
+    counted: bool
+    """False for a match that is void, or in which nothing was played."""
+    copies: list[Place]
+    """Where else the log has this match."""
+    order: str
+    """Sorts matches by their time, and then by the age of their sessions."""
+
+    @property
+    def places(self) -> list[tuple[str, int]]:
+        """The session and the number of each copy, this one first."""
+        return [(self.session, self.number), *((each.session, each.number) for each in self.copies)]
+
+    def result_for(self, player: PlayerRow) -> Literal["wins", "draws", "losses"] | None:
+        if not self.counted or (self.ruling is None and self.verdict in NEEDS_A_RULING):
+            return None
+        winner = self.ruling.winner if self.ruling else self.winner
+        if winner is None:
+            return "draws" if self.is_draw else None
+        if winner in (player.team, player.account):
+            return "wins"
+        has_teams = any(each.team == winner for each in self.players)
+        return None if has_teams and player.team is None else "losses"
+
+
+class _Copy(msgspec.Struct):
+    match: IndexedMatch
+    block: str
+    is_certain: bool
+    """False where logs without dates began alike by chance."""
+
+    @property
+    def fullness(self) -> tuple[bool, int]:
+        return self.match.complete, sum(each.kills + each.deaths for each in self.match.players)
+
+
+def _copies_in(replay: Replay) -> Iterator[Row]:
+    store, session, state = replay.store, replay.session, replay.state
+    if successor(store, session):
+        return
+    source, ordinal = store.source(session), store.ordinal(session)
+    opening = source.opening if source else "".join(row.hash for row in store.rows(session, 0, 1))
+    matches = state[MatchHistory].listed()
+    # A block is a run of sessions, or a part of one, with at most `_BLOCK` matches.
+    sessions_per_block = max(_BLOCK >> (len(matches) - 1).bit_length(), 1)
+    for match, report in zip(matches, state[Matches].streamed()["matches"], strict=True):
+        indexed = _indexed(replay, match, report, ordinal)
+        is_certain = bool(match.local_time or not source)
+        start = match.attempt.start
+        when = match.local_time or (opening, start.line or start.version, start.at_ms)
+        identity = repr((when, match.map, is_certain or _first_kill(replay, match)))
+        block = f"{sessions_per_block} {ordinal // sessions_per_block} {match.number // _BLOCK}"
+        tag = ("identity", sha256(identity.encode()).hexdigest()[:16])
+        yield Row(_Copy(indexed, block, is_certain), indexed.order, [tag])
+    check_settled(store, session)
+
+
+def _indexed(replay: Replay, match: Match, report: dict[str, object], ordinal: int) -> IndexedMatch:
+    start, ruling = match.attempt.start, award_of(match, replay.state[Roster])
+    is_void = ruling.void if ruling else report["end_reason"] == "void"
+    time = match.local_time or _time_by_clock(replay, match)
+    added: dict[str, object] = {
+        "session": replay.session,
+        "time": time,
+        "duration_ms": match.end.at_ms - start.at_ms if match.ending and match.end else None,
+        "ruling": ruling and {"void": ruling.void, "winner": ruling.winner and canonical(ruling.winner)},
+        "counted": match.has_content and not is_void,
+        "copies": [],
+        "order": f"{time or _UNDATED} {ordinal:09} {match.number:07}",
+    }
+    indexed = msgspec.convert(report | added, IndexedMatch)
+    indexed.winner = indexed.winner and canonical(indexed.winner)
+    for player in indexed.players:
+        player.account = canonical(player.account)
+    return indexed
+
+
+def _time_by_clock(replay: Replay, match: Match) -> str | None:
+    opened_ms, start = replay.state[Bookkeeping].opened_unix_ms, match.attempt.start
+    if opened_ms is not None and match.is_sent:
+        with suppress(OverflowError):
+            started = datetime(1970, 1, 1) + timedelta(milliseconds=opened_ms + start.at_ms)
+            return started.isoformat(timespec="seconds")
+    return None
+
+
+def _first_kill(replay: Replay, match: Match) -> object:
+    """It tells apart most of the logs without dates that begin alike, and a cut copy has it too."""
+    until = match.end.version if match.end else replay.state.version
+    body = replay.store.first_of_type(
+        replay.session, match.attempt.start.version, until, tag_of(PlayerKilled)
+    )
+    kill = body and msgspec.json.decode(body, type=PlayerKilled)
+    return kill and (kill.line, kill.at_ms)
+
+
+def _distinct(identity: str, copies: Iterator[_Copy]) -> Iterator[Row]:
+    """Two servers can start the same map in the same second, so the players decide what is one match."""
+    groups: list[list[_Copy]] = []
+    by_player: dict[str, list[int]] = {}
+    for copy in sorted(copies, key=lambda copy: copy.fullness, reverse=True):
+        players = _players_of(copy.match).keys() or {""}
+        near = sorted({index for player in players for index in by_player.get(player, ())})
+        if group := next((groups[index] for index in near if _is_part_of(copy, groups[index][0])), None):
+            group.append(copy)
+        else:
+            for player in players:
+                by_player.setdefault(player, []).append(len(groups))
+            groups.append([copy])
+    return map(_row_of, groups)
+
+
+def _players_of(match: IndexedMatch) -> dict[str, PlayerRow]:
+    return {each.name if each.account.startswith("#") else each.account: each for each in match.players}
+
+
+def _is_part_of(copy: _Copy, fuller: _Copy) -> bool:
+    ours, theirs = _players_of(copy.match), _players_of(fuller.match)
+    shared = ours.keys() & theirs.keys()
+    if copy.is_certain:
+        # Bots have the same names on every server.
+        people = {key for key, player in ours.items() if not player.bot}
+        return not people or bool(people & shared)
+    fits = operator.eq if copy.match.complete else operator.le
+    return all(
+        fits(getattr(ours[key], name) or 0, getattr(theirs[key], name) or 0)
+        for key in shared
+        for name in SUMMED
+    )
+
+
+def _row_of(copies: list[_Copy]) -> Row:
+    """The first copy is the fullest. A ruling holds whichever copy it was made on."""
+    fullest, *others = (copy.match for copy in copies)
+    match = replace(fullest, copies=[Place(each.session, each.number) for each in others])
+    if match.ruling is None and (ruled := next((each for each in others if each.ruling), None)):
+        match.ruling, match.counted = _carried_over(ruled, match), ruled.counted
+    sessions = [session for session, _ in match.places]
+    tags = [("block", copies[0].block), ("game", match.game or ""), *(("session", each) for each in sessions)]
+    tags += [("player", key) for player in match.players for key in keys_of(player)]
+    texts = [match.time, match.map, *(match.team_names or {}).values()]
+    words = [*sessions, *filter(None, texts), *(without_colours(each.name) for each in match.players)]
+    return Row(match, match.order, tags, words)
+
+
+def _carried_over(ruled: IndexedMatch, match: IndexedMatch) -> Award | None:
+    """A cut copy can end before the teams swap sides."""
+    ruling, players = ruled.ruling, _players_of(match)
+    for key, theirs in _players_of(ruled).items():
+        if ruling and ruling.winner and (ours := players.get(key)) and ruled.result_for(theirs) == "wins":
+            return Award(False, ours.account if ruling.winner == theirs.account else ours.team)
+    return ruling
+
+
+def keys_of(player: PlayerRow) -> list[str]:
+    """What `--player` finds them by."""
+    return [each for each in (player.account, plain_name(player.name)) if not re.fullmatch(r"#\d+", each)]
+
+
+COPIES = StoredView(name="copies", projections=[Matches], rows=_copies_in, row_type=_Copy)
+MATCHES = GroupedView(name="matches", of=COPIES, by="identity", rows=_distinct, row_type=IndexedMatch)
