@@ -28,6 +28,7 @@ from matchlog.queries.check import check
 from matchlog.queries.timeline import timeline
 from matchlog.queries.whatif import whatif
 from matchlog.reports.exporting import export
+from matchlog.seasons.passing_on import pass_on
 
 MAX_BATCH = 100_000
 
@@ -80,10 +81,11 @@ class Session:
             raise MatchlogError("too_many_commands", f"A batch may have at most {MAX_BATCH:,} commands.")
         parsed = [self._parse(command) for command in sent]
         valid = [command for command in parsed if isinstance(command, Command)]
-        results = iter(
-            self._writer.submit(valid, time.time_ns() // 10**6 if clock else None) if valid else ()
-        )
-        return [each if isinstance(each, Refusal) else self._reply(next(results)) for each in parsed]
+        unix_ms = time.time_ns() // 10**6 if clock else None
+        results = iter(self._writer.submit(valid, unix_ms) if valid else ())
+        replies = [each if isinstance(each, Refusal) else self._reply(next(results)) for each in parsed]
+        pass_on(self._store, self._registry, self.name, valid, unix_ms)
+        return replies
 
     def view(
         self,

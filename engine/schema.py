@@ -5,6 +5,7 @@ import re
 APPLICATION_ID = int.from_bytes(b"MLOG")
 FORMAT_VERSION = 1
 IS_ERASURE = "type = 'player_erased'"
+IS_RESULT = "type IN ('results_reported', 'leg_reported', 'result_corrected')"
 
 _TABLES = (
     """CREATE TABLE events (
@@ -57,6 +58,7 @@ _TABLES = (
 ) WITHOUT ROWID""",
     "CREATE INDEX sources_by_opening ON sources (opening)",
     f"CREATE INDEX erasures ON events (session, version) WHERE {IS_ERASURE}",
+    f"CREATE INDEX results ON events (session) WHERE {IS_RESULT}",
 )
 
 VIEW_TABLES = {

@@ -16,7 +16,7 @@ from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, no_such_session, quoted
 from matchlog.engine.feed import Feed
 from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt, Source
-from matchlog.engine.schema import IS_ERASURE, SESSION_TABLES
+from matchlog.engine.schema import IS_ERASURE, IS_RESULT, SESSION_TABLES
 from matchlog.engine.stores.database import Database
 from matchlog.engine.stores.locations import Location, printable
 from matchlog.engine.stores.sqlite import Sqlite
@@ -189,6 +189,12 @@ class Store:
 
     def sessions_with_erasures(self) -> set[str]:
         return {session for (session,) in self._query(f"SELECT session FROM events WHERE {IS_ERASURE}")}
+
+    def sessions_with_results_from(self, source: str) -> list[str]:
+        """Those in which a competition has taken a result from a match of the session `source`."""
+        reference = f'"session":{msgspec.json.encode(source).decode()}'
+        sql = f"SELECT DISTINCT session FROM events WHERE {IS_RESULT} AND replace(body, ?, '') <> body"
+        return sorted(session for (session,) in self._query(sql, reference))
 
     def first_out_of_sequence(self, session: str) -> int | None:
         """The first event that stands before its predecessor in the log's overall order."""

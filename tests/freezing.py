@@ -139,6 +139,22 @@ def _send_rare_commands(log):
     log.erase("gone")
 
 
+def _send_season_commands(log):
+    def in_cup(type, **fields):
+        return command(type, competition="cup", **fields)
+
+    log.session("season").send_batch(
+        [
+            in_cup("create_competition", format="snake", entrants=PLAYERS[:3]),
+            in_cup("set_roster", entrant=PLAYERS[0], accounts=["[U:1:1]"], since="2026-03-01"),
+            in_cup("start_competition"),
+            in_cup("schedule_games", round=1, local_time="2026-03-01 19:00"),
+            *(in_cup("report_result", game=game, winner=PLAYERS[1]) for game in (1, 2)),
+            *(in_cup("correct_result", game=1, winner=winner) for winner in (PLAYERS[2], PLAYERS[1])),
+        ]
+    )
+
+
 def _types_in(log):
     return {event["type"] for each in log.sessions() for event in log.session(each["session"]).events()}
 
@@ -190,6 +206,8 @@ def _add_samples(scratch, is_first):
             log.simulate("evening", seed=1, events=1050)
             _send_rare_commands(log)
             _import_logs(log)
+        if "season" not in exports():
+            _send_season_commands(log)
         if missing := REGISTRY.events.keys() - sampled_types() - _types_in(log):
             _declare(store, f"declared-{sum(name.startswith('declared') for name in exports()) + 1}", missing)
         for each in log.sessions():

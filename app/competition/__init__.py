@@ -2,6 +2,7 @@
 
 from matchlog.competition.brackets_viewer_export import brackets_viewer
 from matchlog.competition.evidence import follow_rulings, ratings_in, report_match
+from matchlog.competition.importing import import_matches
 from matchlog.competition.playing import odds, pair, play
 from matchlog.competition.policies import Policies
 from matchlog.competition.solvers import Contender, better_wins, bradley_terry, coin_flip, logistic
@@ -14,6 +15,7 @@ __all__ = [
     "bradley_terry",
     "coin_flip",
     "follow_rulings",
+    "import_matches",
     "logistic",
     "odds",
     "pair",

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from matchlog.commands.competition.lookup import known_competition
+from matchlog.commands.competition.lookup import known_competition, started_competition
 from matchlog.engine.errors import Refusal
 from matchlog.engine.system import Command, Show
 from matchlog.projections.competition.model import Competition
@@ -13,6 +13,11 @@ def current(session: Session, name: str) -> Competition:
     # A show catches up with other writers, and no competition has the empty name.
     session.send(Show("competition", {"competition": ""}))
     return known_competition(writer_of(session).state, name)
+
+
+def started(session: Session, name: str) -> Competition:
+    current(session, name)
+    return started_competition(writer_of(session).state, name)
 
 
 def commit(session: Session, name: str, commands: Sequence[Command]) -> Competition:

@@ -10,7 +10,14 @@ from matchlog.competition.access import current
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.state import Json
 from matchlog.projections.competition.bracket import Slot
-from matchlog.projections.competition.views import CompetitionView, GameView, ResultView, Sides, UpcomingGame
+from matchlog.projections.competition.views import (
+    CompetitionView,
+    GameView,
+    ResultView,
+    Sides,
+    UpcomingGame,
+    telling_score,
+)
 from matchlog.session import Session
 
 # The values of brackets-model's `Status`.
@@ -152,8 +159,8 @@ class _Export:
     def _opponents(self, sides: Sides, result: GameView | ResultView) -> Json:
         opponents = self._without_result(sides)
         for index, opponent in enumerate(opponents.values()):
-            if result.score:
-                opponent["score"] = result.score[index]
+            if score := telling_score(result):
+                opponent["score"] = score[index]
             if sides[index] == result.winner:
                 opponent["result"] = "win"
             elif result.forfeit:

@@ -136,10 +136,11 @@ def odds(
         ended = _played_in_memory(model.copy(), simulator, dice)
         table = None if ended.bracket else ended.table()
         rows = placings(ended, table)
-        champions = [row.entrant for row in rows if row.place == rows[0].place]
+        best_place = 1 if ended.bracket else rows[0].place
+        champions = [row.entrant for row in rows if row.place == best_place]
         for entrant, place, prize, _ in rows:
             places[entrant][place] += 1
-            wins[entrant] += (place == rows[0].place) / len(champions)
+            wins[entrant] += 1 / len(champions) if place == best_place else 0
             prizes[entrant] += prize
             qualified[entrant] += ended.has_qualified(entrant, table)
     has_qualifiers = model.format == "swiss_bracket" or model.options.groups

@@ -21,6 +21,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.competition import (
+    CURRENT_RULES,
     CompetitionChanged,
     CompetitionCreated,
     CompetitionStarted,
@@ -131,7 +132,7 @@ class StartCompetition(Command, frozen=True, tag="start_competition"):
 
     def event(self, competition: Competition) -> CompetitionStarted:
         rules.check_field(competition)
-        return CompetitionStarted(self.competition, rules.planned_rounds(competition))
+        return CompetitionStarted(self.competition, rules.planned_rounds(competition), CURRENT_RULES)
 
 
 class Withdraw(Command, frozen=True, tag="withdraw"):

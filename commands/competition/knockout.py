@@ -25,7 +25,9 @@ def walkover(competition: Competition, game: Game) -> Result | None:
     if game.result or competition.withdrawn.keys().isdisjoint(game.sides):
         return None
     present = [side for side in game.sides if side not in competition.withdrawn]
-    return Result(game.number, present[0] if present else None, forfeit=True)
+    winner = present[0] if present else None
+    score = None if competition.has_first_rules else game.forfeit_score(winner, competition.options)
+    return Result(game.number, winner, score, forfeit=True)
 
 
 def fed_by(bracket: Bracket, games: Iterable[int]) -> set[int]:

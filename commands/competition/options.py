@@ -16,9 +16,9 @@ MAX_ENTRANTS = 8192
 MAX_GAMES = 300_000
 
 _POINTS = ("win_points", "draw_points", "tie_breaks")
-_GROUP_STAGE = ("advance", "meetings", *_POINTS)
+_GROUP_STAGE = ("advance", "meetings", "group_best_of", *_POINTS)
 _KNOCKOUT = ("final_best_of", "groups", *_GROUP_STAGE)
-_TAKEN_BY_ALL = ("best_of", "prizes", "compat")
+_TAKEN_BY_ALL = ("best_of", "prizes", "compat", "forfeit_score")
 _TAKEN: dict[Format, tuple[str, ...]] = {
     "single_elimination": ("third_place", *_KNOCKOUT),
     "double_elimination": ("bracket_reset", "crossed_drops", "own_pairing", *_KNOCKOUT),

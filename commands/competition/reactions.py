@@ -27,7 +27,9 @@ def outcomes_of(competition: Competition, event: Change, get_dice: GetDice) -> l
         outcomes = _through_bracket(competition, competition.bracket, event)
     else:
         outcomes = _paired_again(competition, event, get_dice)
-    return outcomes or _walkovers(competition, event) or _next(competition, get_dice)
+    return (
+        outcomes or _walkovers(competition, event) or _restored(competition) or _next(competition, get_dice)
+    )
 
 
 def _through_bracket(competition: Competition, bracket: Bracket, event: Change) -> list[Change]:
@@ -40,7 +42,7 @@ def _through_bracket(competition: Competition, bracket: Bracket, event: Change) 
             slots = fed_by(bracket, (result.game for result in event.results))
         case events.ResultCorrected():
             slots = fed_by(bracket, [event.game])
-        case events.WalkoversRevoked():
+        case events.WalkoversRevoked() | events.GamesRestored():
             slots = fed_by(bracket, event.games)
         case _:
             return []
@@ -88,6 +90,11 @@ def _walkovers(competition: Competition, event: Change) -> list[Change]:
     return [events.WalkoversAwarded(competition.name, results)] if results else []
 
 
+def _restored(competition: Competition) -> list[Change]:
+    games = tuple(competition.restorable()) if competition.is_restoring else ()
+    return [events.GamesRestored(competition.name, games)] if games else []
+
+
 def _next(competition: Competition, get_dice: GetDice) -> list[Change]:
     if competition.unplayed or competition.over or round_to_pair(competition):
         return []
@@ -116,5 +123,6 @@ REACTIONS = tuple(
         events.WalkoversAwarded,
         events.WalkoversRevoked,
         events.GamesVoided,
+        events.GamesRestored,
     )
 )

@@ -1,17 +1,16 @@
-"""Reporting results and correcting them."""
+"""Reporting results."""
 
 from collections.abc import Iterator, Sequence
 from typing import Annotated
 
-from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec import Meta, Struct
 
 from matchlog.commands.competition.lookup import (
     known_entrant,
     known_game,
-    optional_personal,
     started_competition,
 )
-from matchlog.commands.fields import Label, Points, Text
+from matchlog.commands.fields import Label, Points
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
@@ -20,18 +19,17 @@ from matchlog.engine.events.competition import (
     LegReported,
     MatchReference,
     Result,
-    ResultCorrected,
     ResultsReported,
     Score,
 )
 from matchlog.engine.system import Command
-from matchlog.projections.competition.games import Game
+from matchlog.projections.competition.games import Game, legs_to_win
 from matchlog.projections.competition.model import Competition
 
 MAX_LEGS = 200
 
 _Number = Points | Annotated[float, Meta(ge=-1e12, le=1e12)]
-_Score = tuple[_Number, _Number] | dict[Label, _Number]
+TypedScore = tuple[_Number, _Number] | dict[Label, _Number]
 
 
 class FromMatch(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,7 +42,7 @@ class FromMatch(Struct, frozen=True, forbid_unknown_fields=True):
 class Reported(Struct, frozen=True, forbid_unknown_fields=True, gc=False):
     game: int
     winner: Label | None
-    score: _Score | None = None
+    score: TypedScore | None = None
     forfeit: bool = False
     match: FromMatch | None = None
 
@@ -75,7 +73,36 @@ def _score(competition: Competition, game: Game, reported: Reported, winner: Ent
     return score
 
 
-def _result(competition: Competition, game: Game, reported: Reported, is_leg: bool = False) -> Result:
+def check_fit(competition: Competition, game: Game, result: Result) -> None:
+    """A series' score counts legs. One that is won with fewer, because of draws, is reported leg by leg."""
+    if game.best_of == 1 or result.score is None:
+        return
+    fewer, more = sorted(result.score)
+    needed = legs_to_win(game.best_of)
+    is_possible = 0 <= fewer < needed and more <= needed and fewer % 1 == more % 1 == 0
+    is_too_long = competition.allows_draw(game) and fewer + more > game.best_of
+    is_too_short = result.winner is not None and more < needed and not result.forfeit
+    if not is_possible or is_too_long or is_too_short:
+        raise Refusal(
+            "bad_score",
+            f"The score {more}-{fewer} does not fit game {game.number}, a best of {game.best_of}: "
+            f"give the legs won, such as {needed}-0, or report one leg.",
+        )
+
+
+def _check_legs_so_far(game: Game, result: Result) -> None:
+    if not game.legs or result.score is None or result.forfeit:
+        return
+    first, second = (sum(leg.winner == side for leg in game.legs) for side in game.sides)
+    if result.score[0] < first or result.score[1] < second:
+        raise Refusal(
+            "bad_score",
+            f"Game {game.number} stands at {first}-{second}, "
+            f"so it cannot end {result.score[0]}-{result.score[1]}.",
+        )
+
+
+def result_from(competition: Competition, game: Game, reported: Reported, is_leg: bool = False) -> Result:
     winner = None if reported.winner is None else _side(competition, game, reported.winner)
     if winner is None and not (reported.forfeit or is_leg or competition.allows_draw(game)):
         raise Refusal("draw_not_allowed", f"Game {game.number} cannot be a draw: this format needs a winner.")
@@ -84,7 +111,10 @@ def _result(competition: Competition, game: Game, reported: Reported, is_leg: bo
         match = MatchReference(
             source.session, source.match, source.version, _side(competition, game, source.first)
         )
-    return Result(game.number, winner, _score(competition, game, reported, winner), reported.forfeit, match)
+    score = _score(competition, game, reported, winner)
+    if score is None and reported.forfeit:
+        score = game.forfeit_score(winner, competition.options, is_leg)
+    return Result(game.number, winner, score, reported.forfeit, match)
 
 
 def _unplayed(competition: Competition, number: int) -> Game:
@@ -112,7 +142,7 @@ class ReportResult(Command, frozen=True, tag="report_result"):
     competition: Label
     game: int
     winner: Label | None
-    score: _Score | None = None
+    score: TypedScore | None = None
     forfeit: bool = False
     match: FromMatch | None = None
 
@@ -141,7 +171,11 @@ class ReportResults(Command, frozen=True, tag="report_results"):
         for each in self.results:
             if each.game in results:
                 raise Refusal("already_reported", f"Game {each.game} is listed twice.")
-            results[each.game] = _result(competition, _unplayed(competition, each.game), each)
+            game = _unplayed(competition, each.game)
+            result = results[each.game] = result_from(competition, game, each)
+            if not self.simulated:
+                check_fit(competition, game, result)
+                _check_legs_so_far(game, result)
         return ResultsReported(self.competition, tuple(results.values()), self.simulated)
 
 
@@ -153,81 +187,10 @@ class ReportLeg(ReportResult, frozen=True, tag="report_leg"):
             raise Refusal("not_a_series", f"Game {self.game} is a best of 1, so it has no legs.")
         if len(game.legs) >= MAX_LEGS:
             raise Refusal("too_many_legs", f"A series has at most {MAX_LEGS} legs.")
-        leg = _result(competition, game, self.reported, is_leg=True)
+        leg = result_from(competition, game, self.reported, is_leg=True)
         yield LegReported(self.competition, leg)
         if result := series_result(competition, game, [*game.legs, leg])[0]:
             yield ResultsReported(self.competition, (result,))
 
 
-class CorrectResult(Command, frozen=True, tag="correct_result"):
-    """Corrects a whole game, or one `leg`. `void` takes the result back."""
-
-    competition: Label
-    game: int
-    winner: Label | UnsetType | None = UNSET
-    score: _Score | None = None
-    forfeit: bool = False
-    match: FromMatch | None = None
-    leg: int | None = None
-    void: bool = False
-    keep_pairings: bool = False
-    by: Label | None = None
-    reason: Text | None = None
-
-    def decide(self, context: Context) -> Iterator[Event]:
-        competition = started_competition(context.state, self.competition)
-        game = known_game(competition, self.game)
-        if self.void == (self.winner is not UNSET):
-            raise Refusal(
-                "unclear_correction", "A correction gives either a winner, null for a draw, or void."
-            )
-        result, legs = (
-            self._whole(competition, game) if self.leg is None else self._one_leg(competition, game)
-        )
-        if (result, legs) != (game.result, game.legs):
-            keep = self.keep_pairings or _who_won(result) == _who_won(game.result)
-            by, reason = optional_personal(context, self.by), optional_personal(context, self.reason)
-            yield ResultCorrected(
-                self.competition, self.game, result, legs, keep_pairings=keep, by=by, reason=reason
-            )
-
-    def _instead_of(self, was: Result | None, competition: Competition, game: Game) -> Result | None:
-        """The corrected result. The same winner keeps the score, unless another score is given."""
-        if self.winner is UNSET:
-            return None
-        reported = Reported(self.game, self.winner, self.score, self.forfeit, self.match)
-        result = _result(competition, game, reported, is_leg=self.leg is not None)
-        if (
-            was
-            and self.score is None
-            and self.match is None
-            and (was.winner, was.forfeit) == (result.winner, result.forfeit)
-        ):
-            return was
-        return result
-
-    def _whole(self, competition: Competition, game: Game) -> tuple[Result | None, tuple[Result, ...]]:
-        if game.result is None and not (self.void and game.legs):
-            raise Refusal("no_result", f"Game {self.game} has no result to correct yet.")
-        result = self._instead_of(game.result, competition, game)
-        return result, game.legs if result and result == game.result else ()
-
-    def _one_leg(self, competition: Competition, game: Game) -> tuple[Result | None, tuple[Result, ...]]:
-        index = (self.leg or 0) - 1
-        legs = list(game.legs)
-        if not 0 <= index < len(legs):
-            raise Refusal("unknown_leg", f"Game {self.game} has no leg {self.leg}.")
-        leg = self._instead_of(legs[index], competition, game)
-        legs[index : index + 1] = [leg] if leg else []
-        result, count = series_result(competition, game, legs)
-        # A series that was settled as a whole, as by a forfeit, does not hang on its legs.
-        if game.result != series_result(competition, game, game.legs)[0]:
-            return game.result, tuple(legs)
-        return result, tuple(legs[:count])
-
-
-def _who_won(result: Result | None) -> tuple[Entrant | None, bool] | None:
-    return (result.winner, result.winner is None and result.forfeit) if result else None
-
-
-COMMANDS = (ReportResult, ReportResults, ReportLeg, CorrectResult)
+COMMANDS = (ReportResult, ReportResults, ReportLeg)

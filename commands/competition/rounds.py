@@ -18,6 +18,7 @@ GetDice = Callable[[], Dice]
 def league_schedule(competition: Competition) -> Iterator[Change]:
     """The whole schedule of a round robin, or of all groups side by side."""
     options = competition.options
+    best_of = options.group_best_of or options.best_of
     numbers = count(1)
 
     def schedule(entrants: list[Entrant]) -> list[list[tuple[Entrant, Entrant]]]:
@@ -26,7 +27,7 @@ def league_schedule(competition: Competition) -> Iterator[Change]:
 
     schedules = map(schedule, competition.groups or [list(competition.seeds)])
     for round, groups in enumerate(zip_longest(*schedules, fillvalue=()), 1):
-        games = [Pairing(next(numbers), pair, options.best_of) for pairs in groups for pair in pairs]
+        games = [Pairing(next(numbers), pair, best_of) for pairs in groups for pair in pairs]
         yield RoundPaired(competition.name, round, tuple(games))
 
 

@@ -5,7 +5,7 @@ from itertools import islice
 from typing import TypeVar
 
 from matchlog.commands.competition.circle import circle, first_without_rematch
-from matchlog.commands.competition.rematches import BYE, Pairs, RematchRemover
+from matchlog.commands.competition.rematches import BYE, LeadersFirst, Pairs, RematchRemover
 from matchlog.engine.events.competition import Entrant, Options, Pair
 from matchlog.projections.competition.league_table import LeagueTable, tied_blocks
 from matchlog.projections.competition.model import Competition
@@ -67,7 +67,8 @@ def swiss_round(competition: Competition, round: int, table: LeagueTable) -> lis
     )
     folded = round == 1 and options.first_round == "1v16"
     ideal = [pair for pool in _evened(pools, for_bye[:1]) for pair in _halves(pool, folded)]
-    pairs = RematchRemover(points, met, for_bye).without_rematches(
+    remover = RematchRemover if competition.has_first_rules else LeadersFirst
+    pairs = remover(points, met, for_bye).without_rematches(
         ideal + [(entrant, BYE) for entrant in for_bye[:1]]
     )
     return [(first, second or None) for first, second in pairs]

@@ -4,7 +4,7 @@ from typing import Annotated, Literal, get_args
 
 from msgspec import Meta, Struct
 
-from matchlog.engine.events.base import Event, Outcome, Personal
+from matchlog.engine.events.base import Event, Outcome, Personal, Player
 
 Format = Literal[
     "single_elimination",
@@ -23,6 +23,10 @@ Entrant = int
 Pair = tuple[Entrant | None, Entrant | None]
 """A bye has no second side. A place in a bracket that nobody reaches has neither."""
 Score = tuple[int | float, int | float]
+
+FIRST_RULES = 1
+"""Under these a walkover has no score, and Swiss rounds even out the points of the whole table at once."""
+CURRENT_RULES = 2
 
 _Points = Annotated[float, Meta(ge=0, le=100)]
 _BestOf = Annotated[int, Meta(ge=1, le=99)]
@@ -53,18 +57,23 @@ class Options(Struct, frozen=True):
     bye_points: _Points | None = None
     tie_breaks: Annotated[tuple[TieBreak, ...], Meta(max_length=7)] = ()
     own_pairing: bool = False
+    group_best_of: _BestOf | None = None
+    forfeit_score: Annotated[int, Meta(ge=0, le=10**6)] = 1
 
 
-class MatchReference(Struct, frozen=True):
+class MatchReference(Struct, frozen=True, omit_defaults=True):
     """A match in a session of the same log, as that session stood at `version`.
 
-    `first` is the entrant that the match's first contender was taken for.
+    `first` is the entrant that the match's first contender was taken for. `local_time` is when the
+    match began, by its server's clock.
     """
 
     session: str
     match: int
     version: int
     first: Entrant
+    local_time: str | None = None
+    ruled: bool = False
 
 
 class Result(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -75,6 +84,26 @@ class Result(Struct, frozen=True, omit_defaults=True, gc=False):
     score: Score | None = None
     forfeit: bool = False
     match: MatchReference | None = None
+    void: bool = False
+    """Set on a leg that does not count. It is kept so that a later ruling can bring it back."""
+
+
+class RosterPlace(Struct, frozen=True, omit_defaults=True):
+    """An account is on the roster from the day `since`, and no longer on the day `until`."""
+
+    account: Personal
+    since: str | None = None
+    until: str | None = None
+
+
+class OffRoster(Struct, frozen=True, omit_defaults=True):
+    """A player who should not have played for `entrant`. `other` is an entrant that they also belong to."""
+
+    player: Player
+    entrant: Personal
+    rounds: tuple[int, ...] = ()
+    other: Personal | None = None
+    played_for_other: bool = False
 
 
 class Pairing(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -105,6 +134,31 @@ class EntrantsSeeded(Event, frozen=True, tag="entrants_seeded"):
     ratings: dict[Entrant, float] = {}
 
 
+class RosterSet(Event, frozen=True, tag="roster_set"):
+    """The entrant's whole roster, with those who have left it."""
+
+    competition: str
+    entrant: Entrant
+    places: tuple[RosterPlace, ...]
+
+
+class RostersChecked(Event, frozen=True, tag="rosters_checked"):
+    """Recorded in the session of a match. It replaces the competition's earlier check of that match."""
+
+    competition: str
+    match: int
+    found: tuple[OffRoster, ...]
+
+
+class GamesScheduled(Event, frozen=True, tag="games_scheduled"):
+    """When one `game` is played, or the games of a `round` that have no time of their own."""
+
+    competition: str
+    local_time: str | None
+    game: int | None = None
+    round: int | None = None
+
+
 class EntrantWithdrew(Event, frozen=True, tag="entrant_withdrew"):
     competition: str
     entrant: Entrant
@@ -124,6 +178,7 @@ class CompetitionStarted(Event, frozen=True, tag="competition_started"):
 
     competition: str
     rounds: int | None = None
+    rules: int = FIRST_RULES
 
 
 class RoundArranged(Event, frozen=True, tag="round_arranged"):
@@ -148,7 +203,11 @@ class LegReported(Event, frozen=True, tag="leg_reported"):
 
 
 class ResultCorrected(Event, frozen=True, tag="result_corrected"):
-    """The game's result and legs from now on. With no result, it is to be played again."""
+    """The game's result and legs from now on. With no result, it is to be played again.
+
+    `all_legs` is given where some legs do not count. With `restores`, a voided game whose pairing comes
+    back gets its result back.
+    """
 
     competition: str
     game: int
@@ -157,6 +216,8 @@ class ResultCorrected(Event, frozen=True, tag="result_corrected"):
     keep_pairings: bool = False
     by: Personal | None = None
     reason: Personal | None = None
+    all_legs: tuple[Result, ...] = ()
+    restores: bool = False
 
 
 class RoundPaired(Outcome, frozen=True, tag="round_paired"):
@@ -184,6 +245,13 @@ class GamesVoided(Outcome, frozen=True, tag="games_voided"):
     games: tuple[int, ...]
 
 
+class GamesRestored(Outcome, frozen=True, tag="games_restored"):
+    """These games have again the results and legs that they had when they were voided."""
+
+    competition: str
+    games: tuple[int, ...]
+
+
 class CompetitionFinished(Outcome, frozen=True, tag="competition_finished"):
     """A correction can open the competition again."""
 
@@ -194,6 +262,8 @@ Change = (
     CompetitionChanged
     | EntrantsRegistered
     | EntrantsSeeded
+    | RosterSet
+    | GamesScheduled
     | EntrantWithdrew
     | EntrantReinstated
     | CompetitionStarted
@@ -205,7 +275,8 @@ Change = (
     | WalkoversAwarded
     | WalkoversRevoked
     | GamesVoided
+    | GamesRestored
     | CompetitionFinished
 )
 CHANGES: tuple[type[Event], ...] = get_args(Change)
-EVENTS: tuple[type[Event], ...] = (CompetitionCreated, *CHANGES)
+EVENTS: tuple[type[Event], ...] = (CompetitionCreated, *CHANGES, RostersChecked)

@@ -4,10 +4,17 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from matchlog.engine.events.competition import CHANGES, Change, CompetitionCreated, EntrantsRegistered
+from matchlog.engine.events.competition import (
+    CHANGES,
+    Change,
+    CompetitionCreated,
+    EntrantsRegistered,
+    RosterSet,
+)
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.competition.model import Competition
 from matchlog.projections.competition.placing import placings
+from matchlog.projections.competition.rosters import Membership
 from matchlog.projections.competition.view_builder import ViewBuilder
 from matchlog.projections.competition.views import CompetitionView, Trophy, TrophyCabinet
 
@@ -29,6 +36,12 @@ class Competitions(Projection):
         if isinstance(event, EntrantsRegistered):
             for entrant, name in event.names.items():
                 competition.register(entrant, self.state.text(name))
+        elif isinstance(event, RosterSet):
+            competition.rosters[event.entrant] = [
+                Membership(account, place.since, place.until)
+                for place in event.places
+                if (account := self.state.text(place.account))
+            ]
         else:
             competition.fold(event, self.state.version)
 

@@ -18,6 +18,8 @@ from matchlog.projections.competition.views import (
     EntrantView,
     GameView,
     GroupStanding,
+    MatchView,
+    RosterRow,
     Standing,
     TrophyCabinet,
 )
@@ -29,10 +31,16 @@ _TIE_BREAK_HEADINGS: dict[TieBreak, str] = {
     "score_difference": "Diff.",
     "score_for": "For",
 }
+_WHEN = Column("When", lambda game: game.local_time and messages.time_text(game.local_time))
 
 
 def entrants_table(view: CompetitionView) -> Table:
     return Table("", view.entrants, columns_of(EntrantView, first=["seed"]))
+
+
+def rosters_tables(entrants: Sequence[EntrantView]) -> Iterator[Block]:
+    for row in entrants:
+        yield Table(row.entrant, row.roster, columns_of(RosterRow), empty=f"{row.entrant} has no roster.")
 
 
 def _figure(heading: str, field: str) -> Column:
@@ -89,6 +97,7 @@ def next_games(view: CompetitionView) -> Iterator[Block]:
     round_names = view.round_names()
     columns = [
         Column("Game", value=attrgetter("game")),
+        _WHEN,
         Column("Sides", messages.game_text),
         Column("Round", lambda game: messages.stage_name(game, round_names)),
     ]
@@ -104,10 +113,15 @@ def next_games(view: CompetitionView) -> Iterator[Block]:
         yield Text("It has not started; `matchlog tournament start` begins play.")
 
 
+def _match_text(match: MatchView) -> str:
+    return f"match {match.match} of {match.session}{' (ruled on)' if match.ruled else ''}"
+
+
 def _remarks(game: GameView) -> str | None:
     marks = {"corrected": game.corrected, "simulated": game.simulated}
     remarks = [word for word, applies in marks.items() if applies and game.status != "voided"]
-    remarks += [f"match {match.match} of {match.session}" for match in game.matches]
+    remarks += map(_match_text, game.matches)
+    remarks += [f"{_match_text(leg.match)} is not counted" for leg in game.set_aside if leg.match]
     return ", ".join(remarks) or None
 
 
@@ -115,6 +129,7 @@ def games_by_round(view: CompetitionView) -> Iterator[Block]:
     """A bye's number is left out, because no bracket shows it and no command takes it."""
     columns = [
         Column("Game", lambda game: None if game.is_bye else game.game),
+        _WHEN,
         Column("", messages.game_text),
         Column("", _remarks),
     ]
@@ -195,10 +210,11 @@ def _exported_games(views: Mapping[str, CompetitionView]) -> Iterator[Json]:
     for name, view in views.items():
         for game in view.games:
             row = {"competition": name} | plain_data(game)
-            del row["match"]
+            del row["match"], row["set_aside"]
+            local_time = row.pop("local_time")
             row["first"], row["second"] = row.pop("sides")
             row["first_score"], row["second_score"] = row.pop("score") or (None, None)
-            yield row
+            yield row | {"local_time": local_time}
 
 
 COMPETITIONS = Display(

@@ -6,8 +6,8 @@ from math import fsum
 
 from msgspec import Struct
 
-from matchlog.engine.events.competition import Entrant, Options, TieBreak
-from matchlog.projections.competition.games import Game
+from matchlog.engine.events.competition import FIRST_RULES, Entrant, Options, TieBreak
+from matchlog.projections.competition.games import Game, forfeit_points
 
 TiedBlocks = list[list[Entrant]]
 """Entrants, best first. Those in one block are tied."""
@@ -47,10 +47,13 @@ def tied_blocks(entrants: Iterable[Entrant], merit: Callable[[Entrant], float]) 
 
 
 class LeagueTable:
-    def __init__(self, seeds: Mapping[Entrant, int], games: Iterable[Game], options: Options) -> None:
+    def __init__(
+        self, seeds: Mapping[Entrant, int], games: Iterable[Game], options: Options, rules: int
+    ) -> None:
         self.records = {entrant: Record() for entrant in seeds}
         self._seeds = seeds
         self._options = options
+        self._rules = rules
         for game in games:
             self._count(game)
         bye = options.win_points if options.bye_points is None else options.bye_points
@@ -80,6 +83,8 @@ class LeagueTable:
             if result.score:
                 record.score_for = round(record.score_for + result.score[side], _DIGITS)
                 record.score_against = round(record.score_against + result.score[1 - side], _DIGITS)
+            elif result.forfeit and result.winner is None and self._rules != FIRST_RULES:
+                record.score_against += forfeit_points(game.best_of, self._options)
 
     def tie_break(self, name: TieBreak, entrant: Entrant, tied: frozenset[Entrant] = frozenset()) -> float:
         """An entrant's figure in one tie-break. Higher is better."""

@@ -13,14 +13,17 @@ from matchlog.engine.events.competition import (
     WalkoversAwarded,
 )
 from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.competition.bracket import KNOCKOUTS
 from matchlog.projections.competition.views import (
     CompetitionView,
     CorrectedResult,
     CorrectionView,
     GameView,
+    ResultView,
     Sides,
     UpcomingGame,
     Withdrawal,
+    telling_score,
 )
 
 MAX_LISTED = 16
@@ -36,12 +39,13 @@ def listed(words: Sequence[str]) -> str:
     return f"{', '.join(most)} and {last}" if most else last
 
 
-def _outcome(sides: Sides, result: GameView | CorrectedResult) -> str:
+def outcome_text(sides: Sides, result: GameView | ResultView) -> str:
     if sides[1] is None:
         return f"a bye for {result.winner}"
     order = -1 if result.winner == sides[1] else 1
     first, second = sides[::order]
-    score = " " + "-".join(map(number_text, result.score[::order])) if result.score else ""
+    points = telling_score(result)
+    score = " " + "-".join(map(number_text, points[::order])) if points else ""
     if result.winner is None:
         return f"{first} and {second} " + ("both forfeited" if result.forfeit else f"drew{score}")
     is_walkover = isinstance(result, GameView) and result.status == "walkover"
@@ -49,9 +53,13 @@ def _outcome(sides: Sides, result: GameView | CorrectedResult) -> str:
     return f"{first} beat {second}{score}{how}"
 
 
+def time_text(local_time: str) -> str:
+    return local_time.replace("T", " ")[: len("2026-03-01 19:00")]
+
+
 def game_text(game: GameView) -> str:
     if game.has_result:
-        return _outcome(game.sides, game)
+        return outcome_text(game.sides, game)
     so_far = ", {}-{} so far".format(*game.legs_won) if game.legs else ""
     series = f" (best of {game.best_of}{so_far})" if game.best_of > 1 else ""
     return f"{game.sides[0]} v {game.sides[1]}{series}"
@@ -79,8 +87,18 @@ def withdrawal_text(entrant: str, withdrawal: Withdrawal) -> str:
 
 
 def correction_text(correction: CorrectionView) -> str:
-    results = (correction.after, correction.before)
-    now, was = (_outcome(correction.sides, each) if each.played else "no result" for each in results)
+    def told(result: CorrectedResult) -> str:
+        if result.played:
+            return outcome_text(correction.sides, result)
+        return (
+            "{} v {}, {}-{} so far".format(*correction.sides, *result.legs_won)
+            if result.legs_won
+            else "no result"
+        )
+
+    now, was = told(correction.after), told(correction.before)
+    if now == was:
+        return f"Game {correction.game} stands: {now}{_who_and_why(correction)}."
     return f"Corrected game {correction.game}: {now}, instead of {was}{_who_and_why(correction)}."
 
 
@@ -88,6 +106,8 @@ def ending(view: CompetitionView) -> str:
     if view.format == "swiss_bracket":
         qualified = [row.entrant for row in view.standings if row.status == "qualified"]
         return f"It is over. Qualified: {listed(qualified or ['nobody'])}."
+    if view.format in KNOCKOUTS and view.standings[0].place > 1:
+        return "It is over. Nobody is first."
     first = [row.entrant for row in view.standings if row.place == view.standings[0].place]
     return f"It is over. First place: {listed(first)}."
 

@@ -8,10 +8,20 @@ from typing import Self
 from msgspec.structs import replace
 
 from matchlog.engine.events import competition as events
-from matchlog.engine.events.competition import Change, CompetitionCreated, Entrant, EntrantWithdrew, Result
+from matchlog.engine.events.base import Outcome
+from matchlog.engine.events.competition import (
+    CURRENT_RULES,
+    FIRST_RULES,
+    Change,
+    CompetitionCreated,
+    Entrant,
+    EntrantWithdrew,
+    Result,
+)
 from matchlog.projections.competition.bracket import KNOCKOUTS, Bracket, Source, qualifiers
-from matchlog.projections.competition.games import Correction, Game, Voided, new_game
+from matchlog.projections.competition.games import Correction, Game, Voided, new_game, with_leg
 from matchlog.projections.competition.league_table import LeagueTable
+from matchlog.projections.competition.rosters import Membership
 
 UNKNOWN = -1
 """Stands for an entrant, where a game or a group still has to say who it is."""
@@ -41,6 +51,12 @@ class Competition:
         """The seed of each entrant who takes part, best first."""
         self.ratings: dict[Entrant, float] = {}
         self.withdrawn: dict[Entrant, EntrantWithdrew] = {}
+        self.rosters: dict[Entrant, list[Membership]] = {}
+        self.game_times: dict[int, str | None] = {}
+        self.round_times: dict[int, str | None] = {}
+        self.rules = CURRENT_RULES
+        self.is_restoring = False
+        """Whether the outcomes that now follow are those of a correction that `restores`."""
         self.started = self.over = False
         self.planned_rounds: int | None = None
         self.games: dict[int, Game] = {}
@@ -74,6 +90,19 @@ class Competition:
     def last_round(self) -> int:
         return max(self.rounds, default=0)
 
+    @property
+    def most_rounds(self) -> int:
+        if self.format == "swiss_bracket":
+            return self.options.wins + self.options.losses - 1
+        return max(self.bracket.round_names) if self.bracket else self.planned_rounds or self.last_round
+
+    @property
+    def has_first_rules(self) -> bool:
+        return self.rules == FIRST_RULES
+
+    def time_of(self, game: int, round: int) -> str | None:
+        return self.game_times.get(game) or self.round_times.get(round)
+
     def games_of(self, round: int) -> list[Game]:
         return [self.games[number] for number in self.rounds.get(round, ())]
 
@@ -81,26 +110,47 @@ class Competition:
         """Each entrant's next game, where it is the opponent's next one too."""
         found: list[Game] = []
         busy: set[Entrant | None] = set()
-        for round in sorted(self.unplayed):
-            for number in sorted(self.unplayed[round]):
-                game = self.games[number]
-                if busy.isdisjoint(game.sides):
-                    found.append(game)
-                busy.update(game.sides)
-            if self.options.compat or len(busy) >= len(self.seeds) - 1:
+        for game in self._in_order_of_play():
+            if len(busy) >= len(self.seeds) - 1 or (
+                self.options.compat and found and game.round != found[0].round
+            ):
                 break
+            if busy.isdisjoint(game.sides):
+                found.append(game)
+            busy.update(game.sides)
         return found
+
+    def _in_order_of_play(self) -> Iterable[Game]:
+        """The unplayed games by round. Those that have a time change places so that they follow it."""
+        games = (
+            self.games[number] for round in sorted(self.unplayed) for number in sorted(self.unplayed[round])
+        )
+        if not (self.game_times or self.round_times):
+            return games
+        times = {game.number: self.time_of(game.number, game.round) or "" for game in games}
+        by_time = iter(sorted(filter(times.__getitem__, times), key=times.__getitem__))
+        return (self.games[next(by_time) if time else number] for number, time in times.items())
+
+    def restorable(self) -> dict[int, Game]:
+        """Each game that has not begun, as it was when it was last voided with the same sides, if it had."""
+        last: dict[int, Game] = {}
+        for was, _ in self.voided:
+            now = self.games.get(was.number)
+            if now and set(now.sides) == set(was.sides) and not (now.result or now.maps):
+                last[was.number] = was if was.sides == now.sides else was.turned_round()
+        return {number: game for number, game in last.items() if game.has_begun or game.maps}
 
     def allows_draw(self, game: Game) -> bool:
         return game.number not in self.bracket.by_game if self.bracket else self.format != "swiss_bracket"
 
     def table(self, before_round: int | None = None) -> LeagueTable:
         games = (game for game in self.games.values() if before_round is None or game.round < before_round)
-        return LeagueTable(self.seeds, games, self.options)
+        return LeagueTable(self.seeds, games, self.options, self.rules)
 
     def group_table(self, group: int) -> LeagueTable:
         seeds = {entrant: self.seeds[entrant] for entrant in self.groups[group - 1]}
-        return LeagueTable(seeds, (self.games[number] for number in self.group_games[group]), self.options)
+        games = (self.games[number] for number in self.group_games[group])
+        return LeagueTable(seeds, games, self.options, self.rules)
 
     def qualified(self, group: int) -> list[Entrant] | None:
         """A group's qualifiers, or None until it is played out. Whoever withdrew by then is left out."""
@@ -142,6 +192,8 @@ class Competition:
         self.seeds[entrant] = len(self.seeds) + 1
 
     def fold(self, event: Change, version: int = 0) -> None:
+        if not isinstance(event, Outcome):
+            self.is_restoring = isinstance(event, events.ResultCorrected) and event.restores
         match event:
             case events.RoundPaired():
                 self._pair(event)
@@ -151,7 +203,8 @@ class Competition:
                 self._settle(event.results, walkover=True)
             case events.LegReported():
                 game = self.games[event.leg.game]
-                self._put(replace(game, legs=(*game.legs, event.leg)))
+                all_legs = game.all_legs and with_leg(game.all_legs, event.leg)
+                self._put(replace(game, legs=with_leg(game.legs, event.leg), all_legs=all_legs))
             case events.ResultCorrected():
                 self._correct(event, version)
             case events.WalkoversRevoked():
@@ -159,6 +212,14 @@ class Competition:
                     self._put(replace(self.games[number], result=None, walkover=False))
             case events.GamesVoided():
                 self._void(event.games)
+            case events.GamesRestored():
+                restorable = self.restorable()
+                for number in event.games:
+                    self._put(restorable[number])
+            case events.GamesScheduled(game=int(number)):
+                self.game_times[number] = event.local_time
+            case events.GamesScheduled(round=int(round)):
+                self.round_times[round] = event.local_time
             case events.CompetitionFinished():
                 self.over = True
             case events.CompetitionChanged():
@@ -193,6 +254,7 @@ class Competition:
 
     def _start(self, event: events.CompetitionStarted) -> None:
         self.started = True
+        self.rules = event.rules
         self.planned_rounds = event.rounds
         self._starting_seeds = list(self.seeds)
         self.groups = deal_groups(self._starting_seeds, self.options.groups)
@@ -252,7 +314,14 @@ class Competition:
 
     def _correct(self, event: events.ResultCorrected, version: int) -> None:
         before = self.games[event.game]
-        after = replace(before, result=event.result, legs=event.legs, walkover=False, simulated=False)
+        after = replace(
+            before,
+            result=event.result,
+            legs=event.legs,
+            all_legs=event.all_legs,
+            walkover=False,
+            simulated=False,
+        )
         self._put(after)
         self.corrections.append(Correction(version, event, before, after))
         self.over = False

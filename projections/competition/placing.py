@@ -29,11 +29,19 @@ def placings(competition: Competition, table: LeagueTable | None = None) -> list
         blocks = (table or competition.table()).blocks(by_margin=competition.format == "swiss_bracket")
     barred = {entrant: None for entrant, event in competition.withdrawn.items() if event.disqualified}
     blocks = [[entrant for entrant in block if entrant not in barred] for block in blocks] + [list(barred)]
+    # Where the last two both forfeit, nobody is first and the first prize is not paid.
+    is_vacant = bool(reached) and inf not in reached.values()
+    prizes = (0.0, *competition.options.prizes[1:]) if is_vacant else competition.options.prizes
     rows = []
     for block, above, place in places(blocks, competition):
-        prize = fsum(competition.options.prizes[above : above + len(block)]) / len(block)
+        prize = fsum(prizes[above : above + len(block)]) / len(block)
         rows += [
-            Placing(entrant, place, 0.0 if entrant in barred else prize, reached.get(entrant, inf) < inf)
+            Placing(
+                entrant,
+                max(place, 1 + is_vacant),
+                0.0 if entrant in barred else prize,
+                reached.get(entrant, inf) < inf,
+            )
             for entrant in block
         ]
     return rows

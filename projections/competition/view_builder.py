@@ -72,7 +72,8 @@ class ViewBuilder:
         if event := self._competition.withdrawn.get(entrant):
             by, reason = self._text(event.by), self._text(event.reason)
             withdrawal = views.Withdrawal(event.at_ms, by, reason, event.disqualified)
-        return views.EntrantView(self._names[entrant], entrant, seed, rating, withdrawal)
+        roster = [views.RosterRow(*each) for each in self._competition.rosters.get(entrant, ())]
+        return views.EntrantView(self._names[entrant], entrant, seed, rating, withdrawal, roster=roster)
 
     def _rounds(self) -> list[views.RoundView]:
         competition = self._competition
@@ -86,7 +87,14 @@ class ViewBuilder:
             return views.ResultView()
         view = views.ResultView(self._name(result.winner), result.score, result.forfeit)
         if match := result.match:
-            view.match = views.MatchView(match.session, match.match, match.version, self._names[match.first])
+            view.match = views.MatchView(
+                match.session,
+                match.match,
+                match.version,
+                first=self._names[match.first],
+                local_time=match.local_time,
+                ruled=match.ruled,
+            )
         return view
 
     def _status(self, game: Game) -> views.GameStatus:
@@ -116,6 +124,8 @@ class ViewBuilder:
             bracket=slot.part if slot else None,
             position=slot.position if slot else None,
             origins=list(map(self._origin, slot.sources)) if slot else None,
+            local_time=self._competition.time_of(game.number, game.round),
+            set_aside=[self._result(leg) for leg in game.all_legs if leg not in (game.result, *game.legs)],
         )
 
     def _origin(self, source: Source) -> views.Origin | None:
@@ -144,6 +154,7 @@ class ViewBuilder:
                 bracket=slot.part,
                 position=slot.position,
                 origins=list(map(self._origin, slot.sources)),
+                local_time=self._competition.time_of(slot.game, slot.round),
             )
             for slot in bracket.slots
             if slot.filled and slot.game not in self._competition.games and not self._competition.over
@@ -151,7 +162,12 @@ class ViewBuilder:
 
     def _correction(self, correction: Correction) -> views.CorrectionView:
         def result_of(game: Game) -> views.CorrectedResult:
-            return views.CorrectedResult(**asdict(self._result(game.result)), played=game.result is not None)
+            winners = [leg.winner for leg in game.legs]
+            return views.CorrectedResult(
+                **asdict(self._result(game.result)),
+                played=game.result is not None,
+                legs_won=(winners.count(game.sides[0]), winners.count(game.sides[1])) if winners else None,
+            )
 
         return views.CorrectionView(
             version=correction.version,

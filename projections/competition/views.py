@@ -22,12 +22,19 @@ class Withdrawal(Struct):
     disqualified: bool
 
 
+class RosterRow(Struct):
+    account: Annotated[str, Column("Account")]
+    since: Annotated[str | None, Column("Joined")]
+    until: Annotated[str | None, Column("Left")]
+
+
 class EntrantView(Struct):
     entrant: Annotated[str, Column("Entrant")]
     number: int
     seed: Annotated[int, Column("Seed")]
     rating: Annotated[float | None, Column("Rating", "{:g}".format, numeric=True)]
     withdrawn: Withdrawal | None
+    roster: Annotated[list[RosterRow], Column("Roster", lambda rows: len(rows) or None, numeric=True)]
 
 
 class RoundView(Struct):
@@ -45,6 +52,8 @@ class MatchView(Struct):
     match: int
     version: int
     first: str
+    local_time: str | None
+    ruled: bool
 
 
 class ResultView(Struct):
@@ -52,6 +61,11 @@ class ResultView(Struct):
     score: Score | None = None
     forfeit: bool = False
     match: MatchView | None = None
+
+
+def telling_score(result: "ResultView | GameView") -> Score | None:
+    """The score, unless it is a forfeit's single point, which says no more than who won."""
+    return None if result.forfeit and sorted(result.score or ()) == [0, 1] else result.score
 
 
 class Origin(Struct, kw_only=True, omit_defaults=True, gc=False):
@@ -84,6 +98,9 @@ class GameView(Struct, kw_only=True, gc=False):
     bracket: Part | None
     position: int | None
     origins: list[Origin | None] | None = field(name="from")
+    local_time: str | None
+    set_aside: list[ResultView]
+    """The legs that do not count: they are void, or came after the deciding one."""
 
     @property
     def is_bye(self) -> bool:
@@ -119,6 +136,7 @@ class UpcomingGame(Struct, kw_only=True):
     bracket: Part
     position: int
     origins: list[Origin | None] = field(name="from")
+    local_time: str | None
     status: ClassVar[None] = None
     winner: ClassVar[None] = None
     corrected: ClassVar[bool] = False
@@ -126,6 +144,7 @@ class UpcomingGame(Struct, kw_only=True):
 
 class CorrectedResult(ResultView):
     played: bool = False
+    legs_won: Score | None = None
 
 
 class CorrectionView(Struct, kw_only=True):
@@ -187,7 +206,9 @@ class CompetitionView(Struct, kw_only=True):
 
     @property
     def open_games(self) -> list[GameView]:
-        return [game for game in self.games if game.status == "open"]
+        """By their times, and then those that have none."""
+        games = [game for game in self.games if game.status == "open"]
+        return sorted(games, key=lambda game: (game.local_time is None, game.local_time))
 
     def round_names(self) -> dict[int, str]:
         return {row.round: row.name for row in self.rounds}

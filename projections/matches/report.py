@@ -7,6 +7,7 @@ from typing import Any
 from msgspec.structs import asdict
 
 from matchlog.engine.state import Json, Projection, State, plain_data
+from matchlog.projections.competition.rosters import RosterChecks
 from matchlog.projections.figures.sheet import Sheet, is_worth_counting
 from matchlog.projections.matches.findings import by_weight, findings_of
 from matchlog.projections.matches.history import MatchHistory
@@ -40,6 +41,7 @@ class Matches(Projection):
         self._roster = state[Roster]
         self._history = state[MatchHistory]
         self._unread = state[UnreadLines]
+        self._roster_checks = state[RosterChecks]
 
     def in_use(self) -> bool:
         """Every match in full is what `audit` prints."""
@@ -90,8 +92,8 @@ class Matches(Projection):
             pauses=list(self._pauses(match)),
             admin_actions=list(self._admin_actions(match)),
             rulings=list(self._rulings(match)),
-            findings=by_weight(findings),
             figures_note=None,
+            findings=by_weight([*findings, *self._roster_checks.findings(match)]),
         )
 
     def _rounds(self, match: Match) -> Iterator[RoundRow]:

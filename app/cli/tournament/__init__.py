@@ -2,10 +2,10 @@
 
 import click
 
-from matchlog.cli.tournament import entering, reporting, showing
+from matchlog.cli.tournament import entering, reporting, season, showing
 
 
-@click.group(commands=[*entering.COMMANDS, *reporting.COMMANDS, *showing.COMMANDS])
+@click.group(commands=[*entering.COMMANDS, *reporting.COMMANDS, *season.COMMANDS, *showing.COMMANDS])
 def tournament() -> None:
     """Run a bracket, a league or a Swiss, and correct any result.
 

@@ -10,7 +10,13 @@ from rich.cells import cell_len, set_cell_size
 from matchlog.display.formats import safe
 from matchlog.engine.state import Json
 from matchlog.projections.competition.messages import number_text, round_name
-from matchlog.projections.competition.views import CompetitionView, GameView, Origin, UpcomingGame
+from matchlog.projections.competition.views import (
+    CompetitionView,
+    GameView,
+    Origin,
+    UpcomingGame,
+    telling_score,
+)
 
 _Game = GameView | UpcomingGame
 
@@ -160,7 +166,7 @@ def _mark(game: _Game, side: int) -> str:
         return ""
     if game.forfeit and game.winner != game.sides[side]:
         return "ff"
-    score = game.score or (game.legs_won if game.legs else None)
+    score = telling_score(game) or (game.legs_won if game.legs else None)
     return number_text(score[side]) if score else ""
 
 

@@ -1,23 +1,25 @@
 """What a command changed in a competition, in words."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from msgspec.structs import asdict
 
 from matchlog.engine.words import counted
 from matchlog.projections.competition import messages
-from matchlog.projections.competition.messages import MAX_LISTED, game_text, listed, stage_name
+from matchlog.projections.competition.messages import MAX_LISTED, game_text, listed, stage_name, time_text
+from matchlog.projections.competition.rosters import account_key
 from matchlog.projections.competition.views import CompetitionView
 
 
-def changes(before: CompetitionView, after: CompetitionView) -> Iterator[str]:
-    """What happened between two views of a competition."""
+def changes(before: CompetitionView, after: CompetitionView, told: Collection[int] = ()) -> Iterator[str]:
+    """What happened between two views of a competition, less the results of the games already `told`."""
     yield from _entrant_changes(before, after)
+    yield from _roster_changes(before, after)
     for name, value in asdict(after.options).items():
         if value != getattr(before.options, name):
             yield f"The option {name} is now {json.dumps(value)}."
-    yield from _game_changes(before, after)
+    yield from _game_changes(before, after, told)
     if after.to_pair and after.to_pair != before.to_pair:
         yield f"{after.round_names().get(after.to_pair.round, 'The next round')} waits for its pairs."
     if after.over and (not before.over or messages.ending(before) != messages.ending(after)):
@@ -38,14 +40,41 @@ def _entrant_changes(before: CompetitionView, after: CompetitionView) -> Iterato
             yield messages.withdrawal_text(name, withdrawal) if withdrawal else f"Reinstated: {name}."
 
 
-def _game_changes(before: CompetitionView, after: CompetitionView) -> Iterator[str]:
+def _roster_changes(before: CompetitionView, after: CompetitionView) -> Iterator[str]:
+    was = {row.entrant: row.roster for row in before.entrants}
+    changed = [row for row in after.entrants if row.roster != was.get(row.entrant, [])]
+    for row in changed:
+        staying = counted(sum(each.until is None for each in row.roster), "account")
+        leaving = (
+            f"; {each.account} leaves on {time_text(each.until)}"
+            for each in row.roster
+            if each.until and each not in was.get(row.entrant, [])
+        )
+        yield f"The roster of {row.entrant} has {staying}{''.join(leaving)}."
+    yield from shared_accounts(after) if changed else ()
+
+
+def shared_accounts(view: CompetitionView) -> Iterator[str]:
+    """A warning for each account that stays on two rosters."""
+    holders: dict[str, dict[str, str]] = {}
+    for row in view.entrants:
+        for each in (each for each in row.roster if each.until is None):
+            holders.setdefault(account_key(each.account), {})[row.entrant] = each.account
+    for accounts in (each for each in holders.values() if len(each) > 1):
+        entrants = listed(list(accounts))
+        yield f"{min(accounts.values())} is on the rosters of {entrants}; for a transfer, give its day."
+
+
+def _game_changes(
+    before: CompetitionView, after: CompetitionView, passed_over: Collection[int]
+) -> Iterator[str]:
     corrections = after.corrections[len(before.corrections) :]
     yield from map(messages.correction_text, corrections)
     was = {game.game: game for game in before.games}
     for voided in after.voided[len(before.voided) :]:
         told = game_text(was.pop(voided.game, voided))
         yield f"Voided: {told}." if voided.is_bye else f"Voided game {voided.game}: {told}."
-    corrected = {each.game for each in corrections}
+    passed_over = {*passed_over, *(each.game for each in corrections)}
     withdrawn = {row.entrant for row in after.entrants if row.withdrawn}
     round_names = after.round_names()
     results, opened = [], []
@@ -55,8 +84,14 @@ def _game_changes(before: CompetitionView, after: CompetitionView) -> Iterator[s
         told = game_text(game)
         is_new = earlier is None or game_text(earlier) != told
         if game.status == "open" and (is_new or (earlier and earlier.status != "open")):
-            opened.append(f"  {game.game:>3}  {told}  [{stage_name(game, round_names)}]")
-        elif is_new and game.has_result and game.game not in corrected and game.winner not in withdrawn:
+            when = f", {time_text(game.local_time)}" if game.local_time else ""
+            opened.append(f"  {game.game:>3}  {told}  [{stage_name(game, round_names)}{when}]")
+        elif (
+            is_new
+            and (game.has_result or game.legs)
+            and game.game not in passed_over
+            and game.winner not in withdrawn
+        ):
             label = stage_name(game, round_names) if game.is_bye else f"Game {game.game}"
             results.append(f"{label}: {told}.")
     yield from _shortened(results, "result")

@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from matchlog.cli.options import current_log, set_option
 from matchlog.cli.output import say
 from matchlog.cli.tables import Page
-from matchlog.cli.tournament.changes import changes
+from matchlog.cli.tournament.changes import changes, shared_accounts
+from matchlog.cli.tournament.entrant_files import ListedEntrant, read_entrants
 from matchlog.cli.tournament.selected import (
     SelectedCompetition,
     competition_command,
@@ -62,21 +63,20 @@ def _options(pairs: Json) -> Json:
     return pairs
 
 
-def _field(
-    entrants: Sequence[str], file: Path | None, column: str | None
-) -> tuple[list[str], dict[str, float]]:
-    """The names, best seed first, and any ratings."""
-    from matchlog.cli.tournament.entrant_files import read_entrants
-
+def _field(entrants: Sequence[str], file: Path | None, column: str | None) -> list[ListedEntrant]:
+    """Best seed first."""
     if file and entrants:
         raise click.UsageError("Give names or --file, not both.")
     if len(entrants) == 1 and Path(entrants[0]).suffix.lower() in _FILE_SUFFIXES:
         file = Path(entrants[0])
     if file is None:
-        return [name.strip() for name in entrants], {}
-    listed = read_entrants(file, column)
-    return [each.name for each in listed], {
-        each.name: each.rating for each in listed if each.rating is not None
+        return [ListedEntrant(0, name.strip()) for name in entrants]
+    return read_entrants(file, column)
+
+
+def _names_and_ratings(field: list[ListedEntrant]) -> tuple[list[str], dict[str, float]]:
+    return [each.name for each in field], {
+        each.name: each.rating for each in field if each.rating is not None
     }
 
 
@@ -117,9 +117,9 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
 
     \b
     Options for --set:
-      all formats    best_of, prizes, compat
-      knockouts      final_best_of, groups, advance, third_place (single),
-                     bracket_reset and crossed_drops (double)
+      all formats    best_of, forfeit_score, prizes, compat
+      knockouts      final_best_of, groups, advance, group_best_of,
+                     third_place (single), bracket_reset and crossed_drops (double)
       tables         win_points, draw_points, tie_breaks
       round_robin    meetings
       random_round   rounds, amount
@@ -129,7 +129,8 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
     if given["top"] and not given["earlier"]:
         raise click.UsageError("--top goes with --from.")
     log = current_log()
-    names, ratings = _field(given["entrants"], given["file"], given["column"])
+    field = _field(given["entrants"], given["file"], given["column"])
+    names, ratings = _names_and_ratings(field)
     names += _top_of(given["earlier"], given["top"]) if given["earlier"] else []
     spelt: dict[str, str] = {}
     names = [spelt.setdefault(name_key(each), each) for each in names]
@@ -142,6 +143,7 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
         )
     elif ratings:
         commands.append({"type": "seed_competition", "entrants": names, "ratings": ratings})
+    commands += [each.roster_command(each.name) for each in field if each.roster]
     if given["start"]:
         commands.append({"type": "start_competition"})
     commands = [command | {"competition": name} for command in commands]
@@ -158,7 +160,7 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
         return
     say(f"Created {name}: {format.replace('_', ' ')}, {counted(len(names), 'entrant')}.")
     Page().show([entrants_table(cup.view)])
-    for line in changes(replace(cup.view, games=[], to_pair=None), cup.view):
+    for line in (*shared_accounts(cup.view), *changes(replace(cup.view, games=[], to_pair=None), cup.view)):
         say(line)
     if not given["start"]:
         say(f"When the field is right, `matchlog tournament start {shlex.quote(name)}` begins play.")
@@ -168,7 +170,8 @@ def create(name: str, session: str | None, format: str, pairs: Json, as_json: bo
 @_field_options
 def register(cup: SelectedCompetition, **field: Any) -> None:
     """Add entrants, as the last seeds."""
-    names, ratings = _field(**field)
+    listed = _field(**field)
+    names, ratings = _names_and_ratings(listed)
     if not names:
         raise click.UsageError("Give names or --file.")
     spelt = {name_key(each): each for each in cup.view.entrant_names}
@@ -177,6 +180,7 @@ def register(cup: SelectedCompetition, **field: Any) -> None:
     if ratings:
         rated = {spelt[name_key(each)]: rating for each, rating in ratings.items()}
         commands.append({"type": "seed_competition", "entrants": list(spelt.values()), "ratings": rated})
+    commands += [each.roster_command(spelt[name_key(each.name)]) for each in listed if each.roster]
     cup.send_batch(commands)
 
 
@@ -188,7 +192,7 @@ def seed(cup: SelectedCompetition, ratings_from: str | None, **field: Any) -> No
 
     ENTRANTS come first, in that order. The rest follow by rating, or as they stood.
     """
-    names, ratings = _field(**field)
+    names, ratings = _names_and_ratings(_field(**field))
     ratings = {cup.entrant(each): rating for each, rating in ratings.items()}
     if ratings_from:
         ratings = _logged_ratings(cup.log, ratings_from, cup.view.entrant_names)

@@ -10,10 +10,13 @@ from math import inf
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from matchlog.cli.tournament.roster_columns import RosterColumns, roster_columns
 from matchlog.cli.tournament.selected import name_key
 from matchlog.commands.competition.options import MAX_ENTRANTS, too_many_entrants
 from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.state import Json
 from matchlog.importing.decoding import read_text
+from matchlog.projections.competition.rosters import Membership
 
 MAX_BYTES = 4 << 20
 MAX_LINE_CHARS = 1 << 16
@@ -31,6 +34,7 @@ _HEADINGS = {
 }
 # Beside a column of names, these only say where each entrant is from.
 _LESSER_NAMES = re.compile(r"(club|clan|squad|school|country|gamer ?tag|handle)s?( ?names?)?")
+_TEAM = re.compile(r"(team|entrant|club|clan|squad)s?( ?names?)?")
 _MARKER = re.compile(r"(?:[-*\u2022] |#?(\d{1,4})[.):] )\s*(?=\S)", re.ASCII)
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average")
@@ -48,6 +52,14 @@ class ListedEntrant(NamedTuple):
     name: str
     seed: float | None = None
     rating: float | None = None
+    roster: tuple[Membership, ...] = ()
+
+    def roster_command(self, entrant: str) -> Json:
+        return {
+            "type": "set_roster",
+            "entrant": entrant,
+            "accounts": [each._asdict() for each in self.roster],
+        }
 
 
 def read_entrants(path: Path, column: str | None) -> list[ListedEntrant]:
@@ -180,21 +192,57 @@ def _under_header(rows: list[_Row], index: int, column: str | None) -> list[List
             f"{quoted(''.join(header))} on line {line} could be a heading or an entrant, "
             "so give --column with that heading, or --column 1 for an entrant"
         )
+    body = [row for row in rows[index + 1 :] if row[1] != header]
+    accounts = roster_columns(list(map(_heading, header)), [cells for _, cells in body])
     where: dict[str, int] = {}
     for kind in _HEADINGS:
         found = _columns(header, kind, column if kind == "name" else None)
+        if accounts and kind == "name":
+            # Beside accounts, a column of players names the members of the teams.
+            found = [each for each in found if _TEAM.fullmatch(_heading(header[each]))] or found
         if len(found) > 1:
             fix = "choose one with --column" if kind == "name" and not column else "rename one"
             both = " and ".join(quoted(header[each]) for each in found[:2])
             raise ValueError(f"{both} could both hold the {kind}s, so {fix}")
         if found:
             where[kind] = found[0]
-    listed = _entrants_of_rows([row for row in rows[index + 1 :] if row[1] != header], where, len(header))
+    if accounts:
+        listed = _with_rosters(body, where, len(header), accounts)
+    else:
+        listed = _entrants_of_rows(body, where, len(header))
     if listed and _SUMMARY.fullmatch(_heading((last := listed[-1]).name)):
         raise ValueError(
             f"{quoted(last.name)} on line {last.line} looks like a sum, so remove it or move it up"
         )
     return listed
+
+
+def _with_rosters(
+    rows: list[_Row], where: dict[str, int], width: int, columns: RosterColumns
+) -> list[ListedEntrant]:
+    """An entrant may take a row for each player. One without a name goes on from the row above."""
+    from matchlog.cli.tournament.roster_rows import read_rosters
+
+    rosters = read_rosters(rows, columns)
+    name = ""
+    for line, row in rows:
+        row.extend([""] * (width - len(row)))
+        name = row[where["name"]] = row[where["name"]] or (name if rosters[line] else "")
+    merged: dict[str, ListedEntrant] = {}
+    for each in _entrants_of_rows(rows, where, width):
+        first = merged.setdefault(name_key(each.name), each)
+        seeds = {first.seed, each.seed} - {None}
+        ratings = {first.rating, each.rating} - {None}
+        if len(seeds) > 1 or len(ratings) > 1:
+            raise ValueError(
+                f"{quoted(each.name)} has another seed or rating on line {each.line} than above it"
+            )
+        merged[name_key(each.name)] = first._replace(
+            seed=next(iter(seeds), None),
+            rating=next(iter(ratings), None),
+            roster=(*first.roster, *rosters[each.line]),
+        )
+    return list(merged.values())
 
 
 def _entrants_of_rows(rows: list[_Row], where: dict[str, int], width: int | None) -> list[ListedEntrant]:

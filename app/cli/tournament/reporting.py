@@ -1,8 +1,7 @@
-"""Taking results, from a person, a match or a solver."""
+"""Taking results, from a person or a solver."""
 
 import re
 from collections.abc import Callable, Sequence
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -18,7 +17,6 @@ if TYPE_CHECKING:
 
 _SCORE = re.compile(r"(-?\d{1,12}(?:\.\d+)?) *[-:\u2013] *(-?\d{1,12}(?:\.\d+)?)", re.ASCII)
 _SOLVERS = ("better_wins", "bradley_terry", "coin_flip", "logistic")
-_OPTION_FOR = {"unknown_match": "--match", "unclear_sides": "--side SIDE=ENTRANT"}
 
 
 def _parse_score(value: str | None) -> list[float] | None:
@@ -29,9 +27,11 @@ def _parse_score(value: str | None) -> list[float] | None:
     return [float(part) if "." in part else int(part) for part in found.groups()]
 
 
-_score_argument = click.argument(
-    "score", required=False, callback=lambda context, parameter, value: _parse_score(value)
-)
+def _score_given(context: click.Context, parameter: click.Parameter, value: str | None) -> list[float] | None:
+    return _parse_score(value)
+
+
+_score_argument = click.argument("score", required=False, callback=_score_given)
 _game_option = click.option("--game", type=int, help="Its number.  [default: the entrant's open game]")
 _leg_option = click.option("--leg", is_flag=True, help="It is one leg of a series, not the whole of it.")
 
@@ -61,8 +61,8 @@ def _game_number(cup: SelectedCompetition, entrants: Sequence[str], number: int 
             raise MatchlogError("not_in_game", f"Game {number} is {sides}.")
         return number
     unplayed = [game for game in games if not game.has_result]
-    if unplayed and unplayed[0].status == "open":
-        return unplayed[0].game
+    if open_games := [game for game in unplayed if game.status == "open"]:
+        return open_games[0].game
     if not cup.view.started:
         raise MatchlogError("not_started", f"The competition {quoted(cup.name)} has not started yet.")
     hint = ""
@@ -107,12 +107,13 @@ def draw(cup: SelectedCompetition, entrant: str, game: int | None, **fields: Any
 @click.argument("absent", nargs=-1, required=True)
 @_game_option
 @_leg_option
-def forfeit(cup: SelectedCompetition, absent: Sequence[str], game: int | None, leg: bool) -> None:
+@click.option("--score", callback=_score_given, help="The winner's points first.  [default: a clean sweep]")
+def forfeit(cup: SelectedCompetition, absent: Sequence[str], game: int | None, **fields: Any) -> None:
     """Report a no-show for one game. Name both sides if neither came."""
     absent = list(map(cup.entrant, absent))
     number = _game_number(cup, absent, game)
     sides = next((each.sides for each in cup.view.games if each.game == number), ())
-    _report(cup, number, next((side for side in sides if side not in absent), None), leg, forfeit=True)
+    _report(cup, number, next((side for side in sides if side not in absent), None), forfeit=True, **fields)
 
 
 @competition_command("correct")
@@ -137,31 +138,6 @@ def correct(cup: SelectedCompetition, winner: str | None, draw: bool, **fields: 
     if not fields["void"]:
         fields["winner"] = winner and cup.entrant(winner)
     cup.send("correct_result", **fields)
-
-
-@competition_command("import")
-@click.argument("source")
-@click.option("--match", type=int, help="Its number in the audit, if there are several.")
-@click.option("--game", type=int, help="The game that it settles.  [default: the one between its sides]")
-@click.option(
-    "--side", "sides", multiple=True, metavar="SIDE=ENTRANT", help="Who a side is, as in red=Otters."
-)
-def import_(cup: SelectedCompetition, source: str, sides: Sequence[str], **which: Any) -> None:
-    """Take a result from a match. SOURCE is a session, or a server log to import."""
-    from matchlog.competition import report_match
-
-    if not all("=" in each for each in sides):
-        raise click.UsageError("--side takes SIDE=ENTRANT, as in red=Otters.")
-    who = {side: cup.entrant(entrant) for side, _, entrant in (each.partition("=") for each in sides)}
-    if Path(source).is_file():
-        source = cup.log.import_file(source)["session"]
-    try:
-        reply = report_match(cup.session, cup.name, cup.log.session(source), sides=who, clock=True, **which)
-    except MatchlogError as error:
-        if option := _OPTION_FOR.get(error.code):
-            raise MatchlogError(error.code, f"{error.message} Use {option}.") from error
-        raise
-    cup.print_replies([reply])
 
 
 @competition_command("pair")
@@ -197,4 +173,4 @@ def simulate(cup: SelectedCompetition, solver: str | None, seed: str, yes: bool)
         say(ending(cup.view))
 
 
-COMMANDS = (win, draw, forfeit, correct, import_, pair, simulate)
+COMMANDS = (win, draw, forfeit, correct, pair, simulate)

@@ -1,7 +1,7 @@
 """What the tournament commands share: finding the competition, sending to it, and saying what followed."""
 
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import wraps
 from typing import Any
 
@@ -133,11 +133,11 @@ class SelectedCompetition:
         self.name = name if name in names else names[0]
         self.view = take_in_rulings(self.log, self.session, self.name, _view(self.session, self.name))
 
-    def refresh(self) -> list[str]:
+    def refresh(self, told: Collection[int] = ()) -> list[str]:
         """Reads the view again, and gives what has changed, in words."""
         before = self.view
         self.view = _view(self.session, self.name)
-        return list(changes(before, self.view))
+        return list(changes(before, self.view, told))
 
     def entrant(self, typed: str) -> str:
         """The entrant that a name means. Letter case, spacing and accents matter only if several fit."""
@@ -152,18 +152,18 @@ class SelectedCompetition:
     def send(self, kind: str, **fields: Any) -> None:
         self.send_batch([{"type": kind, **fields}])
 
-    def send_batch(self, commands: Iterable[Json]) -> None:
+    def send_batch(self, commands: Iterable[Json], done: str = "Done.") -> None:
         addressed = [command | {"competition": self.name} for command in commands]
-        self.print_replies(self.session.send_batch(addressed, clock=True))
+        self.print_replies(self.session.send_batch(addressed, clock=True), done)
 
-    def print_replies(self, replies: Sequence[Reply | Refusal]) -> None:
+    def print_replies(self, replies: Sequence[Reply | Refusal], done: str = "Done.") -> None:
         events = [event for reply in replies if isinstance(reply, Reply) for event in reply.events or ()]
         refusal = next((reply for reply in replies if isinstance(reply, Refusal)), None)
         if self.as_json:
             why = {"code": refusal.code, "message": refusal.message} if refusal else {}
             print_json({"ok": not refusal, **why, "version": self.session.version, "events": events})
         elif events:
-            for line in self.refresh() or ["Done."]:
+            for line in self.refresh() or [done]:
                 say(line)
         elif not refusal:
             say("That is already so.")

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
+from typing import get_args
 
 import click
 import msgspec
@@ -24,6 +25,7 @@ from matchlog.cli.tournament.selected import (
 )
 from matchlog.engine.state import plain_data
 from matchlog.projections.competition import display
+from matchlog.projections.competition.bracket import Part
 from matchlog.projections.competition.views import CompetitionView, GameView, Trophy, TrophyCabinet
 from matchlog.reports.safe_writing import as_csv, write_file
 from matchlog.session import Session
@@ -60,12 +62,15 @@ def next_(cup: SelectedCompetition) -> None:
 @competition_command("games")
 @click.option("--round", type=int, help="Only this round.")
 @click.option("--entrant", help="Only this entrant's.")
-def games(cup: SelectedCompetition, round: int | None, entrant: str | None) -> None:
+@click.option("--bracket", type=click.Choice(get_args(Part), case_sensitive=False), help="Only this part's.")
+def games(cup: SelectedCompetition, round: int | None, entrant: str | None, bracket: str | None) -> None:
     """List the games by round, and those that were voided."""
     entrant = entrant and cup.entrant(entrant)
 
     def is_chosen(game: GameView) -> bool:
-        return round in (None, game.round) and entrant in (None, *game.sides)
+        return (
+            round in (None, game.round) and entrant in (None, *game.sides) and bracket in (None, game.bracket)
+        )
 
     view = replace(
         cup.view, games=[*filter(is_chosen, cup.view.games)], voided=[*filter(is_chosen, cup.view.voided)]

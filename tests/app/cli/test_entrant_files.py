@@ -100,3 +100,35 @@ def test_a_doubtful_file_is_refused_with_the_cause(read, text, words):
 def test_titles_and_empty_rows_do_not_count_towards_the_largest_field(read):
     teams = "".join(f"team {number},1500\n" for number in range(8192))
     assert len(read("Spring cup\n\nTeam,Elo\n" + teams + ",\n" * 20_000)) == 8192
+
+
+ROSTERS = {
+    "Otters": [("[U:1:1]", None, None), ("[U:1:2]", None, "2026-03-14")],
+    "Wrens": [("[U:1:2]", "2026-03-14", None)],
+}
+
+
+def rosters_in(tmp_path, text):
+    (tmp_path / "teams.csv").write_text(text)
+    return {each.name: list(each.roster) for each in read_entrants(tmp_path / "teams.csv", None)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Team,Player,Steam ID,Joined\nOtters,a,[U:1:1],\nOtters,b,STEAM_0:0:1,\nWrens,b,[U:1:2],2026-03-14\n",
+        "Team;Account;From;Until\nOtters;U:1:1;;\n;76561197960265730;;13.03.2026\nWrens;[U:1:2];14.03.2026;-\n",
+        "Team,Captain,Sub,Since\nOtters,a (STEAM_0:1:0),[U:1:2],\nWrens,[U:1:2],nobody,3/14/2026\n",
+        'Name,Accounts,Joined\nOtters,"[U:1:1], [U:1:2]",\nWrens,[U:1:2],14 Mar 2026\n',
+    ],
+)
+def test_rosters_are_read_in_any_layout(tmp_path, text):
+    assert rosters_in(tmp_path, text) == ROSTERS
+
+
+def test_each_doubtful_account_and_day_is_named(tmp_path):
+    text = "Team,SteamID,Joined\nOtters,7.65612E+16,\nWrens,STEAM_0:1,01/03/2026\n"
+    with pytest.raises(
+        MatchlogError, match=r"line 2, a spreadsheet.*not a Steam ID.*2026-01-03 or 2026-03-01"
+    ):
+        rosters_in(tmp_path, text)

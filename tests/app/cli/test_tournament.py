@@ -106,7 +106,7 @@ def test_seeds_come_from_a_rotations_ratings(run, cli):
     cli("rotation", "win", "ring", "birch")
     run("create", "cedar", "alder", "birch", "--ratings-from", "ring")
     rows = [(row["entrant"], row["rating"]) for row in run.json("show")["entrants"]]
-    assert rows == [("birch", 1016), ("alder", 984), ("cedar", None)]
+    assert rows == [("birch", 1016), ("cedar", 1000), ("alder", 984)]
 
 
 @pytest.mark.parametrize(
@@ -194,9 +194,15 @@ def test_a_result_comes_from_a_server_log_and_follows_the_referee(run, cli):
     assert "otters beat badgers 3-0" in run("import", LOGS / "cs2-restored-round.log")
     ruling = command("rule", match=1, by="Rowan", reason="a ringer", winner="Badgers")
     cli("send", "cs2-restored-round", input=json.dumps(ruling))
-    result = cli("tournament", "trophies", "--json")
-    assert json.loads(result.stdout)["badgers"]["trophies"][0]["place"] == 1
-    assert "(Rowan: a ringer)" in result.stderr
+    assert cli.json("show", "cup", "trophies")["badgers"]["trophies"][0]["place"] == 1
+    assert "(Rowan: a ringer)" in run("show")
+
+
+def test_the_games_of_one_bracket_are_listed_alone(run):
+    run("create", *TEAMS, "--format", "double_elimination")
+    run("simulate", "--yes", "--solver", "better_wins")
+    for bracket, games in (("upper", [1, 2, 3]), ("lower", [4, 5])):
+        assert [game["game"] for game in run.json("games", "--bracket", bracket)["games"]] == games
 
 
 def test_an_erased_entrant_keeps_their_place(run, cli):

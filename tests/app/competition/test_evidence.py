@@ -54,10 +54,10 @@ def test_a_ruling_corrects_the_result_once_and_voids_what_followed(log, server):
     cup.beats("Red", "Elm")
     rule(server, 1)
     rule(server, 2, void=True)
-    assert competition.follow_rulings(log, cup.session, "cup") == []
+    assert cup.view["corrections"] == []
     rule(server, 1, winner="blue")
-    assert [len(competition.follow_rulings(log, cup.session, "cup")) for _ in range(2)] == [1, 0]
     [trail] = cup.view["corrections"]
+    assert competition.follow_rulings(log, cup.session, "cup") == []
     assert (trail["to"]["winner"], trail["to"]["score"], trail["voided"]) == ("Blue", None, [2])
     assert (trail["by"], trail["reason"]) == ("Rowan", "a ringer")
     assert cup.session.check()["ok"]
@@ -70,7 +70,6 @@ def test_matches_are_the_legs_of_a_series_and_a_voided_one_is_taken_out(log, ser
     with pytest.raises(MatchlogError, match="already rests on"):
         competition.report_match(cup.session, "cup", server, 1)
     rule(server, 1, void=True)
-    competition.follow_rulings(log, cup.session, "cup")
     assert [(leg["winner"], leg["score"]) for leg in cup.game("Red")["legs"]] == [("Blue", [0, 1])]
     with pytest.raises(MatchlogError, match="has voided"):
         competition.report_match(cup.session, "cup", server, 1)

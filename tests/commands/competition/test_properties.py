@@ -53,44 +53,6 @@ def test_every_competition_ends_and_places_everyone(format, size, seed):
         assert max(Counter(frozenset(game["sides"]) for game in view["games"]).values()) == 1
 
 
-def best_round(field, cost):
-    """By trying every pairing."""
-    if not field:
-        return (0, 0, 0)
-    first, *rest = field
-    return min(
-        tuple(
-            map(sum, zip(cost(first, other), best_round([e for e in rest if e != other], cost), strict=True))
-        )
-        for other in rest
-    )
-
-
-@settings(max_examples=15)
-@given(size=st.integers(2, 8), seed=SEEDS)
-def test_a_long_swiss_has_the_fewest_second_byes_then_rematches_then_unequal_points(size, seed):
-    chance, cup = Random(seed), Cup("swiss_round", size, rounds=size + 1)
-    met = Counter()
-    points = dict.fromkeys(names(size), 0)
-
-    def cost(first, second):
-        gap = points[first] - points.get(second, min(points.values()))
-        times = met[frozenset((first, second))]
-        return (0, times, gap**2) if second else (times, 0, gap**2)
-
-    for round in range(1, size + 2):
-        games = [game["sides"] for game in cup.view["games"] if game["round"] == round]
-        chosen = tuple(map(sum, zip(*(cost(*sides) for sides in games), strict=True)))
-        best = best_round(names(size) + [None] * (size % 2), cost)
-        assert chosen[:2] == best[:2]
-        assert size % 2 or chosen == best
-        cup.play_open(lambda game: chance.choice([*game["sides"], None]))
-        met.update(map(frozenset, games))
-        for game in (game for game in cup.view["games"] if game["round"] == round):
-            for side in filter(None, game["sides"]):
-                points[side] += 0.5 if game["winner"] is None else game["winner"] == side
-
-
 @pytest.mark.parametrize(("format", "options"), KNOCKOUTS)
 @settings(max_examples=6)
 @given(size=SIZES, seed=SEEDS)

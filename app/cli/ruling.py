@@ -1,0 +1,113 @@
+"""`matchlog rule`."""
+
+import click
+from msgspec.structs import replace
+
+from matchlog.cli.options import current_log, db_option, json_option
+from matchlog.cli.output import print_json, say
+from matchlog.cli.tournament.selected import SelectedCompetition, name_key, take_in_rulings
+from matchlog.commands.competition.lookup import known_game
+from matchlog.commands.matches import Rule
+from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.log import Log, parts_of
+from matchlog.queries.successors import refuse_if_superseded
+from matchlog.seasons.links import links_of
+from matchlog.seasons.passing_on import competitions_in, resting_on
+from matchlog.seasons.played import MatchReader
+from matchlog.seasons.series_rulings import rulings_for
+from matchlog.session import on_the_wire
+
+
+@click.command()
+@click.argument("session")
+@click.argument("match", type=int)
+@click.option("--winner", help="A side, a team, a player, or the entrant that a competition took it for.")
+@click.option("--void", is_flag=True, help="It does not count.")
+@click.option("--by", required=True, help="The referee.")
+@click.option("--reason", required=True, help="Why, for the record.")
+@click.option("--series", is_flag=True, help="SESSION is a competition, and MATCH the number of its game.")
+@json_option
+@db_option
+def rule(
+    session: str,
+    match: int,
+    winner: str | None,
+    void: bool,
+    by: str,
+    reason: str,
+    series: bool,
+    as_json: bool,
+) -> None:
+    """Record a referee's ruling on a match, or on a whole series.
+
+    MATCH is its number in the audit. For a series, give a competition and the number of the game.
+    A later ruling overturns an earlier one. Competitions and careers follow at once.
+    """
+    if bool(winner) == void:
+        raise click.UsageError("Give one of --winner and --void.")
+    log = current_log()
+    reader = MatchReader(*parts_of(log))
+    store, registry = parts_of(log)
+    ruling = registry.read_command(
+        {"type": "rule", "match": match, "by": by, "reason": reason, "winner": winner, "void": void}
+    )
+    assert isinstance(ruling, Rule)
+    if series or (not reader.matches(session) and competitions_in(store, registry, session)):
+        _on_a_series(SelectedCompetition(session, None, as_json), reader, ruling)
+    else:
+        _on_a_match(log, reader, session, ruling, as_json)
+
+
+def _on_a_match(log: Log, reader: MatchReader, session: str, ruling: Rule, as_json: bool) -> None:
+    refuse_if_superseded(reader.store, session)
+    played = reader.match(session, ruling.match)
+    cups = []
+    side = None
+    for holder, competition in resting_on(reader.store, reader.registry, session):
+        cups.append(SelectedCompetition(competition.name, holder, as_json))
+        for link in links_of(competition):
+            if ruling.winner and link.now_at(reader.store) == (session, played.number):
+                for each, entrant in link.read(reader)[1].items():
+                    side = each if name_key(competition.names[entrant]) == name_key(ruling.winner) else side
+    reply = log.session(session).send(replace(ruling, winner=side or ruling.winner), clock=True)
+    if as_json:
+        print_json(on_the_wire(reply))
+        return
+    say(f"Match {played.number} of {session} {'is void' if ruling.void else f'goes to {ruling.winner}'}.")
+    for cup in cups:
+        if lines := cup.refresh():
+            say(f"In {cup.name}:")
+        for line in lines:
+            say(line)
+        take_in_rulings(cup.log, cup.session, cup.name, cup.view)
+
+
+def _on_a_series(cup: SelectedCompetition, reader: MatchReader, ruling: Rule) -> None:
+    from matchlog.competition.access import current, started
+
+    competition = started(cup.session, cup.name)
+    game = known_game(competition, ruling.match)
+    if not (game.result or game.maps):
+        raise MatchlogError(
+            "no_result",
+            f"Nothing of game {game.number} was played, so use `matchlog tournament forfeit` or `win`.",
+        )
+    name = ruling.winner and cup.entrant(ruling.winner)
+    winner = competition.numbers[name] if name else None
+    if name and winner not in game.sides:
+        raise MatchlogError("not_in_game", f"{quoted(name)} does not play in game {game.number}.")
+    why = {"by": ruling.by, "reason": ruling.reason}
+    replies = [
+        cup.log.session(session).send(each, clock=True)
+        for session, each in rulings_for(reader, competition, game, winner, **why)
+    ]
+    # The maps may be too few to decide the series, or may not have come from logs.
+    game = known_game(current(cup.session, cup.name), game.number)
+    command = {"competition": cup.name, "game": game.number}
+    if name and game.winner != winner:
+        replies.append(
+            cup.session.send({"type": "correct_result", "winner": name} | command | why, clock=True)
+        )
+    elif not name and (game.result or game.legs):
+        replies.append(cup.session.send({"type": "correct_result", "void": True} | command | why, clock=True))
+    cup.print_replies(replies)

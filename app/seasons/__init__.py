@@ -1,0 +1,1 @@
+"""Where competitions meet the matches of other sessions. Each learns of the other by events."""

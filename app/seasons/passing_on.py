@@ -1,0 +1,74 @@
+"""Carrying a ruling to the competitions that rest on its match, and a new roster to the matches."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+
+from matchlog.commands.competition.rosters import SetRoster
+from matchlog.commands.matches import Rule
+from matchlog.commands.rotation.fights import CorrectFight
+from matchlog.engine.errors import MatchlogError, Refusal
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import replayed
+from matchlog.engine.store import Store
+from matchlog.engine.system import Command
+from matchlog.engine.writer import Writer
+from matchlog.projections.competition.competitions import Competitions
+from matchlog.projections.competition.model import Competition
+from matchlog.queries.successors import superseded_sessions
+from matchlog.seasons.following import follow
+from matchlog.seasons.links import links_of
+from matchlog.seasons.played import MatchReader
+from matchlog.seasons.roster_checks import check_rosters
+
+_REACH_FURTHER = frozenset([Rule, CorrectFight, SetRoster])
+
+
+def pass_on(
+    store: Store, registry: Registry, session: str, sent: Sequence[Command], unix_ms: int | None
+) -> None:
+    """The commands are committed by now, so nothing here may fail them."""
+    if _REACH_FURTHER.isdisjoint(map(type, sent)):
+        return
+    with suppress(MatchlogError):
+        if names := {each.competition for each in sent if isinstance(each, SetRoster)}:
+            for competition in competitions_in(store, registry, session):
+                if competition.name in names:
+                    check_rosters(MatchReader(store, registry), competition)
+    if any(isinstance(each, Rule | CorrectFight) for each in sent):
+        reach_competitions(store, registry, session, unix_ms)
+
+
+def reach_competitions(store: Store, registry: Registry, session: str, unix_ms: int | None = None) -> None:
+    """Where that fails, the next `tournament` command makes up for it, or says why it cannot."""
+    reader = MatchReader(store, registry)
+    with suppress(MatchlogError):
+        for holder, competition in resting_on(store, registry, session):
+            writer = Writer(store, registry, holder, None)
+            with suppress(MatchlogError):
+                follow(reader, partial(_current, writer, competition), partial(_send, writer, unix_ms))
+
+
+def competitions_in(store: Store, registry: Registry, session: str) -> list[Competition]:
+    state = replayed(store, registry, session, [Competitions], store.head(session)).state
+    return list(state[Competitions].by_name.values())
+
+
+def resting_on(store: Store, registry: Registry, session: str) -> Iterator[tuple[str, Competition]]:
+    """Each competition that has a match of the session, or of an earlier reading, and where it is."""
+    readings = {session, *(old for old, new in superseded_sessions(store).items() if new == session)}
+    holders = {holder for reading in readings for holder in store.sessions_with_results_from(reading)}
+    for holder in sorted(holders):
+        for competition in competitions_in(store, registry, holder):
+            if any(link.match.session in readings for link in links_of(competition)):
+                yield holder, competition
+
+
+def _current(writer: Writer, competition: Competition) -> Competition:
+    return writer.state[Competitions].by_name[competition.name]
+
+
+def _send(writer: Writer, unix_ms: int | None, command: Command) -> None:
+    [result] = writer.submit([command], unix_ms)
+    if isinstance(result, Refusal):
+        raise result

@@ -1,0 +1,206 @@
+import json
+
+import pytest
+
+from matchlog import competition
+from seasons import TEAMS, entrants_file, match_log, squad
+from support import LOGS, RECORDED, command, stored_bytes
+
+WHY = ("--by", "Rowan", "--reason", "a protest")
+
+
+@pytest.fixture
+def league(cli, log, tmp_path):
+    class League:
+        def start(self, size=2, *options):
+            (tmp_path / "teams.csv").write_text(entrants_file(TEAMS[:size]))
+            cli("tournament", "create", "cup", "teams.csv", "--start", *options)
+
+        def play(self, name, winners, began, red="Otters", blue="Badgers", **how):
+            (tmp_path / "logs").mkdir(exist_ok=True)
+            (tmp_path / f"logs/{name}.log").write_text(
+                match_log(red, blue, winners, f"2026-03-{began}", **how)
+            )
+
+        def take(self, *paths, status=0):
+            offers = cli.json("tournament", "import", "cup", *paths or ["logs"], status=status)["matches"]
+            return {each["session"]: each["status"] for each in offers}
+
+        def game(self, number=1):
+            games = log.session("cup").view("competition")["cup"]["games"]
+            return next(game for game in games if game["game"] == number)
+
+        def maps(self, number=1):
+            return [(leg["match"]["session"], leg["winner"]) for leg in self.game(number)["legs"]]
+
+        def series(self):
+            self.start(2, "--set", "best_of=3")
+            for name, winners, began in (
+                ("c", "RR", "01 19:00"),
+                ("b", "BB", "01 20:00"),
+                ("a", "RR", "01 21:00"),
+            ):
+                self.play(name, winners, began)
+
+        def findings(self, session):
+            found = log.session(session).audit()["matches"][0]["findings"]
+            return [each["message"] for each in found if each["code"] == "not_on_roster"]
+
+    return League()
+
+
+AS_PLAYED = [("c", "Otters"), ("b", "Badgers"), ("a", "Otters")]
+
+
+@pytest.mark.parametrize("order", ["abc", "acb", "bac"])
+def test_maps_take_their_place_by_time_in_whatever_order_they_come(league, log, order):
+    league.series()
+    for name in order:
+        league.take(f"logs/{name}.log")
+    assert (league.maps(), league.game()["score"]) == (AS_PLAYED, [2, 1])
+    heads = log.sessions()
+    assert league.take() == dict.fromkeys("abc", "known")
+    assert log.sessions() == heads
+
+
+@pytest.mark.parametrize("together", [True, False])
+@pytest.mark.parametrize(
+    ("path", "cut"), [(LOGS / "cs2-restored-round.log", 60), (RECORDED / "openarena-tdm.log", 150)]
+)
+def test_a_log_and_its_tail_count_once(league, cli, tmp_path, path, cut, together):
+    (tmp_path / "tail.log").write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[cut:]))
+    cli("tournament", "create", "cup", "Otters", "Badgers", "--set", "best_of=3", "--start")
+    side = ("--side", "red=Otters") if "arena" in path.name else ()
+    if not together:
+        league.take(path, *side)
+    assert league.take("tail.log", path, *side)["tail"] == "known"
+    assert league.maps() == [(path.stem, "Otters")]
+
+
+def test_what_is_not_taken_says_why(league, cli, tmp_path):
+    league.start(4, "--format", "round_robin")
+    league.play("disputed", "RR", "01 19:00", claimed=(0, 2))
+    league.play("unfinished", "R", "02 19:00", ends=False)
+    league.play("scrim", "RR", "03 19:00", blue="Toads")
+    league.play("fine", "RR", "04 19:00", blue="Herons")
+    league.play("again", "BB", "05 19:00", blue="Herons")
+    (tmp_path / "logs/notes.txt").write_text("Bring cake.\n")
+    lines = cli("tournament", "import", "cup", "logs").stdout.splitlines()
+    words = [
+        "disagree",
+        "no ending",
+        "only 'Red' is known",
+        "Otters beat Herons",
+        "already decided",
+        "Skipped",
+    ]
+    assert [each in line for each, line in zip(words, lines, strict=False)] == [True] * 6
+    assert "no file, folder or session" in cli("tournament", "import", "cup", "lgos", status=1).stderr
+
+
+def test_a_second_meeting_takes_the_maps_of_its_own_day(league):
+    league.start(2, "--format", "round_robin", "--set", "meetings=2", "--set", "best_of=3")
+    league.play("a", "RR", "01 19:00")
+    league.play("b", "BB", "08 19:00")
+    league.take()
+    assert (league.maps(1), league.maps(2)) == ([("a", "Otters")], [("b", "Badgers")])
+
+
+def test_a_practice_match_does_not_become_the_final(league):
+    league.start(4)
+    league.play("practice", "BB", "01 19:00")
+    league.play("a", "RR", "08 19:00", blue="Stoats")
+    league.play("b", "RR", "08 19:00", red="Badgers", blue="Herons")
+    assert league.take() == {"practice": "refused", "a": "taken", "b": "taken"}
+
+
+@pytest.mark.parametrize("verdict", [{"winner": "Blue"}, {"void": True}])
+def test_a_ruling_is_followed_at_once_and_its_overturning_restores_all(league, log, verdict):
+    league.series()
+    league.take()
+    log.session("c").send(command("rule", match=1, by="Rowan", reason="a protest", **verdict))
+    assert league.game()["winner"] == ("Badgers" if "winner" in verdict else None)
+    assert "taken" not in league.take().values()
+    log.session("c").send(command("rule", match=1, by="Rowan", reason="an appeal", winner="Red"))
+    assert (league.maps(), league.game()["score"]) == (AS_PLAYED, [2, 1])
+    assert log.session("cup").check()["ok"]
+
+
+@pytest.mark.parametrize(
+    ("verdict", "winner", "wins"), [(["--winner", "badgers"], "Badgers", 3), (["--void"], None, None)]
+)
+def test_a_ruling_on_a_series_reaches_careers_and_can_be_overturned(league, cli, log, verdict, winner, wins):
+    def badger_wins():
+        return next((row["wins"] for row in log.players() if row["name"] == "badger1"), None)
+
+    league.series()
+    league.take()
+    cli("rule", "cup", 1, *verdict, *WHY)
+    assert (league.game()["winner"], badger_wins()) == (winner, wins)
+    cli("rule", "cup", 1, "--winner", "otters", *WHY)
+    assert (league.maps(), badger_wins()) == (AS_PLAYED, 1)
+    assert "(ruled on)" in cli("tournament", "games", "cup").stdout
+
+
+def test_correct_keeps_the_links_and_what_it_voids_is_not_taken_again(league, cli):
+    league.series()
+    league.take()
+    cli("tournament", "correct", "cup", 1, "badgers", "2-1")
+    assert (league.game()["winner"], league.maps()) == ("Badgers", AS_PLAYED)
+    cli("tournament", "correct", "cup", 1, "--void")
+    assert set(league.take().values()) == {"known"}
+    cli("tournament", "correct", "cup", 1, "otters")
+    assert (league.game()["score"], league.maps()) == ([2, 1], AS_PLAYED)
+
+
+def test_a_stand_in_is_found_until_the_roster_has_them_on_that_day(league, cli, log):
+    league.start()
+    league.play("a", "RBR", "08 19:00", stand_in=("guest", "[U:1:9]"))
+    league.take()
+    found = ["In cup, guest ([U:1:9]) played for Otters in rounds 2 to 3, but was not on its roster."]
+    assert (league.findings("a"), league.game()["winner"]) == (found, "Otters")
+    for day, expected in (("2026-03-09", found), ("2026-03-08", [])):
+        cli("tournament", "roster", "cup", "otters", "--add", "STEAM_1:1:4", "--from", day)
+        assert league.findings("a") == expected
+    assert log.session("a").check()["ok"]
+
+
+def test_playing_for_two_entrants_is_found_unless_it_follows_a_transfer(league, cli):
+    league.start(3, "--format", "round_robin")
+    _, account = mover = squad("Badgers")[0]
+    cli("tournament", "roster", "cup", "otters", "--add", account)
+    league.play("a", "RR", "01 19:00", red="Badgers", blue="Herons")
+    league.play("b", "RR", "08 19:00", blue="Herons", stand_in=mover)
+    league.take()
+    assert [league.findings(name)[0].rpartition(", ")[2] for name in "ab"] == [
+        "and also for Otters.",
+        "and also for Badgers.",
+    ]
+    cli("tournament", "roster", "cup", "otters", "--remove", account)
+    cli("tournament", "roster", "cup", "otters", "--add", account, "--from", "2026-03-05")
+    assert league.findings("a") == league.findings("b") == []
+
+
+def test_erasing_reaches_rosters_and_findings(league, cli, db):
+    league.start(3, "--format", "round_robin")
+    league.play("a", "RR", "01 19:00", stand_in=squad("Herons")[0])
+    league.take()
+    for player in ("heron1", "[U:1:302]"):
+        cli("erase", player, "--yes")
+    league.take()
+    assert b"U:1:30" not in stored_bytes(db)
+    assert cli.json("tournament", "roster", "cup", "herons") == {"Herons": []}
+    assert "heron1" not in json.dumps(league.findings("a"))
+    cli("verify")
+
+
+def test_a_rotations_duel_is_known_by_its_fighters_and_follows_a_correction(league, cli, log):
+    cli("rotation", "start", "ring")
+    cli("rotation", "join", "ring", "Alder", "Birch")
+    cli("rotation", "next", "ring")
+    cli("rotation", "win", "ring", "birch")
+    cli("tournament", "create", "cup", "alder", "birch", "--start")
+    [offer] = competition.import_matches(log, log.session("cup"), "cup", ["ring"])
+    assert (offer.status, league.game()["winner"]) == ("taken", "birch")
+    log.session("ring").send(command("correct_fight", fight=1, winner=0))
+    assert league.game()["winner"] == "alder"
