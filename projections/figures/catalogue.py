@@ -3,12 +3,19 @@
 from collections.abc import Mapping
 from functools import cache
 
-from matchlog.projections.figures import common, counter_strike
+from matchlog.projections.figures import common, counter_strike, flags, medics, streaks, team_fortress
 from matchlog.projections.figures.declaring import Figure, Topic
 
 TOPICS: tuple[Topic, ...] = (
     common.BASICS,
     counter_strike.IMPACT,
+    team_fortress.CLASSES,
+    team_fortress.COMBAT,
+    team_fortress.PLAY,
+    medics.HEALING,
+    medics.CHARGES,
+    flags.FLAGS,
+    streaks.STREAKS,
 )
 
 

@@ -75,6 +75,12 @@ class Play:
     def in_order(self, *kinds: type[Event]) -> list[Act[Event]]:
         return sorted((act for kind in kinds for act in self._acts[kind]), key=attrgetter("version"))
 
+    def with_breaks(self, *kinds: type[_Event]) -> list[Act[_Event]]:
+        """The events of these kinds in order, also those that do not count."""
+        counted = (act for kind in kinds for act in self._acts[kind])
+        others: list[Act[Any]] = [act for act in self.left_out if type(act.event) in kinds]
+        return sorted([*counted, *others], key=attrgetter("version"))
+
     def before(self, *kinds: type[Event]) -> Iterator[tuple[int, Event]]:
         """The events of the warm-up, with their versions."""
         return self._state.past(self.match.opened_version, self.match.attempt.start.version, kinds)
@@ -90,6 +96,8 @@ class Play:
         rounds = [PlayedRound(number, played) for played, number, _ in progress(match)]
         rounds.append(PlayedRound(rounds[-1].number + 1 if rounds else attempt.rounds_missing + 1, None))
         upcoming = iter(rounds)
+        # A break that does not count includes the start that ends it.
+        starts = {at.version for at in (attempt.round_start, *(each.start for each in attempt.rounds)) if at}
         current = next(upcoming)
         sides: Mapping[int, str] = attempt.sides_at_start
         until = match.end.version if match.end else self._state.version
@@ -104,8 +112,8 @@ class Play:
             counts = match.counts(version) and (not match.is_fight or _is_among(event, sides))
             if kind is RoundEnded and current.result and version == current.result.end.version:
                 current.end, counts = act, True
-            elif kind is RoundStarted and counts:
-                current.start = act
+            elif kind is RoundStarted and (counts or version in starts):
+                current.start, counts = act, True
             (self._acts[kind] if counts else self.left_out).append(act)
         return rounds
 

@@ -15,7 +15,7 @@ from matchlog.engine.events.play import (
 )
 from matchlog.projections.matches.frags import count_frag
 from matchlog.projections.matches.incidents import enter
-from matchlog.projections.matches.model import Difference, Match, Tally, place_of
+from matchlog.projections.matches.model import Difference, Match, Round, Tally, place_of
 from matchlog.projections.matches.views import Figures
 from matchlog.projections.roster import Roster, is_side
 
@@ -94,6 +94,13 @@ def _damage(match: Match, roster: Roster, event: PlayerDamaged, version: int) ->
             match.attempt.tally(event.attacker).damage += event.damage
 
 
+def is_late_capture(event: ObjectiveReached, ended: Round | None) -> bool:
+    """Whether it is the capture that won a round which has just ended."""
+    if ended is None or not event.capture or event.team != ended.winner:
+        return False
+    return 0 <= event.at_ms - ended.end.at_ms <= _LATE_CAPTURE_MS
+
+
 def _capture(match: Match, roster: Roster, event: ObjectiveReached, version: int) -> None:
     if event.team is None:
         return
@@ -105,7 +112,7 @@ def _capture(match: Match, roster: Roster, event: ObjectiveReached, version: int
         attempt.last_capture_ms, attempt.played = event.at_ms, True
     elif event.capture and match.in_uncounted_break:
         last = attempt.rounds[-1]
-        if event.at_ms - last.end.at_ms <= _LATE_CAPTURE_MS and event.team == last.winner:
+        if is_late_capture(event, last):
             attempt.captures[event.team] += 1
             last.captures, last.last_capture_ms = dict(attempt.captures), event.at_ms
 

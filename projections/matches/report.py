@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 from matchlog.engine.state import Json, Projection, State, plain_data
 from matchlog.projections.competition.rosters import RosterChecks
 from matchlog.projections.figures.sheet import Sheet, is_worth_counting
+from matchlog.projections.figures.teams import match_figures
 from matchlog.projections.matches.findings import by_weight, findings_of
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.incidents import own_changes, standing_swaps
@@ -71,6 +72,7 @@ class Matches(Projection):
             if is_worth_counting(match, self.state) if figures is None else figures:
                 sheet = Sheet(match, self.state)
                 sheet.fill_in(report.players)
+                report.figures = match_figures(sheet.play, report.players)
                 report.figures_note = _READ_AGAIN if sheet.lacks_detail else None
             yield report
             after = sys.maxsize if until is None else until
@@ -94,6 +96,7 @@ class Matches(Projection):
             rulings=list(self._rulings(match)),
             figures_note=None,
             findings=by_weight([*findings, *self._roster_checks.findings(match)]),
+            figures=None,
         )
 
     def _rounds(self, match: Match) -> Iterator[RoundRow]:

@@ -177,6 +177,8 @@ class MatchReport(Standing):
     rulings: list[RulingRow]
     findings: list[Finding]
     figures_note: str | None
+    figures: dict[str, Any] | None
+    """For TF2: the match's `seconds`, and figures for its `rounds` and `teams`."""
 
 
 class MatchesView(Struct):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 
-from matchlog.engine.events.play import ScoreReset, ScoreRestored
+from matchlog.engine.events.play import ObjectiveReached, ScoreReset, ScoreRestored
 from matchlog.games.adapter import Seat
 from matchlog.games.id_tech3 import console, grammar, titles
 from matchlog.games.id_tech3.chat import AUDIENCES, Chat
@@ -218,6 +218,11 @@ class IdTech3Reader(Reader[IdTech3Memory]):
 
     def _item(self, body: str) -> bool:
         self.memory.telefrags = None
-        if self.memory.game == "quake3" and (found := grammar.FLAG_TOUCH.fullmatch(body)):
-            self._flags.touch(self._clients.seen(int(found[1])), found[2])
+        if self.memory.game in ("quake3", "urbanterror") and (found := grammar.FLAG_TOUCH.fullmatch(body)):
+            member = self._clients.seen(int(found[1]))
+            if self.memory.game == "quake3":
+                self._flags.touch(member, found[2])
+            elif member.team != found[2]:
+                # Urban Terror has lines of its own for all else that happens to a flag.
+                self.out.emit(ObjectiveReached("flag_taken", member.team, (member.number,)))
         return not body.endswith("-----") and "InitGame: " not in body
