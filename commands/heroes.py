@@ -19,6 +19,7 @@ from matchlog.engine.events.heroes import (
 )
 from matchlog.engine.system import Command, System
 from matchlog.projections.heroes import Heroes
+from matchlog.projections.roster import Roster
 
 
 class ReportHero(Command, frozen=True, tag="report_hero"):
@@ -50,7 +51,7 @@ class ReportHero(Command, frozen=True, tag="report_hero"):
             yield HeroOwnerChanged(hero.id, owner)
         if self.alive and not hero.alive:
             yield HeroRevived(hero.id)
-        if self.alive and owner is None:
+        if self.alive and owner not in context.state[Roster].present:
             yield from survival(context, hero)
 
 

@@ -209,7 +209,12 @@ def _layout(view: StraysView) -> Iterator[Block]:
         for each in (*(replace(hero, **asdict(spell)) for spell in hero.earlier), hero)
         if each.abandoned_at_ms is not None
     ]
-    yield Text(f"{len(view.heroes)} heroes, {len(spells)} abandoned")
+    if view.heroes:
+        yield Text(f"{len(view.heroes)} heroes, {len(spells)} abandoned")
+    else:
+        yield Text("No hero has been reported. A server log names none, so the game must send `report_hero`.")
+    if not view.settings:
+        yield Text("No sweep looks for strays until the system `strays` is configured.", "soft")
     columns = columns_of(HeroRow, first=("hero", "last_owner_name"), last=("removed_at_ms", "survived"))
     yield Table("Strays", spells, columns)
 

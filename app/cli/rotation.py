@@ -42,7 +42,8 @@ def _view(session: Session) -> RotationView:
 def _ring(name: str) -> Session:
     """A mistyped name must not open a new session."""
     session = current_log().session(name)
-    if _view(session).settings is None:
+    view = _view(session)
+    if view.settings is None and not (view.duels_counted or view.duels_to_rule):
         raise MatchlogError(
             "system_off", f"There is no ring in {quoted(name)}; `matchlog rotation start` makes one."
         )

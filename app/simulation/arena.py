@@ -25,6 +25,7 @@ def fights(server: Server, crowd: Crowd, count: int) -> None:
     server.wait(20_000, 60_000)
     server.send("start_match", map="arena")
     for seat, duellist in enumerate(crowd.duellists):
+        server.send("move", player=duellist.account, team=None)
         server.send("report_hero", hero=100 + seat, owner=duellist.account)
     for number in range(count):
         server.wait(4000, 8000)
@@ -38,6 +39,8 @@ def fights(server: Server, crowd: Crowd, count: int) -> None:
         if number == 6:
             reason = "The lag spike did not decide the fight."
             server.send("rule", match=fight, by="referee", reason=reason, winner=str(winner))
+    for duellist in crowd.duellists:
+        server.send("move", player=duellist.account, team="spectator")
 
 
 def _fight(server: Server, crowd: Crowd, size: int) -> tuple[int, int]:
@@ -64,5 +67,5 @@ def _reconnect(server: Server, crowd: Crowd) -> None:
     server.send("tick")
     server.wait(5000, 20_000)
     server.send("report_hero", hero=100 + seat, owner=None, removed=True)
-    server.send("join", player=duellist.account, team="spectator")
+    server.send("join", player=duellist.account)
     server.send("report_hero", hero=100 + seat, owner=duellist.account)

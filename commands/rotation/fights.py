@@ -30,6 +30,7 @@ from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.rotation.arithmetic import by_turn, change_for, least_used, next_match
 from matchlog.projections.rotation.fights import Fight, Result, Sides, rescore
 from matchlog.projections.rotation.line import Rotation, hero_choices
+from matchlog.projections.rotation.standings import Standings
 
 
 def _require_fight(context: Context) -> None:
@@ -61,7 +62,8 @@ class SeatFight(Command, frozen=True, tag="seat_fight"):
 
 def _seat(request: FightRequested, context: Context) -> Iterator[Event]:
     rotation = context.state[Rotation]
-    sides = next_match(rotation.line, request.size, rotation.standings)
+    line = rotation.line.players
+    sides = next_match(line, request.size, rotation.standings)
     if sides is None or rotation.running or rotation.settings is None:
         return
     choices = hero_choices(rotation.settings)
@@ -71,10 +73,10 @@ def _seat(request: FightRequested, context: Context) -> Iterator[Event]:
 
     def candidate(player: int) -> Candidate:
         standing = rotation.standings[player]
-        return Candidate(player, standing.played, rotation.line.index(player) + 1, standing.rating)
+        return Candidate(player, standing.played, line.index(player) + 1, standing.rating)
 
     count = 2 * request.size
-    candidates = [candidate(player) for player in by_turn(rotation.line, rotation.standings)[: count + 1]]
+    candidates = [candidate(player) for player in by_turn(line, rotation.standings)[: count + 1]]
     yield from releases(context.state, sides[0] + sides[1])
     yield FightSeated(
         context.state[MatchHistory].next_fight_number,
@@ -133,6 +135,10 @@ class CorrectFight(Command, frozen=True, tag="correct_fight"):
 
     def decide(self, context: Context) -> Iterator[Event]:
         rotation = context.state[Rotation]
+        if any(duel.match == self.fight for duel in context.state[Standings].duels()):
+            raise Refusal(
+                "unknown_fight", f"The game ran duel {self.fight} itself, so change it with `matchlog rule`."
+            )
         turned_on(rotation.settings, "rotation")
         if not (fights := rotation.fights_from(self.fight)):
             raise Refusal("unknown_fight", f"There is no fight {self.fight}.")

@@ -8,6 +8,7 @@ from matchlog.commands.settings import changed, turned_on
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
+from matchlog.engine.events.editions import EDITION
 from matchlog.engine.events.rotation import (
     Extra,
     ExtraSet,
@@ -30,13 +31,13 @@ class ConfigureRotation(Configure, frozen=True):
         before = context.state[Rotation].settings
         settings = changed(before or RotationSettings(), self.settings, _conflicts)
         if settings != before:
-            yield RotationConfigured(settings)
+            yield RotationConfigured(settings, EDITION)
 
 
 def _waiting_player(context: Context, account: str) -> int:
     rotation, player = context.state[Rotation], known_player(context, account).number
     turned_on(rotation.settings, "rotation")
-    if player not in rotation.line and player not in rotation.sitting_out:
+    if not rotation.takes_part(player):
         raise Refusal(
             "not_in_rotation", f"The player {quoted(account)} has left, or is a bot that is left out."
         )
@@ -49,7 +50,7 @@ class SitOut(Command, frozen=True, tag="sit_out"):
     player: Account
 
     def decide(self, context: Context) -> Iterator[Event]:
-        if (player := _waiting_player(context, self.player)) in context.state[Rotation].line:
+        if (player := _waiting_player(context, self.player)) not in context.state[Rotation].sitting_out:
             yield PlayerSatOut(player)
 
 

@@ -25,12 +25,16 @@ def releases(state: State, players: Iterable[int]) -> Iterator[Event]:
 def _orders(state: State) -> Iterator[Event]:
     """Someone with no hero is passed over, and so is seated as soon as the game reports one."""
     settings, heroes, stands = state[Rotation].settings, state[Heroes].of_player, state[Stands]
-    if settings is None or not heroes:
+    if settings is None:
         return
-    waiting = dict.fromkeys(stands.waiting())
-    yield from releases(state, (player for player in state[Roster].present if player not in waiting))
-    taken = {order.seat for order in stands.seats.values()}
-    free = (seat for seat in count() if seat not in taken)
+    present, doubted = state[Roster].present, stands.in_doubt
+    # One player needs no sorting, which keeps a join from walking the whole lobby.
+    if len(doubted) > 1:
+        others, waiting = [p for p in present if p in doubted], [p for p in stands.waiting() if p in doubted]
+    else:
+        others, waiting = [p for p in doubted if p in present], list(filter(stands.belongs, doubted))
+    yield from releases(state, (player for player in others if not stands.belongs(player)))
+    free = (seat for seat in count(stands.lowest_free) if seat not in stands.taken)
     for player in waiting:
         hero, last = heroes.get(player), stands.seats.get(player)
         if hero and not hero.alive and not hero.respawn_ordered:
@@ -53,8 +57,9 @@ def _still_right(order: HoldOrdered, settings: RotationSettings) -> bool:
 def _due(state: State) -> int | None:
     """A deadline in the past fires straight after the event that made the orders necessary."""
     stands = state[Stands]
-    stands.known_in_order = stands.known_in_order or next(_orders(state), None) is None
-    return None if stands.known_in_order else 0
+    if stands.in_doubt and next(_orders(state), None) is None:
+        stands.in_doubt.clear()
+    return 0 if stands.in_doubt else None
 
 
 STANDS_TIMER = Timer(_due, lambda context: _orders(context.state))

@@ -4,7 +4,8 @@ from matchlog.engine.display import Sentence
 from matchlog.engine.events.rotation import EVENTS, FightSeated, FightSettled
 from matchlog.engine.system import System
 from matchlog.projections.rotation.leaderboard import LEADERBOARD_DISPLAY, Leaderboard
-from matchlog.projections.rotation.line import ROTATION_DISPLAY, Rotation
+from matchlog.projections.rotation.line import Rotation
+from matchlog.projections.rotation.standings import ROTATION_DISPLAY, Standings
 from matchlog.projections.rotation.stands import STANDS_DISPLAY, Stands
 from matchlog.projections.rotation.whatif import RotationWhatIf
 
@@ -16,7 +17,7 @@ SYSTEM = System(
     "rotation",
     EVENTS,
     line.COMMANDS + fights.COMMANDS,
-    [Rotation, Leaderboard, Stands],
+    [Rotation, Standings, Leaderboard, Stands],
     [STANDS_TIMER],
     fights.REACTIONS,
     RotationWhatIf,

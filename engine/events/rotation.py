@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from matchlog.engine.events.base import Event, Outcome, Personal, Player
+from matchlog.engine.events.editions import as_meant
 from matchlog.engine.events.heroes import HeroId
 
 Side = Literal[0, 1]
@@ -41,10 +42,16 @@ class RotationSettings(Struct, frozen=True):
     seats: Annotated[tuple[Seat, ...], Meta(max_length=256)] = ()
     camera_target: Vector = (0, 0, 60)
     camera_distance: Annotated[float, Meta(gt=0, le=10**6)] = 1400
+    spectators: bool = False
 
 
 class RotationConfigured(Event, frozen=True, tag="rotation_configured"):
     settings: RotationSettings
+    edition: int = 1
+
+    @property
+    def in_force(self) -> RotationSettings:
+        return as_meant(self.settings, self.edition, spectators=True)
 
 
 class PlayerSatOut(Event, frozen=True, tag="player_sat_out"):

@@ -5,11 +5,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
-from msgspec.structs import asdict, replace
+from msgspec.structs import replace
 
-from matchlog.engine.display import Display, by_account
 from matchlog.engine.events.play import PlayerKilled
-from matchlog.engine.events.roster import PlayerIdentified, PlayerJoined, PlayerLeft
+from matchlog.engine.events.roster import PlayerIdentified, PlayerJoined, PlayerLeft, PlayerMoved
 from matchlog.engine.events.rotation import (
     CorrectionRequested,
     ExtraSet,
@@ -23,12 +22,12 @@ from matchlog.engine.events.rotation import (
     RotationSettings,
     VoidRequested,
 )
-from matchlog.engine.state import Projection, State, handles, plain_data
+from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.model import place_of
-from matchlog.projections.roster import Roster
-from matchlog.projections.rotation.arithmetic import Standing, after_match, join_line
+from matchlog.projections.roster import Roster, is_spectator
+from matchlog.projections.rotation.arithmetic import Standing
 from matchlog.projections.rotation.fights import Correction, Fight, Result, Sides, after, rescore
-from matchlog.projections.rotation.view import RotationView, StandingRow, layout
+from matchlog.projections.rotation.turns import Line
 
 
 def hero_choices(settings: RotationSettings) -> Sequence[int | str]:
@@ -36,15 +35,16 @@ def hero_choices(settings: RotationSettings) -> Sequence[int | str]:
 
 
 class Rotation(Projection):
-    name = "rotation"
-
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
         self.settings: RotationSettings | None = None
-        self.line: list[int] = []
-        self.sitting_out: list[int] = []
+        self.line = Line()
+        self.sitting_out: dict[int, None] = {}
+        self.spectators: dict[int, None] = {}
         self.standings: dict[int, Standing] = {}
+        self.first_ratings: dict[int, int] = {}
+        self.last_hero: dict[int, int | str] = {}
         self.hero_counts: dict[int, Counter[int | str]] = {}
         self.extras: dict[int, dict[str, Any]] = {}
         self.fights: list[Fight] = []
@@ -53,6 +53,9 @@ class Rotation(Projection):
     @property
     def running(self) -> Fight | None:
         return self.fights[-1] if self.fights and self.fights[-1].result is None else None
+
+    def takes_part(self, player: int) -> bool:
+        return player in self.line or player in self.sitting_out or player in self.spectators
 
     def fights_from(self, number: int) -> list[Fight]:
         """The fight with that number and all later ones, or none if there is no such fight."""
@@ -64,25 +67,25 @@ class Rotation(Projection):
 
     @handles(RotationConfigured)
     def _configure(self, event: RotationConfigured) -> None:
-        self.settings = event.settings
+        self.settings = event.in_force
         for player in self._roster.present:
             self._review(player)
 
-    @handles(PlayerJoined, PlayerIdentified, PlayerLeft)
-    def _change_roster(self, event: PlayerJoined | PlayerIdentified | PlayerLeft) -> None:
+    @handles(PlayerJoined, PlayerIdentified, PlayerMoved, PlayerLeft)
+    def _change_roster(self, event: PlayerJoined | PlayerIdentified | PlayerMoved | PlayerLeft) -> None:
         self._review(event.player)
 
     @handles(PlayerSatOut)
     def _sit_out(self, event: PlayerSatOut) -> None:
-        if event.player in self.line:
+        if self.takes_part(event.player):
             self._leave_line(event.player)
-            self.sitting_out.append(event.player)
+            self.spectators.pop(event.player, None)
+            self.sitting_out[event.player] = None
 
     @handles(PlayerSatIn)
     def _sit_in(self, event: PlayerSatIn) -> None:
-        if event.player in self.sitting_out:
-            self.sitting_out.remove(event.player)
-            self._review(event.player)
+        self.sitting_out.pop(event.player, None)
+        self._review(event.player)
 
     def _review(self, player: int) -> None:
         if self.settings is None:
@@ -90,16 +93,27 @@ class Rotation(Projection):
         member = self._roster.member(player)
         if not member.present or (member.bot and not self.settings.bots):
             self._leave_line(player)
-            self.sitting_out = [each for each in self.sitting_out if each != player]
-        elif player not in self.line and player not in self.sitting_out:
-            standing = self.standings.get(player) or Standing(rating=self.settings.starting_rating)
-            self.standings[player] = join_line(standing, map(self.standings.__getitem__, self.line))
-            self.hero_counts.setdefault(player, Counter())
-            self.extras.setdefault(player, dict(self.settings.extra))
-            self.line.append(player)
+            self.sitting_out.pop(player, None)
+            self.spectators.pop(player, None)
+            return
+        if player not in self.standings:
+            self.standings[player] = Standing(rating=self.settings.starting_rating)
+            self.first_ratings[player] = self.settings.starting_rating
+            self.hero_counts[player] = Counter()
+            self.extras[player] = dict(self.settings.extra)
+        if player in self.sitting_out:
+            return
+        if is_spectator(member.team) and not self.settings.spectators:
+            self._leave_line(player)
+            self.spectators[player] = None
+        elif player not in self.line:
+            self.spectators.pop(player, None)
+            played = max(self.standings[player].played, self.line.fewest_played)
+            self.standings[player] = replace(self.standings[player], played=played)
+            self.line.put(player, played)
 
     def _leave_line(self, player: int) -> None:
-        self.line = [each for each in self.line if each != player]
+        self.line.remove(player)
         if fight := self.running:
             fight.interrupted.add(player)
 
@@ -116,11 +130,13 @@ class Rotation(Projection):
         heroes = fight.seated.heroes
         hero_of = dict(zip(fight.fighters, heroes[0] + heroes[1], strict=True)) if heroes else {}
         for player in players:
-            self.standings[player] = replace(
-                self.standings[player], played=self.standings[player].played + turns
-            )
+            played = self.standings[player].played + turns
+            self.standings[player] = replace(self.standings[player], played=played)
+            if player in self.line:
+                self.line.put(player, played)
             if hero_of:
                 self.hero_counts[player][hero_of[player]] += turns
+                self.last_hero[player] = hero_of[player]
 
     @handles(PlayerKilled)
     def _note_kill(self, event: PlayerKilled) -> None:
@@ -131,7 +147,9 @@ class Rotation(Projection):
     def _settle(self, event: FightSettled) -> None:
         if fight := self.running:
             self._close(fight, Result(event.winner, event.step, event.change))
-            self.line = after_match(self.line, fight.fighters)
+            for player in [each for each in self.line.players if each in fight.fighters]:
+                self.line.remove(player)
+                self.line.put(player, self.standings[player].played)
 
     @handles(VoidRequested)
     def _note_void(self, event: VoidRequested) -> None:
@@ -166,38 +184,3 @@ class Rotation(Projection):
             fight.before, fight.result = before, result
             for player, standing in fight.by_player(after(before, result)).items():
                 self.standings[player] = replace(standing, played=self.standings[player].played)
-
-    def row(self, player: int) -> StandingRow:
-        choices = hero_choices(self.settings) if self.settings else ()
-        return StandingRow(
-            **asdict(self.standings[player]),
-            name=self._roster.member(player).label,
-            heroes=[self.hero_counts[player][hero] for hero in choices],
-            extra=plain_data(self.extras[player]),
-        )
-
-    def in_use(self) -> bool:
-        return self.settings is not None
-
-    def view(self) -> RotationView:
-        key, fight = self._roster.key, self.running
-        last = next((each for each in reversed(self.fights) if each.result), None)
-
-        def sides(of: Fight | None) -> list[list[str]] | None:
-            return None if of is None else [[key(player) for player in side] for side in of.seated.sides]
-
-        return RotationView(
-            line=[key(player) for player in self.line],
-            fight=sides(fight),
-            fight_number=fight.seated.fight if fight else None,
-            fight_heroes=fight.seated.heroes if fight else None,
-            last_fight=sides(last),
-            sitting_out=[key(player) for player in self.sitting_out],
-            standings={key(player): self.row(player) for player in self.standings},
-            settings=self.settings,
-        )
-
-
-ROTATION_DISPLAY = Display(
-    Rotation, "Rotation", {"rotation": lambda view: by_account(view.standings)}, layout
-)

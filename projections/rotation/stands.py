@@ -6,11 +6,10 @@ from typing import Annotated
 from msgspec import Struct
 
 from matchlog.engine.display import Block, Column, Display, Table, Text
-from matchlog.engine.events import heroes, roster, rotation
-from matchlog.engine.events.base import Event
+from matchlog.engine.events.heroes import HeroDied, HeroId, HeroOwnerChanged, HeroRevived, HeroSpawned
 from matchlog.engine.events.play import PlayerKilled
-from matchlog.engine.events.roster import PlayerLeft
-from matchlog.engine.events.rotation import FightSeated, HoldOrdered, ReleaseOrdered, Vector
+from matchlog.engine.events.roster import PlayerIdentified, PlayerJoined, PlayerLeft, PlayerMoved
+from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided, HoldOrdered, ReleaseOrdered, RotationConfigured, Vector
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.heroes import Heroes
 from matchlog.projections.roster import Roster
@@ -21,7 +20,7 @@ class SeatRow(Struct):
     seat: Annotated[int, Column("Seat")]
     player: str
     name: Annotated[str, Column("Player")]
-    hero: Annotated[heroes.HeroId, Column("Hero")]
+    hero: Annotated[HeroId, Column("Hero")]
     position: Annotated[Vector | None, Column("Position", list, detail=True)]
     facing: Vector | None
     camera_target: Annotated[Vector, Column("Camera at", list, detail=True)]
@@ -31,6 +30,8 @@ class SeatRow(Struct):
 class StandsView(Struct):
     seats: list[SeatRow]
     waiting_for_hero: list[str]
+    enabled: bool
+    """Whether the rotation is on, and with stands."""
 
 
 class Stands(Projection):
@@ -44,42 +45,69 @@ class Stands(Projection):
         self._rotation = state[Rotation]
         self._heroes = state[Heroes]
         self.seats: dict[int, HoldOrdered] = {}
-        self.known_in_order = False
-        """A cache for the stands' timer, which would otherwise go through every seat after every kill."""
+        self.taken: set[int] = set()
+        self.lowest_free = 0
+        self.in_doubt: set[int] = set()
+        """Those who may need an order. The stands' timer looks at nobody else, and empties this when done."""
+
+    @property
+    def enabled(self) -> bool:
+        return self._rotation.settings is not None and self._rotation.settings.stands
+
+    def belongs(self, player: int) -> bool:
+        """Whether the player belongs in the stands now."""
+        fight = self._rotation.running
+        return self.enabled and self._rotation.takes_part(player) and not (fight and player in fight.fighters)
 
     def waiting(self) -> list[int]:
-        """Everyone who belongs in the stands now."""
         rotation = self._rotation
-        if rotation.settings is None or not rotation.settings.stands:
-            return []
-        fighters = rotation.running.fighters if rotation.running else ()
-        return [player for player in rotation.line + rotation.sitting_out if player not in fighters]
+        return list(filter(self.belongs, [*rotation.line.players, *rotation.sitting_out, *rotation.spectators]))
 
     def is_seated(self, player: int) -> bool:
         hero = self._heroes.of_player.get(player)
         return hero is not None and hero.seated_by is not None and hero.seated_by is self.seats.get(player)
 
-    @handles(*heroes.EVENTS, *roster.EVENTS, *rotation.EVENTS)
-    def _disturb(self, event: Event) -> None:
-        self.known_in_order = False
+    @handles(RotationConfigured, FightSeated, FightSettled, FightVoided)
+    def _doubt_everyone(self, event: RotationConfigured | FightSeated | FightSettled | FightVoided) -> None:
+        self.in_doubt.update(self._heroes.of_player)
+
+    @handles(PlayerJoined, PlayerIdentified, PlayerMoved)
+    def _doubt_player(self, event: PlayerJoined | PlayerIdentified | PlayerMoved) -> None:
+        self._doubt(event.player)
+
+    @handles(HeroSpawned, HeroOwnerChanged, HeroDied, HeroRevived, ReleaseOrdered)
+    def _doubt_owner(self, event: HeroSpawned | HeroOwnerChanged | HeroDied | HeroRevived | ReleaseOrdered) -> None:
+        if (hero := self._heroes.find(event.hero)) and hero.owner:
+            self._doubt(hero.owner)
 
     @handles(PlayerKilled)
-    def _lose_bystander(self, event: PlayerKilled) -> None:
-        if event.victim in self._heroes.of_player:
-            self.known_in_order = False
+    def _doubt_victim(self, event: PlayerKilled) -> None:
+        self._doubt(event.victim)
+
+    def _doubt(self, player: int) -> None:
+        if player in self._heroes.of_player:
+            self.in_doubt.add(player)
 
     @handles(HoldOrdered)
     def _hold(self, event: HoldOrdered) -> None:
         self.seats[event.player] = event
+        self.taken.add(event.seat)
+        while self.lowest_free in self.taken:
+            self.lowest_free += 1
 
     @handles(ReleaseOrdered, PlayerLeft)
-    def _vacate(self, event: ReleaseOrdered | PlayerLeft) -> None:
-        self.seats.pop(event.player or 0, None)
+    def _vacate_player(self, event: ReleaseOrdered | PlayerLeft) -> None:
+        self._vacate(event.player or 0)
 
     @handles(FightSeated)
     def _vacate_fighters(self, event: FightSeated) -> None:
         for player in event.sides[0] + event.sides[1]:
-            self.seats.pop(player, None)
+            self._vacate(player)
+
+    def _vacate(self, player: int) -> None:
+        if order := self.seats.pop(player, None):
+            self.taken.discard(order.seat)
+            self.lowest_free = min(self.lowest_free, order.seat)
 
     def in_use(self) -> bool:
         return bool(self.seats)
@@ -88,7 +116,7 @@ class Stands(Projection):
         waiting = self.waiting()
         orders = sorted((self.seats[p] for p in waiting if self.is_seated(p)), key=lambda order: order.seat)
         unseated = [self._roster.key(player) for player in waiting if not self.is_seated(player)]
-        return StandsView([self._row(order) for order in orders], unseated)
+        return StandsView([self._row(order) for order in orders], unseated, self.enabled)
 
     def _row(self, order: HoldOrdered) -> SeatRow:
         member = self._roster.member(order.player)
@@ -105,7 +133,11 @@ class Stands(Projection):
 
 
 def _layout(view: StandsView) -> Iterator[Block]:
-    yield Table("Stands", view.seats, empty="Nobody is seated.")
+    if view.enabled:
+        empty = "Nobody is seated. A waiting player gets a seat once `report_hero` gives them a living hero."
+    else:
+        empty = "There are no stands. Configure the rotation with `stands` on, and send `report_hero`."
+    yield Table("Stands", view.seats, empty=empty)
     if view.waiting_for_hero:
         yield Text(f"Waiting for a living hero: {', '.join(view.waiting_for_hero)}")
 

@@ -5,6 +5,7 @@ from typing import Any
 from matchlog.engine.state import State
 from matchlog.engine.system import WhatIfModel
 from matchlog.projections.rotation.line import Rotation
+from matchlog.projections.rotation.standings import Standings
 
 
 class RotationWhatIf(WhatIfModel):
@@ -13,13 +14,14 @@ class RotationWhatIf(WhatIfModel):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._rotation = state[Rotation]
+        self._standings = state[Standings]
 
     def view(self) -> dict[str, Any]:
-        standings = self._rotation.view().standings
+        view = self._standings.view()
         return {
-            "figures": {"fights": len(self._rotation.fights)},
+            "figures": {"fights": len(self._rotation.fights) + view.duels_counted},
             "players": {
                 player: {"name": row.name, "rating": row.rating, "played": row.played, "wins": row.wins}
-                for player, row in standings.items()
+                for player, row in view.standings.items()
             },
         }
