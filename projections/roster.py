@@ -181,7 +181,12 @@ def _row(member: Member) -> MemberRow:
 def _layout(view: RosterView) -> Iterator[Block]:
     yield Text(f"{len(view.players)} present{f', {len(view.left)} left' if view.left else ''}", "strong")
     columns = columns_of(MemberRow, last=("account", "bot"))
-    yield Table("Present", view.players, columns, empty="Nobody is on the server.")
+    yield Table(
+        "Present",
+        view.players,
+        columns,
+        empty="Nobody is on the server. A player is listed from joining until leaving.",
+    )
     yield Table("Left", view.left, columns)
 
 

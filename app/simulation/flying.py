@@ -70,7 +70,9 @@ def raids(server: Server, count: int) -> None:
     for number in range(count):
         server.wait(2000, 8000)
         bot, goal = _BOTS[number % len(_BOTS)], number % 2
-        orders = server.send("launch_bot", player=bot, goal=goal, position=_VALLEY[0 if goal else -1])
+        start = _VALLEY[0 if goal else -1]
+        skill = (_BOTS.index(bot) + 1) / len(_BOTS)
+        orders = server.send("launch_bot", player=bot, goal=goal, position=start, skill=skill)
         server.send("end_flight", player=bot, result=_fly(server, bot, orders))
     for bot in _BOTS:
         server.send("leave", player=bot)

@@ -15,6 +15,7 @@ from matchlog.engine.events.balancer import (
 )
 from matchlog.engine.events.balancer_settings import BalancerSettings
 from matchlog.engine.events.base import Event
+from matchlog.engine.events.editions import EDITION
 from matchlog.engine.system import Configure
 from matchlog.projections.balancer.setup import Setup
 from matchlog.projections.roster import Member, Roster
@@ -26,6 +27,7 @@ _COMMAND = re.compile(
     re.IGNORECASE | re.ASCII | re.DOTALL,
 )
 _ASSIGNMENT = re.compile(r"([^ =]+)(?: ?(=) ?| (to)(?: |$)| |$)(.*)", re.IGNORECASE | re.DOTALL)
+_NAMES_IN_A_LINE = 4
 
 
 class _Caller(NamedTuple):
@@ -68,7 +70,7 @@ class ConfigureBalancer(Configure, frozen=True):
         ignored = tuple(name for name in UNUSED if name in self.settings)
         settings = with_changes(context, setup.settings, changes)
         if not setup.on or ignored or settings != setup.settings:
-            yield BalancerConfigured(settings, ignored=ignored)
+            yield BalancerConfigured(settings, ignored=ignored, edition=EDITION)
         if text := str(self.settings.get("console", "")).strip():
             if not (parsed := _parse(_PREFIX.sub("", text, 1) if _PREFIX.match(text) else text)):
                 raise Refusal(
@@ -114,13 +116,14 @@ def _requests(caller: _Caller, command: str, rest: str) -> Iterator[Event]:
 
 
 def _set(caller: _Caller, name: str, value: Any) -> Iterator[Event]:
+    names = real_names(name)
     yield from _change(caller, {name: value})
-    yield caller.reply("values", names=real_names(name))
+    yield caller.reply("values", names=names)
 
 
 def _change(caller: _Caller, changes: dict[str, Any]) -> Iterator[Event]:
     if (settings := with_changes(caller.context, caller.settings, changes)) != caller.settings:
-        yield BalancerConfigured(settings, caller.number)
+        yield BalancerConfigured(settings, caller.number, edition=EDITION)
 
 
 def _assignment(text: str) -> tuple[str, Any]:
@@ -133,7 +136,8 @@ def _assignment(text: str) -> tuple[str, Any]:
 def _switch_named(part: str) -> str:
     names = [part] if part in SETTING_TYPES else [name for name in SWITCHES if part in name]
     if len(names) > 1:
-        raise Refusal("unknown_setting", f"{quoted(part)} could be any of {', '.join(names)}.")
+        choices = ", ".join(names) if len(names) <= _NAMES_IN_A_LINE else f"{len(names)} switches"
+        raise Refusal("unknown_setting", f"{quoted(part)} could be any of {choices}.")
     return names[0] if names else part
 
 

@@ -42,13 +42,31 @@ class _LivePlan:
     def take(self, protections: Collection[str]) -> None:
         self._protections = protections
         sort, keep_squads = self._settings.live_sort, self._settings.keep_squads_live
-        pool = [each for each in self._lobby.soldiers if each.side == self._bigger_side]
+        if self._settings.join_clans_live:
+            self._take_to_clans()
+        pool = self._pool()
         for soldier in sorted_singly([each for each in pool if each.group is None or not keep_squads], sort):
             if self.needed and self._may_go(soldier, soldier.clan):
                 self._move([soldier], None, "squadless" if keep_squads else "by_sort")
         for squad in sorted_squads(squads_of(pool), sort) if keep_squads else ():
             if self.needed:
                 self._take_from(squad)
+
+    def _pool(self) -> list[Soldier]:
+        return [each for each in self._lobby.soldiers if each.side == self._bigger_side]
+
+    def _take_to_clans(self) -> None:
+        """Those whose clan is mostly on the other team go first, and of them those who break no squad."""
+        apart = [each for each in self._pool() if self._clan_lead[each.clan] < 0]
+
+        def kept_squad(soldier: Soldier) -> int | None:
+            return soldier.group if self._settings.keep_squads_live else None
+
+        by_sort = sorted_singly(apart, self._settings.live_sort)
+        for soldier in sorted(by_sort, key=lambda each: kept_squad(each) is not None):
+            if self.needed and self._may_go(soldier, soldier.clan):
+                squad = kept_squad(soldier)
+                self._move([soldier], None if squad is None else self._arrival(squad), "to_clan")
 
     def _take_from(self, squad: list[Soldier]) -> None:
         group = squad[0].group

@@ -1,6 +1,7 @@
 """The balancer's settings as people give them: typed in chat, under their old names, or as plain names."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from difflib import get_close_matches
 from typing import Annotated, Any
 
 from msgspec import Meta
@@ -9,10 +10,9 @@ from msgspec.structs import replace
 from matchlog.commands.fields import Label, Text
 from matchlog.commands.settings import TypedSettings, setting_types
 from matchlog.engine.context import Context
-from matchlog.engine.errors import Refusal
+from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.balancer_settings import NAME_LISTS, BalancerSettings, Count
 from matchlog.engine.events.base import Personal
-from matchlog.engine.registry import unknown
 from matchlog.projections.balancer.intervals import MAP_SETTINGS
 
 SETTING_TYPES = {
@@ -34,8 +34,11 @@ _WITHIN_WARNING = ("warn_msg_interval_time", "warn_msg_countdown_time", "warn_ms
 
 
 def real_names(name: str) -> tuple[str, ...]:
+    """The settings that a name in chat stands for. A list of all the choices would flood the chat."""
     if name not in SETTING_TYPES and name not in _PAIRS:
-        raise Refusal("unknown_setting", unknown("setting", name, SETTING_TYPES))
+        close = get_close_matches(name[:200].lower(), SETTING_TYPES, n=1)
+        hint = f"did you mean {quoted(close[0])}?" if close else "!settings lists them."
+        raise Refusal("unknown_setting", f"There is no setting {quoted(name)}; {hint}")
     return _PAIRS.get(name, (name,))
 
 

@@ -28,9 +28,9 @@ from matchlog.engine.events.rotation import (
 from matchlog.engine.system import Command, Reaction
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.rotation.arithmetic import by_turn, change_for, least_used, next_match
+from matchlog.projections.rotation.duels import Duels
 from matchlog.projections.rotation.fights import Fight, Result, Sides, rescore
 from matchlog.projections.rotation.line import Rotation, hero_choices
-from matchlog.projections.rotation.standings import Standings
 
 
 def _require_fight(context: Context) -> None:
@@ -135,7 +135,7 @@ class CorrectFight(Command, frozen=True, tag="correct_fight"):
 
     def decide(self, context: Context) -> Iterator[Event]:
         rotation = context.state[Rotation]
-        if any(duel.match == self.fight for duel in context.state[Standings].duels()):
+        if any(duel.match == self.fight for duel in context.state[Duels].listed()):
             raise Refusal(
                 "unknown_fight", f"The game ran duel {self.fight} itself, so change it with `matchlog rule`."
             )

@@ -6,6 +6,7 @@ from typing import Literal
 from matchlog.commands.fields import Account, Label
 from matchlog.commands.roster import known_player
 from matchlog.commands.skynet.nets import built_graph
+from matchlog.commands.skynet.speed import pace, straightness
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
@@ -22,7 +23,7 @@ from matchlog.engine.events.skynet import (
     NodeReached,
     Option,
     Position,
-    SkynetSettings,
+    Share,
 )
 from matchlog.engine.registry import unknown
 from matchlog.engine.system import Command, Reaction
@@ -59,6 +60,7 @@ class LaunchBot(Command, frozen=True, tag="launch_bot"):
     goal: Index | Label | None = None
     carrying: bool = False
     clear_line: bool = False
+    skill: Share | None = None
 
     def decide(self, context: Context) -> Iterator[Event]:
         graph = built_graph(context)
@@ -72,7 +74,7 @@ class LaunchBot(Command, frozen=True, tag="launch_bot"):
             node = _entry_node(context, bot.number, goal, self.position)
         else:
             raise Refusal("malformed_command", "A launch needs the bot's position, or its first node.")
-        yield BotLaunched(bot.number, goal, node, self.clear_line)
+        yield BotLaunched(bot.number, goal, node, self.clear_line, self.skill)
 
     def _goal(self, graph: Graph, bot: Member) -> int:
         names = [goal.name for goal in graph.net.goals]
@@ -123,15 +125,18 @@ def _steer(event: BotLaunched | NodeReached, context: Context) -> Iterator[Event
     goal = graph.net.goals[number]
     is_launch = isinstance(event, BotLaunched)
     at_goal = not is_launch and event.node == goal.node and not graph.ends_lap(event.node)
-    if at_goal or (event.clear_line and not graph.net.race):
+    is_direct_deadly = flight.is_deadly_direct(event.node, number)
+    if at_goal and is_direct_deadly:
+        yield EjectOrdered(player, "deadly", event.node)
+    elif at_goal or (event.clear_line and not graph.net.race and not is_direct_deadly):
         yield DirectFlightOrdered(player, number, goal.position or graph.nodes[goal.node].position)
     elif not graph.has_route(event.node, number):
         yield EjectOrdered(player, "no_route", event.node)
     elif is_launch:
-        yield _attempt(context, player, event.node, ())
+        yield _attempt(context, player, None, event.node, ())
     elif options := _options(context, event.node, number):
         best = max(options, key=lambda option: option.weight + option.adjust + option.random)
-        yield _attempt(context, player, best.node, options if skynet.settings.bDebug else ())
+        yield _attempt(context, player, event.node, best.node, options if skynet.settings.bDebug else ())
     else:
         yield EjectOrdered(player, "dead_end", event.node)
 
@@ -152,23 +157,20 @@ def _options(context: Context, node: int, goal: int) -> tuple[Option, ...]:
     )
 
 
-def _attempt(context: Context, player: int, target: int, options: tuple[Option, ...]) -> Event:
-    if context.state[Flight].is_deadly(target):
+def _attempt(
+    context: Context, player: int, start: int | None, target: int, options: tuple[Option, ...]
+) -> Event:
+    """`start` is the node that the bot has reached, if it is in the net yet."""
+    flight, settings, graph = context.state[Flight], context.state[SkyNet].settings, built_graph(context)
+    if flight.is_deadly(target):
         return EjectOrdered(player, "deadly", target, options)
-    node = built_graph(context).nodes[target]
-    speed, throttle = _pace(node.suggestedSpeed, context.state[SkyNet].settings)
+    node, ride = graph.nodes[target], flight.rides[player]
+    skill = settings.bot_skill if ride.skill is None else ride.skill
+    wanted = node.suggestedSpeed
+    if wanted < 0 and skill is not None and start is not None:
+        wanted = round(skill * straightness(graph, start, target, ride.goal), 3)
+    speed, throttle = pace(wanted, settings)
     return NodeChosen(player, target, node.position, speed, throttle, options)
-
-
-def _pace(suggested: float, settings: SkynetSettings) -> tuple[float | None, float | None]:
-    """The speed, and the throttle that gives it."""
-    low, high = settings.min_speed, settings.max_speed
-    if suggested < 0:
-        return None, None
-    if suggested <= 1:
-        return low + suggested * (high - low), suggested
-    speed = min(max(suggested, low), high)
-    return speed, (speed - low) / (high - low)
 
 
 class ReportEnemies(Command, frozen=True, tag="report_enemies"):

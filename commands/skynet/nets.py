@@ -11,6 +11,7 @@ from matchlog.commands.settings import changed, turned_on
 from matchlog.engine.context import Context
 from matchlog.engine.errors import Refusal, quoted
 from matchlog.engine.events.base import Event
+from matchlog.engine.events.editions import EDITION
 from matchlog.engine.events.skynet import (
     LINK_RADIUS,
     MAX_GATES,
@@ -52,7 +53,7 @@ class ConfigureSkynet(Configure, frozen=True):
         skynet = context.state[SkyNet]
         settings = settings_after(skynet.settings, self.settings)
         if not skynet.on or settings != skynet.settings:
-            yield SkynetConfigured(settings)
+            yield SkynetConfigured(settings, EDITION)
 
 
 def built_graph(context: Context) -> Graph:
@@ -158,8 +159,10 @@ def _lessons_for(net: Net, learnt: Sequence[Lesson]) -> tuple[Lesson, ...]:
     """The lessons about nodes that have not moved."""
     if any(lesson.deaths > lesson.attempts for lesson in learnt):
         raise Refusal("bad_learning", "What was learnt gives a node more deaths than attempts.")
-    lessons = {lesson.position: lesson for lesson in learnt}
-    kept = tuple(lessons.pop(node.position) for node in net.nodes if node.position in lessons)
+    of_nodes = {lesson.position: lesson for lesson in learnt if lesson.goal is None}
+    kept = tuple(of_nodes.pop(node.position) for node in net.nodes if node.position in of_nodes)
+    positions, goals = {node.position for node in net.nodes}, range(len(net.goals))
+    kept += tuple(lesson for lesson in learnt if lesson.position in positions and lesson.goal in goals)
     if learnt and not kept:
         raise Refusal("bad_learning", "What was learnt fits no node of this net, so it is another map's.")
     return kept

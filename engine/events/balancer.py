@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from matchlog.engine.events.balancer_settings import NAME_LISTS, BalancerSettings
 from matchlog.engine.events.base import Event, Outcome, Personal, Player
+from matchlog.engine.events.editions import as_meant
 
 Kind = Literal["live", "round"]
 
@@ -16,6 +17,17 @@ class BalancerConfigured(Event, frozen=True, tag="balancer_configured"):
     settings: BalancerSettings
     by: Player | None = None
     ignored: tuple[str, ...] = ()
+    edition: int = 1
+
+    @property
+    def in_force(self) -> BalancerSettings:
+        return as_meant(
+            self.settings,
+            self.edition,
+            balance_after="round",
+            join_clans_live=False,
+            skill_from_every_kill=True,
+        )
 
     def is_private(self) -> bool:
         """Lists of names are private: whoever knows an admin's name can take it."""

@@ -82,6 +82,10 @@ class BalancerSettings(Struct, frozen=True):
     undo_switches: bool = False
     max_clan_size: Count = 0
 
+    balance_after: Literal["auto", "round", "match"] = "auto"
+    join_clans_live: bool = True
+    skill_from_every_kill: bool = False
+
 
 NAME_LISTS = tuple(
     name

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from matchlog.engine.events.base import Event, Outcome, Player
+from matchlog.engine.events.editions import as_meant
 
 MAX_NODES = 5000
 MAX_LINKS = 5
@@ -47,6 +48,8 @@ class SkynetSettings(Struct, frozen=True):
     last_attack_chance: Share = 0.2
     min_speed: Length = 600
     max_speed: Length = 1100
+    learn_direct: bool = True
+    bot_skill: Share | None = None
 
 
 class SkyNode(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -97,16 +100,25 @@ class Net(Struct, frozen=True):
     remarks: tuple[Remark, ...]
 
 
-class Lesson(Struct, frozen=True, forbid_unknown_fields=True):
-    """What bots have learnt of a node. It goes by position, since a rebuilt net may number nodes anew."""
+class Lesson(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What bots have learnt of a node or, with a `goal`, of flying from it straight to that goal.
+
+    It goes by position, since a rebuilt net may number nodes anew.
+    """
 
     position: Position
     attempts: Count
     deaths: Count
+    goal: Index | None = None
 
 
 class SkynetConfigured(Event, frozen=True, tag="skynet_configured"):
     settings: SkynetSettings
+    edition: int = 1
+
+    @property
+    def in_force(self) -> SkynetSettings:
+        return as_meant(self.settings, self.edition, learn_direct=False)
 
 
 class NetBuilt(Event, frozen=True, tag="net_built"):
@@ -124,6 +136,7 @@ class BotLaunched(Event, frozen=True, tag="bot_launched"):
     goal: int
     node: int
     clear_line: bool = False
+    skill: float | None = None
 
 
 class NodeReached(Event, frozen=True, tag="node_reached"):
@@ -176,7 +189,7 @@ class DirectFlightOrdered(Outcome, frozen=True, tag="direct_flight_ordered"):
 
 
 class EjectOrdered(Outcome, frozen=True, tag="eject_ordered"):
-    """`node` is the deadly node, or else the last that the bot reached."""
+    """`node` is the deadly node, or else the last that the bot reached, such as the goal's."""
 
     player: Player
     reason: Literal["deadly", "dead_end", "no_route", "attack"]

@@ -22,7 +22,6 @@ from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.orders import Orders
 from matchlog.projections.balancer.rounds import Rounds
 from matchlog.projections.balancer.setup import Setup
-from matchlog.projections.roster import Roster
 
 # A game that never answers must not be sent orders for ever.
 MAX_FRUITLESS_PLANS = 5
@@ -49,7 +48,6 @@ class Countdown(Struct):
 class LiveBalanceCycle(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._roster = state[Roster]
         self._setup = state[Setup]
         self._rounds = state[Rounds]
         self._orders = state[Orders]
@@ -74,15 +72,15 @@ class LiveBalanceCycle(Projection):
             or min(sizes.values()) >= settings.max_players // 2
         ):
             return None
-        bigger = max(sizes, key=sizes.__getitem__)
-        return min(
-            (
-                self._orders.immunity(member).until_ms
-                for member in self._roster.present.values()
-                if self._orders.destination(member)[0] == bigger and not self._setup.is_whitelisted(member)
-            ),
-            default=None,
-        )
+        earliest_ms = None
+        for member in self._orders.bound_for(max(sizes, key=sizes.__getitem__)):
+            if not self._setup.is_whitelisted(member):
+                until_ms = self._orders.immunity(member).until_ms
+                if until_ms <= self.changed_at_ms:
+                    # No check comes before the last change, so nobody else can be moved any sooner.
+                    return until_ms
+                earliest_ms = min(until_ms, earliest_ms or until_ms)
+        return earliest_ms
 
     def can_act(self, at_ms: int) -> bool:
         from_ms = self.can_act_from_ms()

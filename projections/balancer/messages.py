@@ -26,6 +26,7 @@ _RULES = {
     "by_sort": "first by {sort} on the bigger team",
     "whole_squad": "in the first squad by {sort} on the bigger team, which moves whole",
     "split_squad": "drawn from the first squad by {sort} on the bigger team, which cannot move whole",
+    "to_clan": "most of the clan is on the other team",
     "dealt": "both teams are dealt again by {sort}",
     "clan_together": "the clan is kept on one team",
     "clan_split": "the clan is larger than max_clan_size, so it is divided",

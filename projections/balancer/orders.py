@@ -1,6 +1,6 @@
 """Every order and what became of it, and so where each player is about to be."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from sys import intern
 from typing import Literal, NamedTuple
 
@@ -18,7 +18,7 @@ from matchlog.engine.events.balancer import (
     PassedOver,
 )
 from matchlog.engine.events.matches import AdminActed, SidesSwapped
-from matchlog.engine.events.roster import PlayerLeft, PlayerMoved
+from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.setup import Setup, squad_of
 from matchlog.projections.roster import Member, Roster
@@ -75,6 +75,8 @@ class Orders(Projection):
         self.failures: dict[int, Order] = {}
         self.answered_at_ms = 0
         self._passed_over: dict[PassedOver, PassedOver] = {}
+        self._team_of: dict[int, str | None] = {}
+        self._by_team: dict[str | None, dict[int, None]] = {}
         self._last_side: dict[int, str] = {}
         self._admin_at_ms: dict[int, int] = {}
 
@@ -85,12 +87,21 @@ class Orders(Projection):
         return member.team, squad_of(member.squad)
 
     def sizes(self, with_orders: bool = True) -> dict[str, int]:
-        sizes = dict.fromkeys(self._setup.teams, 0)
-        for player, member in self._roster.present.items():
-            team = self.open[player][-1].move.team if with_orders and player in self.open else member.team
-            if team in sizes:
-                sizes[team] += 1
+        sizes = {team: len(self._by_team.get(team, ())) for team in self._setup.teams}
+        for player, orders in self.open.items() if with_orders else ():
+            if player in self._team_of:
+                for team, change in ((self._team_of[player], -1), (orders[-1].move.team, 1)):
+                    if team in sizes:
+                        sizes[team] += change
         return sizes
+
+    def bound_for(self, team: str) -> Iterator[Member]:
+        """Those who are in the team once the open orders are carried out."""
+        present = self._roster.present
+        yield from (present[player] for player in self._by_team.get(team, ()) if player not in self.open)
+        for player, orders in self.open.items():
+            if orders[-1].move.team == team and player in present:
+                yield present[player]
 
     def with_status(self, status: OrderStatus) -> list[Order]:
         return [orders[0] for orders in self.open.values() if orders[0].status == status]
@@ -122,6 +133,16 @@ class Orders(Projection):
             return "moved_by_admin" if switch.cause == "admin" else "just_moved"
         failure = self.failures.get(player)
         return "move_failed" if failure and (failure.closed_at_ms or 0) > since_ms else None
+
+    @handles(PlayerJoined, PlayerMoved, PlayerLeft)
+    def _sort_into_team(self, event: PlayerJoined | PlayerMoved | PlayerLeft) -> None:
+        """Timers ask for the teams' sizes after every event, so they must not have to count."""
+        player = event.player
+        if player in self._team_of:
+            del self._by_team[self._team_of.pop(player)][player]
+        if member := self._roster.present.get(player):
+            self._team_of[player] = member.team
+            self._by_team.setdefault(member.team, {})[player] = None
 
     @handles(MoveOrdered, MoveDeferred, MoveAdvised)
     def _order(self, event: Move) -> None:

@@ -80,6 +80,7 @@ class Rounds(Projection):
         self._history = state[MatchHistory]
         self._setup = state[Setup]
         self.current = Round(0)
+        self._whole_match = Round(0)
         self.awaiting_balance: Round | None = None
         self.result: RoundResult | None = None
         self.ended_on_map = 0
@@ -125,18 +126,19 @@ class Rounds(Projection):
     def _kill(self, event: PlayerKilled) -> None:
         if event.cause and not self._history.current.rules.is_death(event.cause):
             return
-        counts = self._playing(event.at_ms).counts
-        counts[event.victim].deaths += 1
-        if event.killer is not None and event.killer != event.victim:
-            killer = counts[event.killer]
-            killer.kills += 1
-            # A server log reports no running score, so a kill is a point.
-            killer.score += event.line is not None and not self._scores_reported
+        for counts in (self._playing(event.at_ms).counts, self._whole_match.counts):
+            counts[event.victim].deaths += 1
+            if event.killer is not None and event.killer != event.victim:
+                killer = counts[event.killer]
+                killer.kills += 1
+                # A server log reports no running score, so a kill is a point.
+                killer.score += event.line is not None and not self._scores_reported
 
     @handles(ScoreReported)
     def _score(self, event: ScoreReported) -> None:
         self._scores_reported = True
         self._playing(event.at_ms).counts[event.player].score = event.score
+        self._whole_match.counts[event.player].score = event.score
 
     @handles(ProgressReported)
     def _progress(self, event: ProgressReported) -> None:
@@ -146,10 +148,13 @@ class Rounds(Projection):
     def _join(self, event: PlayerJoined) -> None:
         if self.current.end_ms is None:
             self.current.counts.pop(event.player, None)
+        if self._whole_match.end_ms is None:
+            self._whole_match.counts.pop(event.player, None)
 
     @handles(MatchStarted, MatchRestarted)
     def _start_match(self, event: MatchStarted | MatchRestarted) -> None:
         self.current = Round(event.at_ms)
+        self._whole_match = Round(event.at_ms)
         self.in_break = False
         self._match_is_the_round = True
         self.ended_on_map = 0
@@ -166,13 +171,22 @@ class Rounds(Projection):
     def _end_round(self, event: RoundEnded) -> None:
         self._match_is_the_round = False
         self._finish(event.at_ms, event.winner, event.margin, self._rounds_on_map)
+        if self._setup.balances_after_match:
+            self.awaiting_balance = None
 
     @handles(MatchEnded)
     def _end_match(self, event: MatchEnded) -> None:
+        match = self._history.current
+        score = event.score or recount(match, scoring_of(match)) or {}
+        winner = event.winner or leader(score)
         if self._match_is_the_round:
-            match = self._history.current
-            score = event.score or recount(match, scoring_of(match)) or {}
-            self._finish(event.at_ms, event.winner or leader(score), _margin(score), self._rounds_on_map or 1)
+            self._finish(event.at_ms, winner, _margin(score), self._rounds_on_map or 1)
+        elif self._setup.balances_after_match and self._setup.on and self._setup.settings.balance_round:
+            self._whole_match.end_ms = event.at_ms
+            self.awaiting_balance = self._whole_match
+            if self.result and winner:
+                self.result.winner = winner
+                self.result.margin = _margin(score) or self.result.margin
 
     @handles(ScoreClaimed)
     def _claim(self, event: ScoreClaimed) -> None:

@@ -9,9 +9,12 @@ from matchlog.engine.events.base import Personal
 from matchlog.engine.events.roster import PlayerJoined, PlayerMoved
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.accounts import looks_like_account
+from matchlog.projections.matches.conventions import Scoring
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Member, Roster, is_side
 
+# The rounds of these games last many minutes, and a game that sends commands says what a round is.
+_LONG_ROUNDS = (None, "tf2")
 _COLOUR = re.compile(r"\^[0-9]")
 _TAG = re.compile(r"\s*(?:\[([^][]{1,12})\]|\{([^{}]{1,12})\}|=([^=]{1,12})=)\s*\S")
 
@@ -33,7 +36,7 @@ class Setup(Projection):
 
     @handles(BalancerConfigured)
     def _configure(self, event: BalancerConfigured) -> None:
-        self.on, self.settings = True, event.settings
+        self.on, self.settings = True, event.in_force
         self.lists = {name: self.texts(getattr(event.settings, name)) for name in NAME_LISTS}
 
     @handles(PlayerJoined, PlayerMoved)
@@ -54,6 +57,17 @@ class Setup(Projection):
             return self.settings.teams
         names = iter(seen)
         return rules.sides or ((next(names), next(names)) if len(seen) > 1 else DEFAULT_TEAMS)
+
+    @property
+    def balances_after_match(self) -> bool:
+        """By default so in a game of short rounds, unless a setting that counts rounds is in use."""
+        settings, match = self.settings, self._history.current
+        if settings.balance_after != "auto":
+            return settings.balance_after == "match"
+        counts_rounds = settings.round_interval > 1 or settings.map_intervals
+        waits_for_rout = settings.scramble_after_margin or settings.scramble_after_streak
+        has_short_rounds = match.rules.scoring is Scoring.ROUNDS and match.game not in _LONG_ROUNDS
+        return has_short_rounds and not (counts_rounds or waits_for_rout)
 
     def other_team(self, team: str) -> str:
         return self.teams[1 - self.teams.index(team)]

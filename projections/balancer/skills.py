@@ -1,12 +1,12 @@
 """How good each player is, from the best source that the log has."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from math import fsum
 
 from matchlog.engine.events.balancer import SkillReported
-from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.state import Projection, State, handles
+from matchlog.projections.balancer.records import Records
+from matchlog.projections.balancer.setup import Setup
 from matchlog.projections.rotation.line import Rotation
 
 
@@ -20,10 +20,10 @@ class Skills(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._rotation = state[Rotation]
+        self._setup = state[Setup]
+        self._records = state[Records]
         self._skills: dict[int, float] = {}
         self._ranks: dict[int, float] = {}
-        self._kills = defaultdict[int, int](int)
-        self._deaths = defaultdict[int, int](int)
 
     @handles(SkillReported)
     def _report(self, event: SkillReported) -> None:
@@ -31,12 +31,6 @@ class Skills(Projection):
             self._skills[event.player] = event.skill
         if event.rank is not None:
             self._ranks[event.player] = event.rank
-
-    @handles(PlayerKilled)
-    def _kill(self, event: PlayerKilled) -> None:
-        if event.killer is not None and event.killer != event.victim:
-            self._kills[event.killer] += 1
-            self._deaths[event.victim] += 1
 
     @property
     def source(self) -> str:
@@ -51,7 +45,7 @@ class Skills(Projection):
                 standings = self._rotation.standings
                 ratings = {each: max(standings[each].rating, 0) for each in players if each in standings}
                 return _with_average(ratings, players)
-        return {player: (self._kills[player] + 1) / (self._deaths[player] + 1) for player in players}
+        return self._records.ratios(players, self._setup.settings.skill_from_every_kill)
 
     def ranks(self, players: Collection[int]) -> dict[int, float]:
         return _with_average(self._ranks, players) if self._ranks else self.skills(players)

@@ -8,10 +8,11 @@ from msgspec import Meta
 from matchlog.engine.display import Display, by_account
 from matchlog.engine.events.balancer_settings import NAME_LISTS
 from matchlog.engine.state import Json, Projection, State, plain_data
+from matchlog.projections.balancer.last_teams import Lineup, last_lineup
 from matchlog.projections.balancer.live_cycle import LiveBalanceCycle, players_needed
 from matchlog.projections.balancer.messages import plan_in_words, reason_of
 from matchlog.projections.balancer.orders import Order, Orders
-from matchlog.projections.balancer.rounds import Rounds
+from matchlog.projections.balancer.rounds import Round, Rounds
 from matchlog.projections.balancer.setup import Setup, squad_of
 from matchlog.projections.balancer.skills import Skills, skill_gap
 from matchlog.projections.balancer.view import (
@@ -45,23 +46,26 @@ class Teams(Projection):
         return self._setup.on
 
     def view(self, orders: Annotated[int, Meta(ge=0)] = 50) -> TeamsView:
-        """The teams as they stand. `orders` is how many of the latest to list."""
-        present = list(self._roster.present.values())
-        teams = {team: [member for member in present if member.team == team] for team in self._setup.teams}
-        sizes = [len(members) for members in teams.values()]
-        skills = self._skills.skills(self._roster.present)
-        team_skills = [[skills[member.number] for member in members] for members in teams.values()]
+        """The teams as they stand, or as they last played. `orders` is how many of the latest to list."""
+        lineup = self._lineup()
+        members, match = lineup.members, lineup.match or self._history.current
+        teams = {team: lineup.of(team) for team in lineup.teams}
+        sizes = [len(team) for team in teams.values()]
+        skills = self._skills.skills([member.number for member in members])
+        team_skills = [[skills[member.number] for member in team] for team in teams.values()]
         still_open = [order for own in self._orders.open.values() for order in own]
         latest = self._orders.all[-orders:] if orders else []
         return TeamsView(
-            teams={team: [member.key for member in members] for team, members in teams.items()},
+            teams={team: [member.key for member in own] for team, own in teams.items()},
             balanced=not players_needed(sizes, self._setup.settings.balance_threshold),
             game=self._history.game,
-            team_names=dict(self._history.current.team_names),
-            unassigned=[member.key for member in present if member.team not in teams],
-            squads={team: _squads(members) for team, members in teams.items()},
-            clans=self._clans(present),
-            players={member.key: self._player(member, skills[member.number]) for member in present},
+            team_names=dict(match.team_names),
+            unassigned=[member.key for member in members if member.team not in teams],
+            squads={team: _squads(own) for team, own in teams.items()},
+            clans=self._clans(members),
+            players={
+                member.key: self._player(member, lineup.figures, skills[member.number]) for member in members
+            },
             skill_gap=round(skill_gap(*team_skills), 2) if teams else None,
             skill_source=self._skills.source,
             round=self._round(),
@@ -69,7 +73,20 @@ class Teams(Projection):
             orders=[self._order(order) for order in latest if order.status != "released"],
             balancer=self._balancer(),
             settings=self._public_settings() if self._setup.on else None,
+            from_match=lineup.match.number if lineup.match else None,
         )
+
+    def _lineup(self) -> Lineup:
+        """The last match's teams once they have broken up. With the balancer on, all must have left."""
+        now = Lineup(self._setup.teams, list(self._roster.present.values()), self._rounds.current)
+        sizes = self._orders.sizes(with_orders=False).values()
+        live = self._history.live
+        is_over = live is None or not (live.has_content or all(sizes))
+        if now.teams and (not any(sizes) or (is_over and not self._setup.on)):
+            last = last_lineup(self._history, self._roster)
+            if last and last.placing != now.placing:
+                return last
+        return now
 
     def _public_settings(self) -> Json:
         """The settings without their lists of names, since whoever knows an admin's name can take it."""
@@ -83,8 +100,8 @@ class Teams(Projection):
                 clans.setdefault(tag, []).append(member.key)
         return {tag: members for tag, members in clans.items() if len(members) > 1}
 
-    def _player(self, member: Member, skill: float) -> PlayerRow:
-        stats = self._rounds.current.stats_of(member, self.state.now_ms)
+    def _player(self, member: Member, figures: Round, skill: float) -> PlayerRow:
+        stats = figures.stats_of(member, self.state.now_ms)
         switch = self._orders.switches.get(member.number)
         return PlayerRow(
             name=member.label,

@@ -99,21 +99,31 @@ class TeamsView(Struct):
     orders: list[OrderRow]
     balancer: BalancerSummary
     settings: Json | None
+    from_match: int | None
+    """Set where the teams and their figures are those of a match that is over."""
 
 
 def layout(view: TeamsView) -> Iterator[Block]:
     def by_squad(accounts: list[str]) -> list[PlayerRow]:
         return sorted((view.players[each] for each in accounts), key=lambda row: str(row.squad).zfill(9))
 
-    if view.teams:
+    if view.from_match:
+        yield Text(f"The teams that played last, with their figures in match {view.from_match}.")
+    if view.teams and not any(view.teams.values()):
+        first, second = view.teams
+        yield Text(
+            f"Nobody is in team {first} or {second}. A player who joins or moves to one is listed here."
+        )
+    elif view.teams:
         sizes = " against ".join(str(len(accounts)) for accounts in view.teams.values())
         figures = f"{sizes}, skill gap {view.skill_gap:.1f}% (by {view.skill_source})"
         yield Text(f"Balanced: {figures}", "good") if view.balanced else Text(f"UNBALANCED: {figures}", "bad")
     else:
-        yield Text("This mode has no teams.", "strong")
+        yield Text("This mode has no teams. A match in a team mode would fill this view.", "strong")
     balancer = view.balancer
     due = "" if balancer.due_ms is None else f", and acts at {clock(balancer.due_ms)}"
-    yield Text(f"Round {view.round.number}. The balancer {_ACTIVITIES[balancer.state]}{due}.")
+    number = "" if view.from_match else f"Round {view.round.number}. "
+    yield Text(f"{number}The balancer {_ACTIVITIES[balancer.state]}{due}.")
     if balancer.last_plan:
         yield Text(balancer.last_plan, "soft")
     for team, accounts in view.teams.items():

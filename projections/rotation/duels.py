@@ -1,11 +1,13 @@
 """Duels that the game ran itself, as fights."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
-from matchlog.engine.events.rotation import Side
+from matchlog.engine.events.matches import MatchRuled, MatchStarted
+from matchlog.engine.events.rotation import FightSeated, Side
+from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match, Tally
+from matchlog.projections.matches.restoring import as_played
 from matchlog.projections.matches.result import NEEDS_A_RULING, result_of
 from matchlog.projections.matches.standing import award_of, players_in
 from matchlog.projections.roster import Roster, is_spectator
@@ -21,12 +23,37 @@ class Duel(NamedTuple):
     needs_ruling: bool = False
 
 
-def duels_in(history: MatchHistory, roster: Roster) -> Iterator[Duel]:
-    """The duels that are over and not void. They are read afresh, since a ruling can come at any time."""
-    for match in history.listed():
-        is_duel = (match.mode or "").lower() == "duel"
-        if is_duel and (fighters := _fighters(match)) and (duel := _judged(match, fighters, roster)):
-            yield duel
+class Duels(Projection):
+    def __init__(self, state: State) -> None:
+        super().__init__(state)
+        self._roster = state[Roster]
+        self._history = state[MatchHistory]
+        self._closed: dict[int, Duel] = {}
+
+    @handles(MatchStarted, FightSeated)
+    def _close(self, event: MatchStarted | FightSeated) -> None:
+        self._judge_closed(self._history.current.number - 1)
+
+    @handles(MatchRuled)
+    def _rule(self, event: MatchRuled) -> None:
+        self._judge_closed(event.match)
+
+    def _judge_closed(self, number: int) -> None:
+        if 1 <= number < self._history.current.number:
+            if duel := _as_duel(self._history.matches[number - 1], self._roster):
+                self._closed[number] = duel
+            else:
+                self._closed.pop(number, None)
+
+    def listed(self) -> list[Duel]:
+        """The duels that are over and not void, in the order of play."""
+        latest = _as_duel(as_played(self._history.current), self._roster)
+        return sorted([*self._closed.values(), *filter(None, [latest])])
+
+
+def _as_duel(match: Match, roster: Roster) -> Duel | None:
+    fighters = _fighters(match) if (match.mode or "").lower() == "duel" else None
+    return _judged(match, fighters, roster) if fighters else None
 
 
 def _fighters(match: Match) -> tuple[int, int] | None:

@@ -11,7 +11,7 @@ from matchlog.engine.state import Projection, State
 from matchlog.projections.heroes import Heroes
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.arithmetic import Standing, leaderboard
-from matchlog.projections.rotation.duels import Duel
+from matchlog.projections.rotation.duels import Duel, Duels
 from matchlog.projections.rotation.line import Rotation
 from matchlog.projections.rotation.standings import Standings
 from matchlog.projections.rotation.view import NO_ROTATION, NOBODY_IN_LINE, StandingRow, rulings_needed
@@ -45,14 +45,15 @@ class Leaderboard(Projection):
         self._rotation = state[Rotation]
         self._standings = state[Standings]
         self._heroes = state[Heroes]
+        self._duels = state[Duels]
 
     def in_use(self) -> bool:
-        return bool(self._players(self._standings.duels()))
+        return bool(self._players(self._duels.listed()))
 
     def view(
         self, viewer: str | int | None = None, rows: Annotated[int, Meta(ge=0)] | None = None
     ) -> LeaderboardView:
-        duels = self._standings.duels()
+        duels = self._duels.listed()
         standings, players = self._standings.with_duels(duels), self._players(duels)
         member = self._roster.find(str(viewer)) if viewer is not None else None
         own = member.number if member else None

@@ -8,10 +8,9 @@ from msgspec.structs import asdict, replace
 from matchlog.engine.display import Display, by_account
 from matchlog.engine.events.rotation import RotationSettings
 from matchlog.engine.state import Projection, State, plain_data
-from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Roster
 from matchlog.projections.rotation.arithmetic import Standing, after_match, change_for, next_match
-from matchlog.projections.rotation.duels import Duel, duels_in
+from matchlog.projections.rotation.duels import Duel, Duels
 from matchlog.projections.rotation.fights import Fight, Result, after
 from matchlog.projections.rotation.line import Rotation, hero_choices
 from matchlog.projections.rotation.view import RotationView, StandingRow, layout
@@ -25,15 +24,12 @@ class Standings(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
-        self._history = state[MatchHistory]
+        self._duels = state[Duels]
         self._rotation = state[Rotation]
 
     @property
     def settings(self) -> RotationSettings:
         return self._rotation.settings or RotationSettings()
-
-    def duels(self) -> list[Duel]:
-        return list(duels_in(self._history, self._roster))
 
     def with_duels(self, duels: list[Duel]) -> dict[int, Standing]:
         """Everyone's standing. A seated fight keeps the points that were recorded for it."""
@@ -45,7 +41,8 @@ class Standings(Projection):
             player: Standing(standing.played, rotation.first_ratings[player])
             for player, standing in rotation.standings.items()
         }
-        for each in sorted([*rotation.fights, *counted], key=_version):
+        fights: list[Fight | Duel] = [*rotation.fights, *counted]
+        for each in sorted(fights, key=_version):
             if isinstance(each, Duel):
                 self._settle_duel(each, standings)
             elif each.result:
@@ -72,11 +69,11 @@ class Standings(Projection):
         )
 
     def in_use(self) -> bool:
-        return self._rotation.settings is not None or any(duels_in(self._history, self._roster))
+        return self._rotation.settings is not None or bool(self._duels.listed())
 
     def view(self) -> RotationView:
         rotation, key = self._rotation, self._roster.key
-        fight, duels = rotation.running, self.duels()
+        fight, duels = rotation.running, self._duels.listed()
         last = next((each for each in reversed(rotation.fights) if each.result), None)
         line = after_match(rotation.line.players, fight.fighters if fight else ())
         coming = next_match(line, self.settings.size, rotation.standings)
@@ -87,7 +84,9 @@ class Standings(Projection):
             fight_heroes=fight.seated.heroes if fight else None,
             last_fight=self._accounts(last.seated.sides) if last else None,
             sitting_out=[key(player) for player in rotation.sitting_out],
-            standings={key(player): self.row(player, each) for player, each in self.with_duels(duels).items()},
+            standings={
+                key(player): self.row(player, each) for player, each in self.with_duels(duels).items()
+            },
             settings=rotation.settings,
             next_fight=self._accounts(coming) if coming else None,
             spectators=[key(player) for player in rotation.spectators],

@@ -9,7 +9,15 @@ from matchlog.engine.display import Block, Column, Display, Table, Text
 from matchlog.engine.events.heroes import HeroDied, HeroId, HeroOwnerChanged, HeroRevived, HeroSpawned
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.events.roster import PlayerIdentified, PlayerJoined, PlayerLeft, PlayerMoved
-from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided, HoldOrdered, ReleaseOrdered, RotationConfigured, Vector
+from matchlog.engine.events.rotation import (
+    FightSeated,
+    FightSettled,
+    FightVoided,
+    HoldOrdered,
+    ReleaseOrdered,
+    RotationConfigured,
+    Vector,
+)
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.heroes import Heroes
 from matchlog.projections.roster import Roster
@@ -61,7 +69,9 @@ class Stands(Projection):
 
     def waiting(self) -> list[int]:
         rotation = self._rotation
-        return list(filter(self.belongs, [*rotation.line.players, *rotation.sitting_out, *rotation.spectators]))
+        return list(
+            filter(self.belongs, [*rotation.line.players, *rotation.sitting_out, *rotation.spectators])
+        )
 
     def is_seated(self, player: int) -> bool:
         hero = self._heroes.of_player.get(player)
@@ -76,7 +86,9 @@ class Stands(Projection):
         self._doubt(event.player)
 
     @handles(HeroSpawned, HeroOwnerChanged, HeroDied, HeroRevived, ReleaseOrdered)
-    def _doubt_owner(self, event: HeroSpawned | HeroOwnerChanged | HeroDied | HeroRevived | ReleaseOrdered) -> None:
+    def _doubt_owner(
+        self, event: HeroSpawned | HeroOwnerChanged | HeroDied | HeroRevived | ReleaseOrdered
+    ) -> None:
         if (hero := self._heroes.find(event.hero)) and hero.owner:
             self._doubt(hero.owner)
 

@@ -45,8 +45,8 @@ def net_summary(view: FlightView) -> Iterator[Block]:
         yield Table("", range(len(view.goals)), columns)
         yield Text("")
     if view.learnt:
-        deadly = sum(node.deadly for node in view.nodes)
-        yield Text(f"Bots have tried {counted(len(view.learnt), 'node')}, and eject at {deadly}.")
+        tried, deadly = sum(node.attempts > 0 for node in view.nodes), sum(node.deadly for node in view.nodes)
+        yield Text(f"Bots have tried {counted(tried, 'node')}, and eject at {deadly}.")
     if codes := Counter(finding.code.replace("_", " ") for finding in view.findings):
         summary = ", ".join(f"{code} {count}" for code, count in codes.items())
         yield Text(f"Findings: {summary}. `matchlog skynet check` names them.", "warning")
@@ -82,7 +82,7 @@ def net_findings(view: FlightView) -> Iterator[Block]:
 
 def _flight(view: FlightView) -> Iterator[Block]:
     if not view.built:
-        yield Text("No net is built in this session.")
+        yield Text("No net is built in this session. `matchlog skynet build` makes one from a map.")
         return
     yield from net_summary(view)
     yield Text(
@@ -96,6 +96,14 @@ def _flight(view: FlightView) -> Iterator[Block]:
         Column("", lambda node: Text("bots eject", "bad") if view.nodes[node].deadly else None),
     ]
     yield Table("Deaths", sorted(with_deaths, key=lambda node: -view.nodes[node].deaths), columns)
+    columns = [
+        Column("From", lambda flight: view.node_name(flight.node)),
+        Column("Goal", lambda flight: view.goals[flight.goal].name),
+        Column("Attempts", attrgetter("attempts")),
+        Column("Deaths", attrgetter("deaths")),
+        Column("", lambda flight: Text("given up", "bad") if flight.deadly else None),
+    ]
+    yield Table("Deaths in direct flight", [each for each in view.direct_flights if each.deaths], columns)
     columns = [
         Column("Bot", attrgetter("name")),
         Column("Goal", lambda bot: view.goals[bot.goal].name),
@@ -129,7 +137,7 @@ _RACER_COLUMNS = (
 
 def _race(view: RaceView) -> Iterator[Block]:
     if view.laps is None:
-        yield Text("No race has started in this session.")
+        yield Text("No race has started in this session. Load a net with gates, and send `start_race`.")
         return
     where = f" on {view.map}" if view.map else ""
     state = "running" if view.running else "over"

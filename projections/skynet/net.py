@@ -15,7 +15,7 @@ class SkyNet(Projection):
     @handles(SkynetConfigured)
     def _configure(self, event: SkynetConfigured) -> None:
         self.on = True
-        self.settings = event.settings
+        self.settings = event.in_force
 
     @handles(NetBuilt)
     def _build(self, event: NetBuilt) -> None:

@@ -27,6 +27,16 @@ class BotView(Struct):
     offensive: bool
 
 
+class DirectFlightView(Struct):
+    """The flights from one node straight to one goal."""
+
+    node: int
+    goal: int
+    attempts: int
+    deaths: int
+    deadly: bool
+
+
 class FlightTotals(Struct):
     launches: int = 0
     arrivals: int = 0
@@ -64,6 +74,7 @@ class FlightView(Struct, kw_only=True):
     findings: tuple[Finding, ...] = ()
     overlay: Overlay = field(default_factory=Overlay)
     settings: SkynetSettings | None
+    direct_flights: list[DirectFlightView] = []
 
     def node_name(self, node: int) -> str:
         return self.nodes[node].name or f"node {node}"

@@ -214,3 +214,23 @@ def test_corrected_ratings_equal_those_of_the_right_results_from_the_start(right
     scenario.then_view(
         "rotation", {"standings": {p: {"rating": ratings[p], "wins": wins[p]} for p in ratings}}
     )
+
+
+def test_a_spectator_is_not_picked_and_returns_at_the_back(ring):
+    ring.given(command("move", player="a", team="Spectator"))
+    ring.when(SEAT).then("fight_requested", {"type": "fight_seated", "sides": [["b"], ["c"]]})
+    ring.given(won_by(0), command("move", player="a", team=None))
+    ring.then_view("rotation", {"line": ["b", "c", "a"], "spectators": [], "standings": {"a": {"played": 1}}})
+
+
+def test_the_view_says_who_fights_next(ring):
+    ring.given(SEAT, won_by(0), SEAT, won_by(0), command("leave", player="b"), *joins("b"))
+    view = ring.view("rotation")
+    assert view["line"] == ["c", "a", "b"] and view["next_fight"] == [["c"], ["b"]]
+    ring.when(SEAT).then("fight_requested", {"type": "fight_seated", "sides": view["next_fight"]})
+
+
+def test_the_leaderboard_has_the_current_hero_and_an_activity_line(ring):
+    ring.given(hero("wraith", "a")).then_view("leaderboard", {"rows": [{"hero": "wraith"}]}, rows=1)
+    ring.given(configure("rotation", heroes=["x", "y"]), SEAT, won_by(1))
+    ring.then_view("leaderboard", {"rows": [{"player": "b", "hero": "y", "activity": "1-0 · 1016"}]}, rows=1)

@@ -62,12 +62,43 @@ def test_a_bot_climbs_the_weights_and_then_flies_at_the_goal():
     scenario.then_view("flight", {"bots": [], "totals": {"launches": 1, "arrivals": 1}})
 
 
-def test_a_clear_line_skips_the_nodes_and_a_death_then_blames_none():
+def test_a_clear_line_skips_the_nodes_and_a_death_then_blames_no_node():
     scenario = ready()
     scenario.when(launch(clear_line=True)).then("bot_launched", "direct_flight_ordered")
     scenario.given(launch()).when(reach(clear_line=True)).then("node_reached", "direct_flight_ordered")
     scenario.when(end("died")).then({"type": "bot_died", "node": None})
-    scenario.then_view("flight", {"learnt": [{"attempts": 1, "deaths": 0}], "totals": {"deaths": 1}})
+    learnt = [{"attempts": 1, "deaths": 0}, {"goal": 1, "attempts": 2, "deaths": 1}]
+    scenario.then_view("flight", {"learnt": learnt, "totals": {"deaths": 1}})
+
+
+def test_bots_that_die_in_direct_flight_take_the_nodes_instead():
+    scenario = ready().given(*[launch(clear_line=True), launch(clear_line=True), end("died")] * 2)
+    scenario.when(launch(clear_line=True)).then("bot_launched", chosen(0))
+    scenario.when(launch(clear_line=True, goal=0, node=3)).then("bot_launched", "direct_flight_ordered")
+    taught = ready(net(learnt=scenario.view("flight")["learnt"]))
+    taught.when(launch(clear_line=True)).then("bot_launched", chosen(0))
+
+
+def test_bots_that_die_after_the_goal_node_eject_there():
+    scenario = ready().given(*[launch(3), reach(), end("died")] * 2, launch(3))
+    scenario.when(reach()).then("node_reached", ejects("deadly", 3))
+
+
+@pytest.mark.parametrize(
+    ("middle", "skill", "speed"),
+    [
+        ({"position": [400, 0, 0]}, 1, 1100),
+        ({"position": [400, 0, 0]}, 0.5, 850),
+        ({"position": [400, 300, 0]}, 1, 740),
+        ({"position": [400, 400, 0]}, 1, 600),
+        ({"position": [400, 0, 0], "suggestedSpeed": 700}, 1, 700),
+    ],
+)
+def test_bots_accelerate_on_straights_by_skill(middle, skill, speed):
+    by_launch = ready(net({1: middle})).given(launch(skill=skill))
+    by_setting = ready(net({1: middle}), bot_skill=skill).given(launch())
+    for scenario in (by_launch, by_setting):
+        scenario.when(reach()).then("node_reached", chosen(1, speed=speed))
 
 
 @pytest.mark.parametrize(("team", "carrying", "goal"), [("red", False, 1), ("Red", True, 0), ("1", False, 0)])

@@ -110,3 +110,8 @@ def test_an_owned_hero_is_never_killed_and_a_stray_exactly_once(sent):
             if each["hero"] == order["hero"]
         )
         assert body["owner"] is None
+
+
+def test_a_hero_that_lives_on_under_its_departed_owner_has_survived(game):
+    game.given(command("leave", player="a")).wait(9000)
+    game.when(hero(1, "a", alive=True)).then("stray_survived")

@@ -190,3 +190,8 @@ def test_names_stay_out_of_events_and_a_password_out_of_the_log(log, db):
     assert event["message"] == "Ignored, since matchlog has no use for them: pass."
     assert b"hunter2" not in stored_bytes(db)
     assert b'"Rowan' not in stored_bytes(db)
+
+
+@pytest.mark.parametrize("text", ["!get zzz", "!set zzz = 1", "!enable zzz", "!enable e", "!get live_srot"])
+def test_a_mistyped_setting_gets_one_short_line(text):
+    assert 0 < len(say(server(), text)) < 80

@@ -164,3 +164,13 @@ def test_immunity_after_a_move_holds_even_if_nobody_else_can_go():
 
 def test_balancing_needs_the_balancer_on(scenario):
     balance(scenario).then_refused("system_off")
+
+
+@pytest.mark.parametrize("squad", [0, 1])
+def test_a_player_whose_clan_is_mostly_on_the_other_team_goes_first(squad):
+    game = balance(lobby(f"a/{squad}/ELK b/1 c d", "e//ELK f//ELK", keep_clans_live=True))
+    assert [(order["player"], order["reason"]) for order in of_type(game)] == [("a", "to_clan")]
+
+
+def test_an_evenly_split_clan_gives_no_priority():
+    assert moved(balance(lobby("a//ELK b c", "e//ELK", keep_clans_live=True))) == ["c"]
