@@ -10,7 +10,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from matchlog.display.events import present, present_event
+from matchlog.display.events import present, present_events
 from matchlog.display.failures import as_failure
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.kept import KeptReplay
@@ -173,19 +173,24 @@ class Session:
         except Refusal as refusal:
             return refusal
 
-    def _reply(self, result: Result) -> Reply | Refusal:
-        if not isinstance(result, Accepted):
-            return Reply(result.version, view=result.view) if isinstance(result, Shown) else result
-        first, last = result
-        written = self._writer.written
-        registry = self._registry
-        state = self._writer.state
-        if first in written:
-            return Reply(
-                last, [present_event(n, *written[n], registry, state) for n in range(first, last + 1)]
-            )
-        rows = self._store.rows(self.name, first - 1, last)
-        return Reply(last, [present(row, self.name, registry, state) for row in rows])
+    def _replies(self, results: list[Result]) -> list[Reply | Refusal]:
+        written, state = self._writer.written, self._writer.state
+        start = written.first_version
+        new = present_events(start, written.events, written.bodies, self._registry, state)
+        replies: list[Reply | Refusal] = []
+        for result in results:
+            if not isinstance(result, Accepted):
+                replies.append(Reply(result.version, view=result.view) if isinstance(result, Shown) else result)
+                continue
+            first, last = result.first_version, result.last_version
+            if first >= start:
+                events = new[first - start : last + 1 - start]
+            else:
+                # The command's id was seen in an earlier commit.
+                rows = self._store.rows(self.name, first - 1, last)
+                events = [present(row, self.name, self._registry, state) for row in rows]
+            replies.append(Reply(last, events))
+        return replies
 
 
 def writer_of(session: Session) -> Writer:

@@ -73,4 +73,4 @@ def _sweep(context: Context) -> Iterator[Event]:
             yield RespawnBlockOrdered(hero.id)
 
 
-SYSTEM = System("strays", EVENTS, [ConfigureStrays], [Strays], [Timer(_due, _sweep)], displays=[DISPLAY])
+SYSTEM = System("strays", EVENTS, [ConfigureStrays], [Strays], [Timer(_due, _sweep)], displays=[DISPLAY], off_until_used=True)

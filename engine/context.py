@@ -14,13 +14,14 @@ _Item = TypeVar("_Item")
 
 
 class Bookkeeping(Projection):
-    """The seed, the clock's anchor, each system's count of draws, and whether anyone was erased."""
+    """The seed, the clock's anchor, the systems used and their draws, and whether anyone was erased."""
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self.seed = ""
         self.opened_unix_ms: int | None = None
         self.draws: dict[str, int] = {}
+        self.systems_used: set[str] = set()
         self.has_erasures = False
 
     @handles(SessionOpened)

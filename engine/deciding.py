@@ -35,7 +35,8 @@ def record_without_rules(draft: Draft, event: Event) -> None:
 
 def decide(draft: Draft, command: Command, at_ms: int) -> None:
     """Fires the timers that are due, and then folds all that the command leads to or raises its Refusal."""
-    pass_time(draft, at_ms)
+    if draft.rules.timers:
+        pass_time(draft, at_ms)
     for event in inputs_of(draft, command, at_ms):
         record(draft, event)
 
@@ -46,8 +47,7 @@ def inputs_of(draft: Draft, command: Command, at_ms: int) -> list[Event]:
 
 def inputs_from(draft: Draft, system: str, decision: _Decision, at_ms: int) -> list[Event]:
     """The checked events of a decision, or its Refusal. Nothing is folded."""
-    context = _context(draft, system, at_ms)
-    events = _listed(decision(context))
+    context, events = _decided(draft, system, decision, at_ms)
     for event in events:
         if isinstance(event, Outcome):
             raise _only_inputs()
@@ -58,8 +58,11 @@ def inputs_from(draft: Draft, system: str, decision: _Decision, at_ms: int) -> l
 
 def record(draft: Draft, event: Event) -> None:
     """Folds an input, and everything that follows from it at once."""
-    _fold(draft, [event])
-    pass_time(draft, event.at_ms)
+    draft.add(event)
+    if type(event) in draft.rules.reactions:
+        _react(draft, [event])
+    if draft.rules.timers:
+        pass_time(draft, event.at_ms)
 
 
 def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None = None) -> None:
@@ -68,7 +71,7 @@ def pass_time(draft: Draft, at_ms: int, after_firing: Callable[[], None] | None 
     version, first_due_ms = draft.first_deadline
     if version != state.version:
         first_due_ms = inf
-        for _, timer in draft.registry.timers:
+        for _, timer in draft.rules.timers:
             if (due_ms := timer.due(state)) is not None and due_ms < first_due_ms:
                 first_due_ms = due_ms
         draft.first_deadline = state.version, first_due_ms
@@ -83,16 +86,18 @@ def _fire_timers(draft: Draft, at_ms: int, after_firing: Callable[[], None] | No
     for _ in range(MAX_DECISIONS_IN_A_ROW):
         deadlines = [
             (due_ms, index)
-            for index, (_, timer) in enumerate(draft.registry.timers)
+            for index, (_, timer) in enumerate(draft.rules.timers)
             if (due_ms := timer.due(state)) is not None and (due_ms, index) not in found_nothing
         ]
         due_ms, index = min(deadlines, default=(at_ms + 1, 0))
         if due_ms > at_ms:
             draft.first_deadline = state.version, 0 if found_nothing else due_ms
             return
-        system, timer = draft.registry.timers[index]
+        system, timer = draft.rules.timers[index]
         if outcomes := _outcomes(draft, system, timer.fire, max(due_ms, draft.last_ms)):
-            _fold(draft, outcomes)
+            for outcome in outcomes:
+                draft.add(outcome)
+            _react(draft, outcomes)
             found_nothing.clear()
             if after_firing:
                 after_firing()
@@ -101,13 +106,11 @@ def _fire_timers(draft: Draft, at_ms: int, after_firing: Callable[[], None] | No
     raise _runaway(system)
 
 
-def _fold(draft: Draft, events: list[Event]) -> None:
+def _react(draft: Draft, events: list[Event]) -> None:
     """A decision's events are all folded before any reaction to them. Their outcomes join `events`."""
-    for event in events:
-        draft.add(event)
     decisions = 0
     for event in events:
-        for system, reaction in draft.registry.reactions.get(type(event), ()):
+        for system, reaction in draft.rules.reactions.get(type(event), ()):
             if (decisions := decisions + 1) > MAX_DECISIONS_IN_A_ROW:
                 raise _runaway(system)
             for outcome in _outcomes(draft, system, partial(reaction.decide, event), event.at_ms):
@@ -116,9 +119,9 @@ def _fold(draft: Draft, events: list[Event]) -> None:
 
 
 def _outcomes(draft: Draft, system: str, decision: _Decision, at_ms: int) -> list[Event]:
-    context = _context(draft, system, at_ms)
     try:
-        if not (events := _listed(decision(context))):
+        context, events = _decided(draft, system, decision, at_ms)
+        if not events:
             return events
         if not all(isinstance(event, Outcome) for event in events):
             raise Refusal("invalid_event", "A reaction or a timer gives only Outcome events.")
@@ -130,20 +133,20 @@ def _outcomes(draft: Draft, system: str, decision: _Decision, at_ms: int) -> lis
         ) from refusal
 
 
-def _listed(decided: Iterable[Event] | Event | None) -> list[Event]:
-    return [decided] if isinstance(decided, Event) else list(decided or ())
-
-
-def _context(draft: Draft, system: str, at_ms: int) -> Context:
+def _decided(draft: Draft, system: str, decision: _Decision, at_ms: int) -> tuple[Context, list[Event]]:
     draft.state.now_ms = at_ms
-    return Context(draft.state, system, draft.last_ms, draft.store.new_salt)
+    context = Context(draft.state, system, draft.last_ms, draft.store.new_salt)
+    decided: Iterable[Event] | Event | None = decision(context)
+    return context, [decided] if isinstance(decided, Event) else list(decided or ())
 
 
 def _checked(draft: Draft, context: Context, events: list[Event]) -> list[Event]:
-    events = [draft.registry.checked(replace(event, at_ms=context.state.now_ms)) for event in events]
+    checked = []
+    for event in events:
+        checked.append(draft.registry.checked(replace(event, at_ms=context.state.now_ms)))
     for row in context.concealed if events else ():
         draft.keep(row)
-    return events
+    return checked
 
 
 def _only_inputs() -> Refusal:

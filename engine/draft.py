@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator, Mapping
+from functools import partial
 
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.digests import links, personal_digests
@@ -10,6 +11,7 @@ from matchlog.engine.events.session import SessionOpened
 from matchlog.engine.records import Batch, EventRow, Head, PersonalRow, Receipt
 from matchlog.engine.registry import Registry, encode, encode_lines
 from matchlog.engine.replay import Replay
+from matchlog.engine.rules import Rules
 from matchlog.engine.state import Projection
 from matchlog.engine.store import Store
 
@@ -32,6 +34,9 @@ class Draft(Replay):
         self.state.recent_only = recent_only
         for kind in registry.outcomes:
             self.state.folds.setdefault(kind, []).append(self.state[Bookkeeping].count_draw)
+        for system in registry.systems:
+            for used in system.events if system.off_until_used else ():
+                self.state.folds.setdefault(used, []).append(partial(self._turn_on, system.name))
         self.first_deadline: tuple[int, float] = (-1, 0)
         """A version, and the time before which no timer was due at that version."""
         self._erased_texts.update(erased_texts or {})
@@ -45,7 +50,14 @@ class Draft(Replay):
     def catch_up(self, head: Head) -> None:
         assert not self.unsaved, "stored events cannot be folded after drafted ones"
         super().catch_up(head)
+        self.rules = Rules(self.registry.systems, self.state[Bookkeeping].systems_used)
         self.last_ms = head.at_ms
+
+    def _turn_on(self, system: str, _: Event) -> None:
+        used = self.state[Bookkeeping].systems_used
+        if system not in used:
+            used.add(system)
+            self.rules = Rules(self.registry.systems, used)
 
     def add(self, event: Event) -> None:
         """`fold`, spelt out since this is the busiest call of an import."""

@@ -18,7 +18,7 @@ from matchlog.engine.display import Sentence
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, Outcome, tag_of
 from matchlog.engine.state import Projection, plain_data
-from matchlog.engine.system import Command, Configure, Reaction, Show, System
+from matchlog.engine.system import Command, Configure, Show, System
 
 MAX_COMMAND_BYTES = 1 << 20
 MAX_COMMAND_DEPTH = 100
@@ -48,7 +48,7 @@ class Registry:
     def __init__(self, built_in: Sequence[System], mods: Sequence[System] = ()) -> None:
         for mod in mods:
             _check_mod(mod)
-        systems = [*built_in, *mods]
+        systems = self.systems = [*built_in, *mods]
         self.events = _by_name((tag_of(kind), kind) for system in systems for kind in system.events)
         self.tags = {kind: tag for tag, kind in self.events.items()}
         self.outcomes = [kind for kind in self.tags if issubclass(kind, Outcome)]
@@ -65,14 +65,10 @@ class Registry:
         self.stored_views = _by_name((view.name, view) for system in systems for view in system.stored_views)
         self.displays = {each.projection: each for system in systems for each in system.displays}
         self.wording = {kind: word for system in systems for kind, word in system.wording.items()}
-        self.timers = [(system.name, timer) for system in systems for timer in system.timers]
-        self.reactions: dict[type[Event], list[tuple[str, Reaction]]] = {}
         self.sentences: dict[str, list[Sentence]] = {}
         for system in systems:
             for sentence in system.sentences:
                 self.sentences.setdefault(tag_of(sentence.on), []).append(sentence)
-            for reaction in system.reactions:
-                self.reactions.setdefault(reaction.on, []).append((system.name, reaction))
 
     @cached_property
     def decoder(self) -> "msgspec.json.Decoder[Event]":
@@ -116,7 +112,7 @@ class Registry:
                 if (tag := msgspec.json.decode(text, type=_Typed).type) not in self.commands:
                     raise Refusal("unknown_command", unknown("command", tag, self.commands)) from None
                 raise
-            if not isinstance(command, Configure):
+            if type(command) is not Configure:
                 return command
             return msgspec.json.decode(text, type=self.configurable(command.system).configure or Configure)
         except UnicodeError as error:

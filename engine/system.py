@@ -97,6 +97,8 @@ class System:
     displays: Sequence[Display] = ()
     sentences: Sequence[Sentence] = ()
     stored_views: Sequence[AnyView] = ()
+    off_until_used: bool = False
+    """Whether its timers and reactions can be left unasked until the session has one of its `events`."""
 
     def __post_init__(self) -> None:
         for name in ("events", "commands", "projections", "timers", "reactions", "displays", "sentences"):

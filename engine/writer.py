@@ -24,7 +24,7 @@ from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
 
 
-class Accepted(NamedTuple):
+class Accepted(msgspec.Struct, frozen=True, gc=False):
     """The command's events are those from `first_version` to `last_version`."""
 
     first_version: int
@@ -34,6 +34,14 @@ class Accepted(NamedTuple):
 class Shown(NamedTuple):
     version: int
     view: Any
+
+
+class Written(msgspec.Struct):
+    """The events of one commit with their bodies, so that replies need not read them."""
+
+    first_version: int
+    events: list[Event] = []
+    bodies: list[str] = []
 
 
 Result = Accepted | Shown | Refusal
@@ -54,7 +62,7 @@ def accept_once(draft: Draft, command: Command, accept: Callable[[], Accepted]) 
         return Accepted(receipt.first_version, receipt.last_version)
     accepted = accept()
     salt = draft.store.new_salt()
-    draft.unsaved_receipts[key] = Receipt(key, salt, salted(salt, content), *accepted)
+    draft.unsaved_receipts[key] = Receipt(key, salt, salted(salt, content), accepted.first_version, accepted.last_version)
     return accepted
 
 
@@ -74,8 +82,7 @@ class Writer:
         self._kept = KeptReplay(store, session, make)
         self._accepted_version = 0
         self._accepted_ms = 0
-        self.written: dict[int, tuple[Event, str]] = {}
-        """The events of the last commit and their bodies, by version, so that replies need not read them."""
+        self.written = Written(1)
 
     @property
     def state(self) -> State:
@@ -95,7 +102,7 @@ class Writer:
     def commit(self, commands: Sequence[Command], unix_ms: int | None, writes: bool = True) -> list[Result]:
         """Makes one attempt at what `submit` does."""
         with self._kept.transaction(writes=writes) as draft:
-            self.written = {}
+            self.written = Written(draft.head.version + 1)
             self._accepted_version = draft.head.version
             self._accepted_ms = draft.head.at_ms
             results = [self._answer(command, unix_ms) for command in commands]
@@ -104,20 +111,22 @@ class Writer:
 
     def _save(self) -> None:
         draft = self._kept.held
-        first = draft.head.version + 1
-        events = list(draft.unsaved)
-        bodies = draft.save(self._accepted_version)
-        self.written.update(enumerate(zip(events, bodies, strict=False), first))
+        self.written.events += draft.unsaved[: self._accepted_version - draft.head.version]
+        self.written.bodies += draft.save(self._accepted_version)
 
     def _answer(self, command: Command, unix_ms: int | None) -> Result:
         at_ms = self._time_of(command, unix_ms)
-        draft = self._draft_for(at_ms)
+        draft = self._kept.held
+        if draft.last_ms > at_ms:
+            draft = self._without_later_timers()
         try:
-            if isinstance(command, Show):
+            if type(command) is Show:
                 kind = self._registry.view(command.view)
                 pass_time(draft, at_ms)
                 return Shown(self._accepted_version, view_of(draft.state[kind], command.options))
-            return accept_once(draft, command, lambda: self._accept(draft, command, at_ms, unix_ms))
+            if command.id is None:
+                return self._accept(draft, command, at_ms, unix_ms)
+            return accept_once(draft, command, partial(self._accept, draft, command, at_ms, unix_ms))
         except Refusal as refusal:
             return refusal
 
@@ -131,14 +140,14 @@ class Writer:
         return accepted
 
     def _time_of(self, command: Command, unix_ms: int | None) -> int:
-        if command.at_ms is not None or unix_ms is None:
-            return max(command.at_ms or 0, self._accepted_ms)
-        opened_ms = self.state[Bookkeeping].opened_unix_ms
-        return max(0 if opened_ms is None else unix_ms - opened_ms, self._accepted_ms)
+        at_ms = command.at_ms or 0
+        if command.at_ms is None and unix_ms is not None:
+            opened_ms = self.state[Bookkeeping].opened_unix_ms
+            at_ms = 0 if opened_ms is None else unix_ms - opened_ms
+        return at_ms if at_ms > self._accepted_ms else self._accepted_ms
 
-    def _draft_for(self, at_ms: int) -> Draft:
-        """A draft in which no timer has fired later than `at_ms`."""
-        if self._kept.held.last_ms > at_ms:
-            self._save()
-            self._kept.drop()
+    def _without_later_timers(self) -> Draft:
+        """A new draft, in which no timer has fired since the last accepted command."""
+        self._save()
+        self._kept.drop()
         return self._kept.held

@@ -72,7 +72,8 @@ class Roster(Projection):
         return list(self._by_name)
 
     def key(self, player: int) -> str:
-        return self.member(player).key
+        member = self.members.get(player)
+        return (member and member.account) or f"#{player}"
 
     def member(self, player: int) -> Member:
         """A stand-in for a number that never joined, because folds never refuse."""

@@ -1,6 +1,6 @@
 """Stored events as people and programs see them: accounts for numbers, and text for digests."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -26,7 +26,7 @@ _read_fields = msgspec.json.Decoder(Json).decode
 def present(row: EventRow, session: str, registry: Registry, state: State) -> Json:
     if row.type in registry.events:
         event = registry.read_event(session, row.version, row.body)
-        return present_event(row.version, event, row.body.decode(), registry, state)
+        return present_events(row.version, [event], [row.body.decode()], registry, state)[0]
     try:
         fields = _with_texts(_read_fields(row.body), state)
     except (msgspec.DecodeError, UnicodeError) as error:
@@ -34,18 +34,25 @@ def present(row: EventRow, session: str, registry: Registry, state: State) -> Js
     return {"version": row.version, "type": None, "at_ms": None, **fields}
 
 
-def present_event(version: int, event: Event, body: str, registry: Registry, state: State) -> Json:
-    kind = type(event)
-    fields = {"version": version, "type": None, "at_ms": None, **_read_fields(body)}
-    _name_players(fields, kind, state[Roster].key)
-    if (word := registry.wording.get(kind)) and (message := word(event, state)):
-        fields["message"] = message
-    if kind is SessionOpened:
-        # Whoever knows the seed can foresee every draw.
-        del fields["seed"]
-    elif kind is PlayerErased:
-        fields["texts"] = len(fields.pop("digests"))
-    return _with_texts(fields, state) if '"$personal"' in body else fields
+def present_events(
+    first_version: int, events: Sequence[Event], bodies: Sequence[str], registry: Registry, state: State
+) -> list[Json]:
+    """Consecutive events, each given with its stored body."""
+    account = state[Roster].key
+    presented = []
+    for index, body in enumerate(bodies):
+        kind = type(events[index])
+        fields = {"version": first_version + index, "type": None, "at_ms": None, **_read_fields(body)}
+        _name_players(fields, kind, account)
+        if kind in registry.wording and (message := registry.wording[kind](events[index], state)):
+            fields["message"] = message
+        if kind is SessionOpened:
+            # Whoever knows the seed can foresee every draw.
+            del fields["seed"]
+        elif kind is PlayerErased:
+            fields["texts"] = len(fields.pop("digests"))
+        presented.append(_with_texts(fields, state) if '"$personal"' in body else fields)
+    return presented
 
 
 def players_in(row: EventRow, kind: type[Event]) -> set[int]:

@@ -44,7 +44,7 @@ class LiveRecorder(Recorder):
 
     def is_due(self, at_ms: int) -> bool:
         state = self.draft.state
-        deadlines = (timer.due(state) for _, timer in self.draft.registry.timers)
+        deadlines = (timer.due(state) for _, timer in self.draft.rules.timers)
         return any(due_ms is not None and due_ms <= at_ms for due_ms in deadlines)
 
     def catch_up(self, turn_on: bool) -> None:

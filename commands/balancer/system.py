@@ -24,4 +24,5 @@ SYSTEM = System(
     wording=WORDING,
     displays=[DISPLAY],
     sentences=SENTENCES,
+    off_until_used=True,
 )

@@ -33,4 +33,5 @@ SYSTEM = System(
     [Timer(lambda state: state[Announcements].next_due_ms(), _announce)],
     trial=PerformanceWhatIf,
     displays=[DISPLAY],
+    off_until_used=True,
 )

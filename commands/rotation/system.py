@@ -23,4 +23,5 @@ SYSTEM = System(
     RotationWhatIf,
     displays=[ROTATION_DISPLAY, LEADERBOARD_DISPLAY, STANDS_DISPLAY],
     sentences=SENTENCES,
+    off_until_used=True,
 )
