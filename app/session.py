@@ -80,10 +80,10 @@ class Session:
         if len(sent) > MAX_BATCH:
             raise MatchlogError("too_many_commands", f"A batch may have at most {MAX_BATCH:,} commands.")
         parsed = [self._parse(command) for command in sent]
-        valid = [command for command in parsed if isinstance(command, Command)]
+        valid = [command for command in parsed if not isinstance(command, Refusal)]
         unix_ms = time.time_ns() // 10**6 if clock else None
-        results = iter(self._writer.submit(valid, unix_ms) if valid else ())
-        replies = [each if isinstance(each, Refusal) else self._reply(next(results)) for each in parsed]
+        answers = iter(self._replies(self._writer.submit(valid, unix_ms)) if valid else ())
+        replies = [each if isinstance(each, Refusal) else next(answers) for each in parsed]
         pass_on(self._store, self._registry, self.name, valid, unix_ms)
         return replies
 

@@ -90,7 +90,7 @@ class Writer:
 
     def submit(self, commands: Sequence[Command], unix_ms: int | None = None) -> list[Result]:
         """Decides the commands in one commit. Those without a time take theirs from `unix_ms`, if given."""
-        only_shows = all(isinstance(command, Show) for command in commands)
+        only_shows = set(map(type, commands)) <= {Show}
         if not only_shows and not self._store.exists():
             # Decided in memory first, so that refusals do not leave an empty file behind.
             with closing(Store(None)) as scratch:
