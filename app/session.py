@@ -180,7 +180,9 @@ class Session:
         replies: list[Reply | Refusal] = []
         for result in results:
             if not isinstance(result, Accepted):
-                replies.append(Reply(result.version, view=result.view) if isinstance(result, Shown) else result)
+                replies.append(
+                    Reply(result.version, view=result.view) if isinstance(result, Shown) else result
+                )
                 continue
             first, last = result.first_version, result.last_version
             if first >= start:

@@ -73,4 +73,12 @@ def _sweep(context: Context) -> Iterator[Event]:
             yield RespawnBlockOrdered(hero.id)
 
 
-SYSTEM = System("strays", EVENTS, [ConfigureStrays], [Strays], [Timer(_due, _sweep)], displays=[DISPLAY], off_until_used=True)
+SYSTEM = System(
+    "strays",
+    EVENTS,
+    [ConfigureStrays],
+    [Strays],
+    [Timer(_due, _sweep)],
+    displays=[DISPLAY],
+    off_until_used=True,
+)

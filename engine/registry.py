@@ -17,7 +17,7 @@ import msgspec.inspect
 from matchlog.engine.display import Sentence
 from matchlog.engine.errors import MatchlogError, Refusal, quoted
 from matchlog.engine.events.base import Event, Outcome, tag_of
-from matchlog.engine.state import Projection, plain_data
+from matchlog.engine.state import Projection, plain_data, without_structs
 from matchlog.engine.system import Command, Configure, Show, System
 
 MAX_COMMAND_BYTES = 1 << 20
@@ -195,8 +195,10 @@ def _refuse_non_finite(value: object, field: str) -> None:
 
 
 def view_of(projection: Projection, options: Mapping[str, Any]) -> Any:
-    """The view as plain JSON data."""
-    return plain_data(typed_view_of(projection, options))
+    """The view as plain JSON data. A mod's keeps the tuples and the numbers as keys that it was given."""
+    view = typed_view_of(projection, options)
+    is_a_mods = "." in (projection.name or "")
+    return without_structs(view) if is_a_mods else plain_data(view)
 
 
 def typed_view_of(projection: Projection, options: Mapping[str, Any]) -> Any:

@@ -51,6 +51,11 @@ def plain_data(value: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(value))
 
 
+def without_structs(value: object) -> Any:
+    """A copy with dicts for Structs."""
+    return msgspec.to_builtins(value)
+
+
 @cache
 def _folds(kind: type[Projection]) -> list[tuple[type[Event], str]]:
     return [(event, name) for name in dir(kind) for event in getattr(getattr(kind, name), "handled", ())]

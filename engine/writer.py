@@ -62,7 +62,9 @@ def accept_once(draft: Draft, command: Command, accept: Callable[[], Accepted]) 
         return Accepted(receipt.first_version, receipt.last_version)
     accepted = accept()
     salt = draft.store.new_salt()
-    draft.unsaved_receipts[key] = Receipt(key, salt, salted(salt, content), accepted.first_version, accepted.last_version)
+    draft.unsaved_receipts[key] = Receipt(
+        key, salt, salted(salt, content), accepted.first_version, accepted.last_version
+    )
     return accepted
 
 

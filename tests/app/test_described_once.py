@@ -143,3 +143,15 @@ def test_every_built_in_view_is_described_and_reads_back_by_its_type(log, cli):
         declared = get_type_hints(kind.view)["return"]
         assert kind in registry.displays and declared not in (Any, dict[str, Any]), name
         assert msgspec.json.decode(msgspec.json.encode(msgspec.convert(view, declared))) == view, name
+
+
+def test_a_mods_plain_view_keeps_its_tuples_and_its_keys():
+    class Pairs(matchlog.Projection):
+        name = "acme.pairs"
+
+        def view(self):
+            return {1: (2, 3)}
+
+    with matchlog.open_log(None, systems=[matchlog.System("acme", projections=[Pairs])]) as log:
+        log.session("s").send(command("join", player="ann"))
+        assert log.session("s").view("acme.pairs") == {1: (2, 3)}
