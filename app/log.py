@@ -2,8 +2,10 @@
 
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Generator, Iterable, Iterator, Mapping
+from contextlib import closing
 from typing import Any, BinaryIO, Self
+from weakref import WeakSet
 
 from matchlog.engine.errors import no_such_session, quoted
 from matchlog.engine.registry import Registry
@@ -13,6 +15,7 @@ from matchlog.engine.system import System
 from matchlog.engine.verify import BrokenChain, verify
 from matchlog.importing.copying import copy
 from matchlog.privacy.erasing import Eraser
+from matchlog.queries.all_events import AllEvents, FeedFilter
 from matchlog.queries.listings import (
     Listing,
     list_matches,
@@ -33,6 +36,7 @@ class Log:
     def __init__(self, store: Store, registry: Registry) -> None:
         self._store = store
         self._registry = registry
+        self._feeds = WeakSet[Generator[dict[str, Any], None, None]]()
 
     def __enter__(self) -> Self:
         return self
@@ -41,7 +45,10 @@ class Log:
         self.close()
 
     def close(self) -> None:
-        self._store.close()
+        # Each saves its checkpoint as it closes.
+        with closing(self._store):
+            for feed in list(self._feeds):
+                feed.close()
 
     def session(self, name: str, *, seed: int | str | None = None) -> Session:
         """`seed` fixes the random draws of a session that does not exist yet.
@@ -97,6 +104,26 @@ class Log:
     def stored(self, view: str, text: str = "", **tags: str) -> list[Any]:
         """The rows of a mod's stored view: all, or those with the text in a word or with one of the tags."""
         return _rows(list_stored(self._store, self._registry, view, text, tags))
+
+    def events(
+        self,
+        *,
+        after: int | None = None,
+        follow: bool = False,
+        types: Collection[str] = (),
+        sessions: Collection[str] = (),
+        player: str | None = None,
+        checkpoint: str | None = None,
+    ) -> Iterator[dict[str, Any]]:
+        """Every session's events in the log's order, each with its `session` and `position`.
+
+        With `follow`, it waits for new events and never ends. Under the name `checkpoint`, the log keeps
+        how far the caller has got, and starts there unless `after` is given.
+        """
+        wanted = FeedFilter(types=_listed(types), sessions=_listed(sessions), player=player)
+        events = AllEvents(self._store, self._registry).read(wanted, after, follow, checkpoint)
+        self._feeds.add(events)
+        return events
 
     def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
         """Blocks until a session is past the version `seen`, and gives the versions of those that are.
@@ -186,9 +213,7 @@ class Log:
 
     def copy(self, target: str | os.PathLike[str], sessions: Iterable[str] = ()) -> dict[str, Any]:
         """Adds what the log at `target` lacks of this one as it stands now, or of some `sessions`."""
-        return copy(
-            self._store, self._registry, target, [sessions] if isinstance(sessions, str) else list(sessions)
-        )
+        return copy(self._store, self._registry, target, _listed(sessions))
 
     def _verify(self, session: str, published: str | None) -> dict[str, Any]:
         try:
@@ -197,6 +222,10 @@ class Log:
             return {"session": session, "ok": False, "version": broken.version, "message": broken.message}
         result = {"session": session, "ok": True, "version": head.version, "head": head.hash}
         return result | {"published_version": published_version}
+
+
+def _listed(names: Iterable[str]) -> list[str]:
+    return [names] if isinstance(names, str) else list(names)
 
 
 def _rows(listing: Listing) -> list[Any]:

@@ -1,5 +1,8 @@
 """Failures that a person can act on."""
 
+DAMAGE = ("unreadable_event", "missing_event", "damaged_database")
+"""The codes of failures that can cost one session and leave the others whole."""
+
 
 class MatchlogError(Exception):
     """A stable `code` for programs and a one-sentence `message` for people."""

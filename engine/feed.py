@@ -1,5 +1,6 @@
 """The events of all sessions in the log's order, and the named places that consumers have reached in it."""
 
+import time
 from collections.abc import Collection
 from typing import NamedTuple
 
@@ -35,12 +36,25 @@ class Feed:
         rows = self._query("SELECT seq FROM events WHERE session = ? AND version = ?", session, version)
         return int(rows[0][0]) if rows else 0
 
-    def rows(self, after: int, until: int, types: Collection[str] = ()) -> list[FeedRow]:
-        only = f" AND type IN ({', '.join('?' * len(types))})" if types else ""
+    def wait(self, after: int, timeout_s: float) -> None:
+        """Blocks until there is an event past `after`."""
+        deadline = time.monotonic() + timeout_s
+        with self._database.listening(()) as pause:
+            while self.end() <= after and (left_s := deadline - time.monotonic()) > 0:
+                pause(left_s)
+
+    def rows(
+        self, after: int, until: int, *, limit: int, types: Collection[str], sessions: Collection[str]
+    ) -> list[FeedRow]:
+        # Joining the name to '' keeps the planner from the index of sessions, which is in another order.
+        filters = {"type": types, "session || ''": sessions}
+        only = "".join(
+            f" AND {name} IN ({', '.join('?' * len(among))})" for name, among in filters.items() if among
+        )
         found = self._query(
             f"SELECT seq, session, version, type, {self._database.as_bytes.format('body')}, hash FROM events"
-            f" WHERE seq > ? AND seq <= ?{only} ORDER BY seq",
-            *(after, until, *types),
+            f" WHERE seq > ? AND seq <= ?{only} ORDER BY seq LIMIT ?",
+            *(after, until, *types, *sessions, limit),
         )
         return [FeedRow(position, session, EventRow(*event)) for position, session, *event in found]
 

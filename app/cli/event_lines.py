@@ -1,17 +1,22 @@
 """One readable line for each event."""
 
 import json
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from matchlog.display.events import with_names
-from matchlog.display.formats import plain
+from matchlog.display.formats import plain, safe
 from matchlog.display.sentences import FRAME, fields_in, fitting, spelt
+from matchlog.engine.erasures import ERASED
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock
-from matchlog.log import parts_of
+from matchlog.log import Log, parts_of
+from matchlog.queries.all_events import UNREADABLE, own_fields
 from matchlog.session import Session
 
 _LONGEST_VALUE = 200
+_SESSIONS_KEPT = 256
 
 
 class EventLines:
@@ -66,6 +71,17 @@ class EventLines:
             if event.get("name"):
                 self._names[event["player"]] = event["name"]
         self._next = event
+
+
+def feed_lines(log: Log, events: Iterable[Json]) -> Iterator[str]:
+    """For the events of all sessions, each after its position and its session."""
+    lines_of = lru_cache(_SESSIONS_KEPT)(lambda session: EventLines(log.session(session)))
+    for event in events:
+        if event["type"] == ERASED:
+            lines_of.cache_clear()
+        text = event.get("problem") if event["type"] == UNREADABLE else None
+        text = text or lines_of(event["session"]).describe(own_fields(event))
+        yield safe(f"{event['position']:>8} {event['session']:<20} {text}")
 
 
 def _as_value(value: Any) -> str:

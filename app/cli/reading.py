@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from matchlog.cli.event_lines import EventLines
+from matchlog.cli.event_lines import EventLines, feed_lines
 from matchlog.cli.options import COUNT, current_log, db_option, json_option, parse_time, set_option
 from matchlog.cli.output import say, stream_json
 from matchlog.cli.views import print_view, print_views
@@ -24,17 +24,27 @@ _TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claim
 
 
 @click.command()
-@click.argument("session")
-@click.option("--after", type=COUNT, default=0, metavar="N", help="Only events after this version.")
+@click.argument("session", required=False)
+@click.option("--all", "everything", is_flag=True, help="Every session's events, in the log's order.")
+@click.option(
+    "--after", type=COUNT, metavar="N", help="Only events after this version or, with --all, position."
+)
 @click.option("--type", "types", multiple=True, help="Only this type of event. Can be repeated.")
 @click.option("--player", help="Only events with this player: an account or a name.")
 @click.option("--match", type=click.IntRange(1), metavar="N", help="Only this match and its warm-up.")
 @click.option("--follow", is_flag=True, help="Keep printing events as they are appended.")
+@click.option("--session", "sessions", multiple=True, help="With --all: only this session. Can be repeated.")
+@click.option(
+    "--checkpoint", metavar="NAME", help="With --all: go on where the last run of this name stopped."
+)
 @json_option
 @db_option
 def events(
-    session: str,
-    after: int,
+    session: str | None,
+    everything: bool,
+    sessions: tuple[str, ...],
+    checkpoint: str | None,
+    after: int | None,
     types: tuple[str, ...],
     player: str | None,
     match: int | None,
@@ -45,8 +55,22 @@ def events(
 
     With --player or --match, kills and other play say whether they count.
     """
+    if everything == (session is not None):
+        raise click.UsageError("Give a SESSION or --all.")
+    if session is None:
+        if match:
+            raise click.UsageError("--match needs a SESSION.")
+        log = current_log()
+        feed = log.events(
+            after=after, follow=follow, types=types, sessions=sessions, player=player, checkpoint=checkpoint
+        )
+        for line in map(json.dumps, feed) if as_json else feed_lines(log, feed):
+            click.echo(line)
+        return
+    if sessions or checkpoint is not None:
+        raise click.UsageError("--session and --checkpoint need --all.")
     opened = current_log().session(session)
-    found = opened.events(after=after, types=types, player=player, match=match, follow=follow)
+    found = opened.events(after=after or 0, types=types, player=player, match=match, follow=follow)
     lines = None if as_json else EventLines(opened)
     for event in found:
         if lines:

@@ -5,7 +5,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
-from matchlog.engine.errors import MatchlogError, no_such_session, quoted
+from matchlog.engine.errors import DAMAGE, MatchlogError, no_such_session, quoted
 from matchlog.engine.exports import export_lines, import_export, read_header
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
@@ -58,9 +58,12 @@ class _Copier:
                 try:
                     copied.append(self._copy(session))
                 except MatchlogError as error:
-                    if error.code not in ("broken_chain", "session_differs"):
+                    if error.code not in ("broken_chain", "session_differs", *DAMAGE):
                         raise
-                    failed.append({"session": session, "code": error.code, "message": error.message})
+                    message = error.message
+                    if error.code == "damaged_database":
+                        message = f"Session {quoted(session)} is left out. {message}"
+                    failed.append({"session": session, "code": error.code, "message": message})
         # The target may hold a session under a name that an erasure has since taken from it.
         if self._before.keys() - everything:
             for session in self._target.sessions_with_erasures():

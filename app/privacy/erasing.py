@@ -1,7 +1,8 @@
 """Removing one person's accounts, names and chat from a log."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -9,6 +10,8 @@ import msgspec
 from matchlog.engine.draft import Draft
 from matchlog.engine.erasures import erased_digests, erasure_events, is_masked, masked_id
 from matchlog.engine.errors import MatchlogError
+from matchlog.engine.events.base import Event
+from matchlog.engine.events.session import SessionRenamed
 from matchlog.engine.records import Receipt
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
@@ -112,6 +115,7 @@ class Eraser:
         for named in report["named_sessions"] if rename else ():
             named["renamed"] = self._store.unused_name(_as_words(spellings).sub("erased", named["session"]))
             self._store.rename(named["session"], named["renamed"])
+            self._record(named["renamed"], lambda at_ms, line: [SessionRenamed(at_ms=at_ms, line=line)])
 
     def _remove(self, session: str, texts: list[Text], players: set[int], spellings: set[str]) -> int:
         store = self._store
@@ -123,14 +127,18 @@ class Eraser:
             for text in texts
             if text.digest not in recorded
         }
-        draft = Draft(store, self._registry, session, ())
+        self._record(session, partial(erasure_events, owners))
+        return len(texts)
+
+    def _record(self, session: str, events: Callable[[int, int | None], Iterable[Event]]) -> None:
+        """`events` is given the time and the line of the session's last event."""
+        draft = Draft(self._store, self._registry, session, ())
         # After an import the erasure counts as part of it, so that `check` expects no timers before it.
-        [last] = store.rows(session, draft.head.version - 1, draft.head.version)
+        [last] = self._store.rows(session, draft.head.version - 1, draft.head.version)
         line = msgspec.json.decode(last.body, type=_Lined).line
-        for event in erasure_events(owners, draft.head.at_ms, line):
+        for event in events(draft.head.at_ms, line):
             draft.add(event)
         draft.save(draft.state.version)
-        return len(texts)
 
     def _blank_receipts(
         self, session: str, versions: set[int], players: set[int], spellings: set[str]

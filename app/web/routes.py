@@ -25,6 +25,7 @@ from matchlog.queries.audit import Audit
 from matchlog.reports.page import POLICY, report_page
 from matchlog.session import on_the_wire, replies_to
 from matchlog.web import moments
+from matchlog.web.across import MAX_PAGE, Across
 from matchlog.web.guards import (
     Gate,
     as_json,
@@ -39,7 +40,6 @@ from matchlog.web.store_threads import Opened, StoreThread
 from matchlog.web.streams import PAGE, Frame, Streams, frames
 
 MAX_COMMANDS = 1000
-MAX_PAGE = 10_000
 STATIC = Path(__file__).with_name("static")
 # Opening a long session takes seconds, in which the others should still answer.
 _READING_LANES = 4
@@ -51,9 +51,15 @@ class Api:
         self._readers = [StoreThread(location, registry) for _ in range(_READING_LANES)]
         self._pager, self._writer = StoreThread(location, registry), StoreThread(location, registry)
         self.streams = Streams(location, registry)
+        self.across = Across(location, registry, token)
+
+    def stop_streams(self) -> None:
+        self.streams.close()
+        self.across.stop_streams()
 
     def close(self) -> None:
-        self.streams.close()
+        self.stop_streams()
+        self.across.close()
         for thread in (*self._readers, self._pager, self._writer):
             thread.close()
 
@@ -191,6 +197,8 @@ def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str])
 
     session = "/api/sessions/{session:path}"
     routes = [
+        Route("/api/matches", api.across.matches),
+        Route("/api/events", api.across.events),
         Route("/api/sessions", api.sessions),
         Route(f"{session}/views/{{view}}", api.view),
         Route(f"{session}/events", api.events),

@@ -48,5 +48,5 @@ class Server(uvicorn.Server):
 
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
         # Streams never end by themselves, and uvicorn waits for open responses.
-        self._api.streams.close()
+        self._api.stop_streams()
         await super().shutdown(sockets)

@@ -18,8 +18,8 @@ from matchlog.queries.feed import EventPages, Item
 MAX_FOLLOWED_SESSIONS = 64
 MAX_SUBSCRIBERS = 5000
 PAGE = 1000
-_HEARTBEAT_S = 15
-_CHECK_FOR_STOP_S = 0.5
+HEARTBEAT_S = 15
+CHECK_FOR_STOP_S = 0.5
 
 
 class Frame(NamedTuple):
@@ -60,7 +60,7 @@ class _Hub:
                 feed = EventPages(store, registry, session)
                 state = feed.state
                 while not self.stopped:
-                    if store.wait({session: version}, _CHECK_FOR_STOP_S):
+                    if store.wait({session: version}, CHECK_FOR_STOP_S):
                         items = list(feed.page(version, PAGE))
                         version = items[-1].event["version"]
                         self._in_loop(self._publish, frames(items), feed.state is not state)
@@ -117,7 +117,7 @@ class Streams:
                 behind = hub.version - after
                 if behind <= 0:
                     try:
-                        async with asyncio.timeout(_HEARTBEAT_S):
+                        async with asyncio.timeout(HEARTBEAT_S):
                             await hub.changed.wait()
                     except TimeoutError:
                         yield b": waiting\n\n"

@@ -80,6 +80,10 @@ class SessionSuperseded(Event, frozen=True, tag="session_superseded"):
     matches: tuple[int | None, ...]
 
 
+class SessionRenamed(Event, frozen=True, tag="session_renamed"):
+    """Erasing took a player out of the session's name. The old name is therefore not kept."""
+
+
 EVENTS = (
     SessionOpened,
     ClockAnchored,
@@ -93,4 +97,5 @@ EVENTS = (
     CaughtUp,
     FellBehind,
     SessionSuperseded,
+    SessionRenamed,
 )

@@ -14,7 +14,7 @@ from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 
-from matchlog.engine.errors import MatchlogError, quoted
+from matchlog.engine.errors import DAMAGE, MatchlogError, quoted
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay, replayed
 from matchlog.engine.store import Store
@@ -26,7 +26,6 @@ from matchlog.engine.stores.sqlite import Sqlite
 _SOURCES_PER_COMMIT = 50
 # A backlog below both of these costs the next query about a second at most.
 _FAR_BEHIND_SESSIONS, _FAR_BEHIND_EVENTS = 10, 200_000
-_DAMAGE = ("unreadable_event", "missing_event", "damaged_database")
 # No session has this name, so on PostgreSQL its lock keeps no game waiting.
 _LOCK = ""
 _RULES = ("matchlog.engine", "matchlog.projections", "matchlog.queries", "matchlog.display")
@@ -117,7 +116,7 @@ class _Made:
         except Provisional:
             self.put_off[source] = ""
         except MatchlogError as error:
-            if error.code not in _DAMAGE:
+            if error.code not in DAMAGE:
                 raise
             self._leave_out(source, error.message)
         except Exception as error:

@@ -56,7 +56,7 @@ class Database(Protocol):
         """Queries in this block see the log as it stood at one moment."""
 
     def listening(self, sessions: Collection[str]) -> AbstractContextManager[Callable[[float], None]]:
-        """Gives a pause of at most so many seconds, which ends once the sessions may have grown."""
+        """Gives a pause of at most so many seconds, which ends once the sessions, or any, may have grown."""
 
     def unguarded(self) -> AbstractContextManager[None]:
         """Lifts the append-only triggers, inside the caller's transaction."""
@@ -70,8 +70,9 @@ class Database(Protocol):
 class ConnectionLost(MatchlogError):
     """The transaction is known to have left no trace, so it is safe to do again."""
 
-    def __init__(self, name: str) -> None:
-        super().__init__("connection_lost", f"The connection to {name} keeps breaking, so try again later.")
+    def __init__(self, name: str, message: str = "") -> None:
+        message = message or f"The connection to {name} keeps breaking, so try again later."
+        super().__init__("connection_lost", message)
 
 
 def retrying(transaction: Callable[[], _Result]) -> _Result:

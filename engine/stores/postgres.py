@@ -157,7 +157,7 @@ class Postgres:
                     deadline = time.monotonic() + min(seconds, LONGEST_PAUSE_S)
                     while (left_s := deadline - time.monotonic()) > 0:
                         heard = list(connection.notifies(timeout=left_s, stop_after=1))
-                        if any(each.payload in sessions for each in heard):
+                        if any(not sessions or each.payload in sessions for each in heard):
                             return
 
         try:

@@ -15,10 +15,12 @@ from matchlog.engine.stores.database import (
     BUSY_TIMEOUT_S,
     POLL_S,
     SCRUB_TIMEOUT_S,
+    ConnectionLost,
     busy,
     check_format,
     damaged,
 )
+from matchlog.engine.stores.frozen import Frozen
 
 _QUICK_POLL_S = 0.005
 # Few sizes, so that each statement is compiled only once.
@@ -43,6 +45,7 @@ class Sqlite:
         self._path = path
         self._connection: sqlite3.Connection | None = None
         self._has_schema = False
+        self._frozen: Frozen | None = None
         try:
             self.exists()
         except MatchlogError:
@@ -52,7 +55,7 @@ class Sqlite:
     def close(self) -> None:
         if self._connection is not None:
             self._connection.close()
-        self._connection = None
+        self._connection = self._frozen = None
         self._has_schema = False
 
     def exists(self) -> bool:
@@ -169,7 +172,16 @@ class Sqlite:
     def _connect(self) -> sqlite3.Connection:
         if self._connection is None:
             target = ":memory:" if self._path is None else self._path.absolute()
-            self._connection = sqlite3.connect(target, timeout=BUSY_TIMEOUT_S, isolation_level=None)
+            frozen = self._frozen = Frozen.of(self._path) if self._path else None
+            self._connection = sqlite3.connect(
+                frozen.uri if frozen else target,
+                timeout=BUSY_TIMEOUT_S,
+                isolation_level=None,
+                uri=bool(frozen),
+            )
+            if frozen:
+                # This keeps the index of a -wal file in memory.
+                self._connection.execute("PRAGMA locking_mode = EXCLUSIVE")
             self._connection.execute("PRAGMA synchronous = FULL")
             self._connection.execute("PRAGMA secure_delete = ON")
             # With a trigger, each insert has a statement journal, which is slow to set up as a file.
@@ -177,10 +189,29 @@ class Sqlite:
         return self._connection
 
     def _run(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        if self._frozen:
+            return self._run_frozen(self._frozen, sql, parameters)
         try:
             return (self._connection or self._connect()).execute(sql, parameters).fetchall()
         except sqlite3.Error as error:
             raise self._failure(error) from error
+
+    def _run_frozen(self, frozen: Frozen, sql: str, parameters: Sequence[object]) -> list[Any]:
+        """No lock keeps the owner from writing meanwhile, so what was read counts only if they did not."""
+        connection = self._connect()
+        if not connection.in_transaction and (frozen.has_writer() or frozen.has_changed()):
+            connection.close()
+            self._connection = self._frozen = None
+            return self._run(sql, parameters)
+        try:
+            return connection.execute(sql, parameters).fetchall()
+        except sqlite3.Error as error:
+            raise self._failure(error) from error
+        finally:
+            if sql != "ROLLBACK" and frozen.has_changed():
+                raise ConnectionLost(
+                    self.name, f"{self.name} was written to while it was read, so try again."
+                )
 
     def _recognise(self) -> bool:
         """True for a log, False for an empty database. Anything else is refused, untouched."""
@@ -223,6 +254,10 @@ class Sqlite:
                 )
             case sqlite3.SQLITE_BUSY | sqlite3.SQLITE_LOCKED:
                 return busy(self.name)
+            case sqlite3.SQLITE_READONLY:
+                return MatchlogError(
+                    "log_unavailable", f"{self.name} is read-only: you may not write to it, or to its folder."
+                )
             case sqlite3.SQLITE_CANTOPEN:
                 return MatchlogError(
                     "log_unavailable",

@@ -166,7 +166,8 @@ def test_other_sites_may_read_only_when_allowed(api, db):
 
 def test_the_description_has_every_route(api):
     app = routes.application(routes.Api("unused.db", None, None), None, ())
-    served = {route.path_format for route in app.routes if route.path.startswith("/api/sessions")}
+    served = {route.path_format for route in app.routes if route.path.startswith("/api/")}
+    served.remove("/api/openapi.json")
     assert set(api.get("/api/openapi.json")["paths"]) == served
 
 
