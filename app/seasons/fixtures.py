@@ -1,6 +1,6 @@
 """Finding the game that a match was played for."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from datetime import datetime, timedelta
 
 from matchlog.commands.competition.lookup import known_game
@@ -15,9 +15,10 @@ _ONE_SITTING = timedelta(hours=12)
 
 
 def game_for(
-    played: PlayedMatch, competition: Competition, entrants: Collection[Entrant], number: int | None
+    played: PlayedMatch, competition: Competition, sides: Mapping[str, Entrant], number: int | None
 ) -> Game:
     """The game of this `number`, or else the one between the entrants that fits the match's time best."""
+    entrants = list(sides.values())
     names = " and ".join(quoted(competition.names[entrant]) for entrant in entrants)
     if number is not None:
         if not set(entrants) <= set((game := known_game(competition, number)).sides):
@@ -45,6 +46,9 @@ def game_for(
     if theirs and len(entrants) == 2:
         last = theirs[-1]
         result = f"it went to {quoted(competition.names[last.winner])}" if last.winner else "nobody won it"
+        winner = sides.get(played.outcome().winner or "")
+        if last.best_of == 1 and winner and winner != last.winner:
+            result += f", but {quoted(competition.names[winner])} won this match"
         raise MatchlogError("not_in_game", f"Game {last.number} of {names} is already decided: {result}.")
     raise MatchlogError("not_in_game", f"As things stand, there is no game of {names} to be played.")
 

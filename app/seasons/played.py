@@ -139,12 +139,13 @@ class PlayedMatch:
         """Whether the map, the teams or the players differ, where both logs have them."""
         maps = {self.match.map, other.match.map} - {None}
         names = {*self.match.team_names.values(), *other.match.team_names.values()}
-        fewer = min(len(self.player_keys), len(other.player_keys))
-        return len(maps) > 1 or len(names) > 2 or 3 * len(self.player_keys & other.player_keys) < 2 * fewer
-
-    @cached_property
-    def player_keys(self) -> set[str]:
-        return {each.name if each.account.startswith("#") else each.account for each in self.standing.players}
+        fewer, more = sorted((self.standing.players, other.standing.players), key=len)
+        # The end of a log can have a player's name without the account.
+        known = {each.name for each in more} | {
+            each.account for each in more if not each.account.startswith("#")
+        }
+        shared = sum(each.name in known or each.account in known for each in fewer)
+        return len(maps) > 1 or len(names) > 2 or 3 * shared < 2 * len(fewer)
 
     def begins_within(self, other: "PlayedMatch") -> bool:
         ended = other.ended

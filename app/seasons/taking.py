@@ -37,7 +37,7 @@ def placing_of(
     if played.outcome().void:
         raise MatchlogError("unusable_match", f"A referee has voided {played.title}.")
     found = sides_of(played, competition, wishes.sides)
-    game = game_for(played, competition, list(found.values()), wishes.game)
+    game = game_for(played, competition, found, wishes.game)
     others = (side for side in game.sides if side and side not in found.values())
     entrants: dict[str, Entrant] = {side: found.get(side) or next(others) for side in played.squads}
     names = {side: competition.names[entrant] for side, entrant in entrants.items()}

@@ -31,8 +31,9 @@ class Game(Struct, frozen=True, gc=False):
     @property
     def maps(self) -> tuple[Result, ...]:
         """All that was played for this game, in order, whether it counts or not."""
-        from_match = (self.result,) if self.result and self.result.match else ()
-        return self.all_legs or from_match or self.legs
+        if self.result and self.result.match and self.result not in self.all_legs:
+            return (*self.all_legs, self.result)
+        return self.all_legs or self.legs
 
     @property
     def is_bye(self) -> bool:

@@ -91,7 +91,7 @@ def test_what_is_not_taken_says_why(league, cli, tmp_path):
         "no ending",
         "only 'Red' is known",
         "Otters beat Herons",
-        "already decided",
+        "but 'Herons' won this match",
         "Skipped",
     ]
     assert [each in line for each, line in zip(words, lines, strict=False)] == [True] * 6
