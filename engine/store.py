@@ -190,9 +190,9 @@ class Store:
     def sessions_with_erasures(self) -> set[str]:
         return {session for (session,) in self._query(f"SELECT session FROM events WHERE {IS_ERASURE}")}
 
-    def sessions_with_results_from(self, source: str) -> list[str]:
-        """Those in which a competition has taken a result from a match of the session `source`."""
-        reference = f'"session":{msgspec.json.encode(source).decode()}'
+    def sessions_with_results(self, source: str | None = None) -> list[str]:
+        """Those in which a competition has taken a result from a match: any, or one of `source`."""
+        reference = '"session":' + (msgspec.json.encode(source).decode() if source else "")
         sql = f"SELECT DISTINCT session FROM events WHERE {IS_RESULT} AND replace(body, ?, '') <> body"
         return sorted(session for (session,) in self._query(sql, reference))
 

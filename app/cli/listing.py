@@ -14,7 +14,14 @@ from matchlog.engine.errors import quoted
 from matchlog.engine.words import clock, counted
 from matchlog.log import parts_of
 from matchlog.projections.matches.words import award, outcome, spelt_score
-from matchlog.queries.listings import Listing, list_matches, list_players, list_sessions, match_as_json
+from matchlog.queries.listings import (
+    Listing,
+    list_matches,
+    list_players,
+    list_sessions,
+    list_teams,
+    match_as_json,
+)
 from matchlog.queries.match_index import IndexedMatch
 from matchlog.queries.searching import MatchFilter
 from matchlog.reports.safe_writing import as_csv, write_file
@@ -32,6 +39,9 @@ def filter_options(command: _Command) -> _Command:
             "--until", metavar="DATE", help="Only matches up to the end of this month, day or time."
         ),
         click.option("--player", help="Only this player: an account or a whole name."),
+        click.option(
+            "--competition", metavar="NAME", help="Only the matches that this competition has taken."
+        ),
         click.option(
             "--limit",
             type=click.IntRange(1, 10**9),
@@ -95,6 +105,9 @@ def matches(limit: int | None, as_json: bool, **filters: Any) -> None:
         _print_matches(found)
         if listing.has_more:
             say(f"These are the last {len(found):,}; --limit gives more.")
+        if wanted.competition and wanted == MatchFilter(competition=wanted.competition):
+            say("")
+            _print_teams(list_teams(*parts_of(current_log()), wanted).rows)
     elif wanted == MatchFilter():
         say(f"There are no matches in {db_path()} yet; `matchlog import FILE` adds some.")
     else:
@@ -109,32 +122,40 @@ def matches(limit: int | None, as_json: bool, **filters: Any) -> None:
 @click.option(
     "--csv", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write them to a .csv file."
 )
+@click.option("--teams", is_flag=True, help="With --competition: a row for each entrant, not each player.")
 @json_option
 @db_option
-def players(sort: str | None, limit: int | None, out: Path | None, as_json: bool, **filters: Any) -> None:
+def players(
+    sort: str | None, limit: int | None, out: Path | None, teams: bool, as_json: bool, **filters: Any
+) -> None:
     """Career totals by account, across all sessions.
 
     PLAYER narrows them to an account, or to the names that hold this text.
     """
     wanted = MatchFilter(**filters)
     limit = limit or (None if as_json or out else _ROWS_IN_A_TABLE)
-    listing = list_players(*parts_of(current_log()), wanted, sort, limit)
+    if teams and not wanted.competition:
+        raise click.UsageError("--teams goes with --competition.")
+    listing = (list_teams if teams else list_players)(*parts_of(current_log()), wanted, sort, limit)
     rows = _rows(listing)
     if out and rows:
         columns = [name for name in rows[0] if name != "names"]
-        write_file(out, as_csv([columns, *(map(row.get, columns) for row in rows)]), ".csv")
+        cells = (row | {"entrants": _entrants_text(row)} for row in rows)
+        write_file(out, as_csv([columns, *(map(row.get, columns) for row in cells)]), ".csv")
     if as_json:
         print_json(rows)
     elif out and rows:
-        say(f"{out}: {counted(len(rows), 'player')}")
+        say(f"{out}: {counted(len(rows), 'team' if teams else 'player')}")
     elif rows:
-        _print_careers(rows)
+        (_print_teams if teams else _print_careers)(rows)
         if listing.has_more:
             say(f"These are the first {len(rows):,}; --limit gives more.")
     else:
         typed = wanted.text or wanted.player
         who = f"player like {quoted(typed)}" if typed else "player with an account"
-        which = "such a match" if wanted.game or wanted.since or wanted.until else "a match"
+        which = (
+            "such a match" if wanted.game or wanted.since or wanted.until or wanted.competition else "a match"
+        )
         say(f"No {who} has played {which} in {db_path()}.")
 
 
@@ -180,6 +201,19 @@ def _verdict_counts(counts: dict[str, int]) -> str | None:
     return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
 
 
+def _entrants_text(career: dict[str, Any]) -> str | None:
+    return ", ".join(career.get("entrants", ())) or None
+
+
+def _print_teams(teams: list[dict[str, Any]]) -> None:
+    headings = {"entrant": "Team", "score_for": "For", "score_against": "Against", "kdr": "K/D"}
+    fields = (
+        "entrant matches wins draws losses score_for score_against kills deaths kdr assists damage".split()
+    )
+    rows = [[row[name] for name in fields] for row in teams]
+    Page().table("", [headings.get(name, name.capitalize()) for name in fields], rows)
+
+
 def _print_careers(careers: list[dict[str, Any]]) -> None:
     figures = (
         "sessions",
@@ -193,5 +227,14 @@ def _print_careers(careers: list[dict[str, Any]]) -> None:
         "assists",
         "damage",
     )
-    headings = ("Player", *("K/D" if name == "kdr" else name.capitalize() for name in figures), "Account")
-    Page().table("", headings, [(row["name"], *map(row.get, figures), row["account"]) for row in careers])
+    headings = (
+        "Player",
+        "For",
+        *("K/D" if name == "kdr" else name.capitalize() for name in figures),
+        "Account",
+    )
+    Page().table(
+        "",
+        headings,
+        [(row["name"], _entrants_text(row), *map(row.get, figures), row["account"]) for row in careers],
+    )

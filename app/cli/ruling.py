@@ -11,8 +11,8 @@ from matchlog.commands.matches import Rule
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import Log, parts_of
 from matchlog.queries.successors import refuse_if_superseded
-from matchlog.seasons.links import links_of
-from matchlog.seasons.passing_on import competitions_in, resting_on
+from matchlog.seasons.links import competitions_in, links_of
+from matchlog.seasons.passing_on import resting_on
 from matchlog.seasons.played import MatchReader
 from matchlog.seasons.series_rulings import rulings_for
 from matchlog.session import on_the_wire

@@ -1,6 +1,7 @@
 """The answers that come from stored views, each with the damaged sessions that it lacks."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from matchlog.queries.careers import CAREERS, careers, sorted_by
 from matchlog.queries.match_index import MATCHES, IndexedMatch
 from matchlog.queries.outlines import OUTLINES
 from matchlog.queries.searching import MatchFilter, find_matches, spellings
+from matchlog.queries.seasons import Season
 from matchlog.queries.successors import successor
 
 BUILT_IN_VIEWS: list[AnyView] = [OUTLINES, CAREERS]
@@ -49,12 +51,23 @@ def listing(
     return read_views(store, registry, [view], read)
 
 
+def _with_season(store: Store, registry: Registry, wanted: MatchFilter) -> tuple[MatchFilter, Season | None]:
+    if wanted.competition is None:
+        return wanted, None
+    season = Season(store, registry, wanted.competition)
+    return replace(wanted, places=season.places), season
+
+
 def list_matches(store: Store, registry: Registry, wanted: MatchFilter, limit: int | None = None) -> Listing:
     """The last `limit` of them, each an `IndexedMatch`."""
+    wanted, season = _with_season(store, registry, wanted)
     found = listing(
         store, registry, MATCHES, lambda tables: find_matches(tables, wanted, newest_first=True), limit
     )
     found.rows.reverse()
+    if season:
+        for match in found.rows:
+            season.name_teams(match)
     return found
 
 
@@ -67,10 +80,30 @@ def match_as_json(match: IndexedMatch) -> Json:
 def list_players(
     store: Store, registry: Registry, wanted: MatchFilter, sort: str | None = None, limit: int | None = None
 ) -> Listing:
+    wanted, season = _with_season(store, registry, wanted)
+
     def find(tables: ViewTables) -> Iterable[Json]:
-        return sorted_by(list(careers(tables, wanted)), sort) if sort else careers(tables, wanted)
+        rows = careers(tables, wanted)
+        if season:
+            entrants = season.entrants_by_account(find_matches(tables, replace(wanted, text="", player=None)))
+            rows = (row | {"entrants": entrants.get(row["account"], [])} for row in rows)
+        return sorted_by(list(rows), sort) if sort else rows
 
     return listing(store, registry, CAREERS, find, limit)
+
+
+def list_teams(
+    store: Store, registry: Registry, wanted: MatchFilter, sort: str | None = None, limit: int | None = None
+) -> Listing:
+    """The entrants of the filter's competition. Here `text` chooses among their names."""
+    wanted, season = _with_season(store, registry, wanted)
+
+    def find(tables: ViewTables) -> Iterable[Json]:
+        rows = season.teams(find_matches(tables, replace(wanted, text=""))) if season else []
+        rows = [row for row in rows if wanted.text.casefold() in row["entrant"].casefold()]
+        return sorted_by(rows, sort) if sort else rows
+
+    return listing(store, registry, MATCHES, find, limit)
 
 
 def list_sessions(store: Store, registry: Registry, text: str, superseded: bool) -> Listing:

@@ -13,6 +13,7 @@ from matchlog.engine.words import counted
 from matchlog.projections.accounts import canonical
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.result import result_of
+from matchlog.projections.matches.standing import award_of
 from matchlog.projections.roster import Roster
 from matchlog.queries.successors import check_settled, successor
 
@@ -33,12 +34,14 @@ def _outline(replay: Replay) -> Json:
         spelt = ", ".join(f"{match.team_names.get(side, side)} {points}" for side, points in score.items())
         played = ": ".join(filter(None, (match.map, spelt))) or played
     date = next((match.local_time[:16].replace("T", " ") for match in matches if match.local_time), None)
+    roster = replay.state[Roster]
+    verdicts = ("ruled" if award_of(match, roster) else result_of(match).verdict for match in matches)
     return {
         "game": history.game,
         "date": date,
         "played": played,
         "matches": len(matches),
-        "verdicts": dict(Counter(result_of(match).verdict for match in matches)),
+        "verdicts": dict(Counter(verdicts)),
     }
 
 

@@ -27,6 +27,8 @@ class MatchFilter:
     since: str | None = None
     until: str | None = None
     player: str | None = None
+    competition: str | None = None
+    """The listings turn it into `places`."""
     places: Collection[tuple[str, int]] | None = None
     """Pairs of a session and the number of a match in it."""
 

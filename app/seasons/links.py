@@ -6,7 +6,10 @@ from typing import NamedTuple
 
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.competition import Entrant, MatchReference, Result
+from matchlog.engine.registry import Registry
+from matchlog.engine.replay import replayed
 from matchlog.engine.store import Store
+from matchlog.projections.competition.competitions import Competitions
 from matchlog.projections.competition.games import Game
 from matchlog.projections.competition.model import Competition
 from matchlog.queries.successors import successor
@@ -17,6 +20,11 @@ class Link(NamedTuple):
     game: Game
     result: Result
     match: MatchReference
+
+    @property
+    def entrants(self) -> list[Entrant]:
+        """In the order of the match's sides."""
+        return [self.match.first, *(side for side in self.game.sides if side and side != self.match.first)]
 
     def now_at(self, store: Store) -> tuple[str, int | None]:
         """The session and number of the match, whose server log may have been read again."""
@@ -36,8 +44,10 @@ class Link(NamedTuple):
         played = reader.match(session, number)
         if len(played.squads) != 2:
             raise MatchlogError("unusable_match", f"There are no longer 2 sides in {played.title}.")
-        entrants = [match.first, *(side for side in self.game.sides if side and side != match.first)]
-        if session != match.session and _are_turned(played, reader.match(match.session, match.match)):
+        entrants = self.entrants
+        # A match that was ruled on may have been unfinished, and have gone on since.
+        may_differ = session != match.session or match.ruled
+        if may_differ and _are_turned(played, reader.match(match.session, match.match, match.version)):
             entrants.reverse()
         return played, dict(zip(played.squads, entrants, strict=True))
 
@@ -51,6 +61,11 @@ def _are_turned(played: PlayedMatch, earlier: PlayedMatch) -> bool:
         sum(len(a & b) for a, b in zip(now, order, strict=False)) for order in (before, before[::-1])
     )
     return turned > straight
+
+
+def competitions_in(store: Store, registry: Registry, session: str) -> list[Competition]:
+    state = replayed(store, registry, session, [Competitions], store.head(session)).state
+    return list(state[Competitions].by_name.values())
 
 
 def links_of(competition: Competition) -> Iterator[Link]:

@@ -9,7 +9,6 @@ from matchlog.commands.matches import Rule
 from matchlog.commands.rotation.fights import CorrectFight
 from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import Registry
-from matchlog.engine.replay import replayed
 from matchlog.engine.store import Store
 from matchlog.engine.system import Command
 from matchlog.engine.writer import Writer
@@ -17,7 +16,7 @@ from matchlog.projections.competition.competitions import Competitions
 from matchlog.projections.competition.model import Competition
 from matchlog.queries.successors import superseded_sessions
 from matchlog.seasons.following import follow
-from matchlog.seasons.links import links_of
+from matchlog.seasons.links import competitions_in, links_of
 from matchlog.seasons.played import MatchReader
 from matchlog.seasons.roster_checks import check_rosters
 
@@ -49,15 +48,10 @@ def reach_competitions(store: Store, registry: Registry, session: str, unix_ms: 
                 follow(reader, partial(_current, writer, competition), partial(_send, writer, unix_ms))
 
 
-def competitions_in(store: Store, registry: Registry, session: str) -> list[Competition]:
-    state = replayed(store, registry, session, [Competitions], store.head(session)).state
-    return list(state[Competitions].by_name.values())
-
-
 def resting_on(store: Store, registry: Registry, session: str) -> Iterator[tuple[str, Competition]]:
     """Each competition that has a match of the session, or of an earlier reading, and where it is."""
     readings = {session, *(old for old, new in superseded_sessions(store).items() if new == session)}
-    holders = {holder for reading in readings for holder in store.sessions_with_results_from(reading)}
+    holders = {holder for reading in readings for holder in store.sessions_with_results(reading)}
     for holder in sorted(holders):
         for competition in competitions_in(store, registry, holder):
             if any(link.match.session in readings for link in links_of(competition)):

@@ -18,7 +18,7 @@ from matchlog.projections.matches.appearances import Appearances
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.standing import award_of, standing
-from matchlog.projections.matches.views import PlayerRow
+from matchlog.projections.matches.views import PlayerRow, Standing
 from matchlog.projections.roster import Roster
 
 # Two logs of one match can stamp its last line a moment apart.
@@ -27,6 +27,20 @@ _SAME_MOMENT = timedelta(seconds=2)
 
 def label_key(name: str) -> str:
     return account_key(without_colours(name))
+
+
+def squads_of(match: Standing) -> dict[str, list[PlayerRow]]:
+    """The players by side. Whoever played for both teams is in both."""
+    scored = match.score or match.server_score or {}
+    teams = sorted({*scored, *(player.team for player in match.players if player.team)})
+    if not teams:
+        return {player.account: [player] for player in match.players}
+    return {
+        team: [
+            each for each in match.players if team in (each.team, *(part.team for part in each.by_team or ()))
+        ]
+        for team in teams
+    }
 
 
 class NeedsARuling(MatchlogError):
@@ -53,22 +67,8 @@ class PlayedMatch:
         self.local_time = match.local_time
         self.title = f"match {match.number} of {quoted(session)}"
         self.standing = standing(match, state[Roster])
+        self.squads = squads_of(self.standing)
         self.award = award_of(match, state[Roster])
-
-    @cached_property
-    def squads(self) -> dict[str, list[PlayerRow]]:
-        """The players by side. Whoever played for both teams is in both."""
-        players = self.standing.players
-        scored = self.standing.score or self.standing.server_score or {}
-        teams = sorted({*scored, *(player.team for player in players if player.team)})
-        if not teams:
-            return {player.account: [player] for player in players}
-        return {
-            team: [
-                each for each in players if team in (each.team, *(part.team for part in each.by_team or ()))
-            ]
-            for team in teams
-        }
 
     def names_of(self, side: str) -> list[str]:
         """What a side can be called, the most telling first."""

@@ -204,3 +204,22 @@ def test_a_rotations_duel_is_known_by_its_fighters_and_follows_a_correction(leag
     assert (offer.status, league.game()["winner"]) == ("taken", "birch")
     log.session("ring").send(command("correct_fight", fight=1, winner=0))
     assert league.game()["winner"] == "alder"
+
+
+def test_the_seasons_figures_leave_out_other_matches_and_follow_rulings(league, cli):
+    league.series()
+    league.play("scrim", "RR", "09 19:00", blue="Toads")
+    league.take()
+    cli("rule", "b", 1, "--void", *WHY)
+    matches = cli.json("matches", "--competition", "cup")
+    assert [(each["session"], each["team_names"]["Red"]) for each in matches] == [
+        (n, "Otters") for n in "cba"
+    ]
+    best = cli.json("players", "--competition", "cup")[0]
+    assert (best["name"], best["entrants"], best["matches"], best["kills"]) == ("otter1", ["Otters"], 2, 8)
+    teams = cli.json("players", "--competition", "cup", "--teams")
+    assert [[row[name] for name in ("entrant", "wins", "score_against", "kills")] for row in teams] == [
+        ["Otters", 2, 0, 8],
+        ["Badgers", 0, 4, 4],
+    ]
+    assert [cli(listing).stdout.count("ruled") for listing in ("matches", "sessions")] == [1, 1]
