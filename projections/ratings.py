@@ -55,8 +55,12 @@ def win_chance(team: Sequence[Rating], opponents: Sequence[Rating]) -> float:
     """The chance that `team` wins, with a draw as half a win. An empty team never beats one with players."""
     if not team or not opponents:
         return 0.5 if len(team) == len(opponents) else float(bool(team))
-    lead = _strength(team) - _strength(opponents)
-    return 0.5 + 0.5 * math.tanh(lead * _slope(team, opponents) / 2)
+    return 0.5 + 0.5 * math.tanh(log_odds(team, opponents) / 2)
+
+
+def log_odds(team: Sequence[Rating], opponents: Sequence[Rating]) -> float:
+    """The log-odds that `team` wins. Neither team may be empty."""
+    return (_strength(team) - _strength(opponents)) * _slope(team, opponents)
 
 
 def rated(sides: Sequence[Side], before: Mapping[str, Rating]) -> dict[str, Rating]:

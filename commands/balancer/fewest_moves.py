@@ -1,7 +1,8 @@
-"""The round balance that moves the fewest players to bring the teams' skill within the tolerance."""
+"""The round balance that moves the fewest players to make the teams even, within a tolerance."""
 
 from math import fsum
 
+from matchlog.commands.balancer.aims import aim_of
 from matchlog.commands.balancer.deal import halves_of
 from matchlog.commands.balancer.lobby import Lobby, Soldier, grouped, squads_of
 from matchlog.commands.balancer.search import Party, search
@@ -12,13 +13,14 @@ def move_fewest(lobby: Lobby) -> None:
     """Clans, and then squads, are given up only if the head count cannot be evened with them whole."""
     _divide_large_clans(lobby)
     settings = lobby.settings
+    reason = "even_chance" if lobby.aims_at_chance else "fewest_moves"
     keeping = (settings.keep_squads_round, settings.keep_clans_round)
     for squads, clans in dict.fromkeys([keeping, (keeping[0], False), (False, False)]):
         parties = [party for party in _parties(lobby, squads, clans) if not any(map(_is_fixed, party))]
         if (chosen := _search(lobby, parties, squads)) is None:
             continue
         for party in (parties[index] for index in chosen):
-            lobby.place(party, 1 - party[0].side, "fewest_moves")
+            lobby.place(party, 1 - party[0].side, reason)
             for squad in squads_of(party):
                 group = lobby.new_group() if squads else None
                 for soldier in squad:
@@ -54,30 +56,21 @@ def _parties(lobby: Lobby, keep_squads: bool, keep_clans: bool) -> list[list[Sol
 
 def _search(lobby: Lobby, parties: list[list[Soldier]], keep_squads: bool) -> list[int] | None:
     settings, sizes = lobby.settings, lobby.sizes()
-    sides = [[each for each in lobby.soldiers if each.side == side] for side in (0, 1)]
-    skills = [fsum(each.skill for each in side) for side in sides]
-    free_squads = [max(0, settings.squads_per_team - len(squads_of(side))) for side in sides]
+    free_squads = [max(0, settings.squads_per_team - len(squads_of(lobby.on_side(side)))) for side in (0, 1)]
     allowed_shifts = [
         shift
         for shift in range(-sizes[1], sizes[0] + 1)
         if max(after := (sizes[0] - shift, sizes[1] + shift)) <= lobby.capacity
         and not players_needed(after, settings.balance_threshold)
     ]
+    aim = aim_of(lobby, allowed_shifts)
     totals = [
         Party(
             side=party[0].side,
             players=len(party),
-            skill=fsum(each.skill for each in party),
+            skill=fsum(aim.strengths[each] for each in party),
             squads=len(squads_of(party)) if keep_squads else 0,
         )
         for party in parties
     ]
-    # Moving skill s across changes the difference by 2s, and the gap is in percent of half the total.
-    tolerance = settings.skill_tolerance / 400 * fsum(skills)
-    return search(
-        totals,
-        target=(skills[0] - skills[1]) / 2,
-        tolerance=tolerance,
-        shifts=allowed_shifts,
-        squads=range(-free_squads[0], free_squads[1] + 1),
-    )
+    return search(totals, aim.targets, aim.tolerance, squads=range(-free_squads[0], free_squads[1] + 1))

@@ -10,6 +10,7 @@ from matchlog.engine.events.balancer import PassedOver, StatsRow
 from matchlog.engine.events.balancer_settings import BalancerSettings
 from matchlog.projections.balancer.live_cycle import players_needed
 from matchlog.projections.balancer.skills import skill_gap
+from matchlog.projections.ratings import Rating, win_chance
 
 _Key = TypeVar("_Key")
 
@@ -25,6 +26,7 @@ class Soldier:
     """The clan's tag, only where the clan has two members on the server."""
     skill: float = 1
     rank: float = 1
+    rating: Rating | None = None
     pinned: str | None = None
     """Why the player may not be moved."""
     spared: str | None = None
@@ -66,8 +68,27 @@ class Lobby:
     def needed(self) -> int:
         return players_needed(self.sizes(), self.settings.balance_threshold)
 
+    def on_side(self, side: int) -> list[Soldier]:
+        return [each for each in self.soldiers if each.side == side]
+
     def skill_gap(self) -> float:
-        return skill_gap(*([each.skill for each in self.soldiers if each.side == side] for side in (0, 1)))
+        return skill_gap(*([each.skill for each in self.on_side(side)] for side in (0, 1)))
+
+    def ratings(self, side: int) -> list[Rating]:
+        """Someone with no career counts as a newcomer."""
+        return [each.rating or Rating() for each in self.on_side(side)]
+
+    def win_chance(self) -> float | None:
+        """The first team's chance, or None if no player has a career to tell it from."""
+        if not any(each.rating for each in self.soldiers):
+            return None
+        return round(win_chance(self.ratings(0), self.ratings(1)), 3)
+
+    @property
+    def aims_at_chance(self) -> bool:
+        return (
+            self.settings.round_aim == "chance" and len(self.soldiers) > 1 and self.win_chance() is not None
+        )
 
     def clans(self) -> dict[str, list[Soldier]]:
         return grouped(self.soldiers, lambda soldier: soldier.clan)

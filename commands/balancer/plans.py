@@ -43,6 +43,7 @@ def balance(
     teams, settings = setup.teams, setup.settings
     lobby = _lobby(state, kind)
     sizes, gap = lobby.sizes(), lobby.skill_gap()
+    chance = lobby.win_chance()
 
     def shuffle(squad: list[Soldier]) -> list[Soldier]:
         return context.dice.shuffled(squad)
@@ -71,6 +72,8 @@ def balance(
         by=by,
         obstacle=obstacle or _shortfall(lobby, kind),
         passed_over=passed_over,
+        win_chance=chance,
+        win_chance_after=lobby.win_chance(),
     )
     waits = settings.wait_death and asked_by in ("timer", "retry")
     move = MoveAdvised if settings.virtual_mode else MoveDeferred if waits else MoveOrdered
@@ -99,10 +102,12 @@ def _shortfall(lobby: Lobby, kind: Kind) -> str | None:
     settings = lobby.settings
     if lobby.needed():
         return "server_full" if min(lobby.sizes()) >= lobby.capacity else "protected"
-    seeks_skill = kind == "round" and settings.round_mode == "fewest_moves"
-    return (
-        "tolerance_unmet" if seeks_skill and round(lobby.skill_gap(), 6) > settings.skill_tolerance else None
-    )
+    if kind != "round" or settings.round_mode != "fewest_moves":
+        return None
+    if lobby.aims_at_chance:
+        off_percent = abs(100 * (lobby.win_chance() or 0) - 50)
+        return "chance_unmet" if round(off_percent, 6) > settings.chance_tolerance else None
+    return "tolerance_unmet" if round(lobby.skill_gap(), 6) > settings.skill_tolerance else None
 
 
 def _lobby(state: State, kind: Kind) -> Lobby:
@@ -110,6 +115,7 @@ def _lobby(state: State, kind: Kind) -> Lobby:
     setup, orders = state[Setup], state[Orders]
     present = state[Roster].present
     skills, ranks = state[Skills].skills(present), state[Skills].ranks(present)
+    careers = state[Skills].careers(present)
     clans = {player: setup.clan_of(member) for player, member in present.items()}
     clan_sizes, teams = Counter(clans.values()), setup.teams
     dropped = {order.move.player for order in orders.with_status("waiting")} if kind == "round" else ()
@@ -128,6 +134,7 @@ def _lobby(state: State, kind: Kind) -> Lobby:
             clan=clans[player] if clan_sizes[clans[player]] > 1 else None,
             skill=skills[player],
             rank=ranks[player],
+            rating=careers.get(player),
             spared=orders.why_spared(player),
         )
         if setup.is_whitelisted(member):

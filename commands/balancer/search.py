@@ -3,7 +3,7 @@
 All amounts are net flows from side 0 to side 1.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -24,6 +24,13 @@ class Party(NamedTuple):
     squads: int
 
 
+class Target(NamedTuple):
+    """The skill that should cross, and how much each unit beside it counts as a miss."""
+
+    skill: float
+    weight: float = 1.0
+
+
 class _Choice(Struct, gc=False):
     """A choice among the parties before `index`. `out` and `back` players must still cross each way."""
 
@@ -36,41 +43,43 @@ class _Choice(Struct, gc=False):
 
 
 def search(
-    parties: Sequence[Party], target: float, tolerance: float, shifts: Sequence[int], squads: range
+    parties: Sequence[Party], targets: Mapping[int, Target], tolerance: float, squads: range
 ) -> list[int] | None:
     """The indexes of the parties that cross, or None if no choice shifts an allowed number of players.
 
-    `squads` is how many squads may flow. If the tolerance cannot be met, it gives
-    the closest choice that it found.
+    `targets` has each allowed shift, and `squads` is how many squads may flow. If the tolerance cannot be
+    met, it gives the closest choice that it found.
     """
-    state = _Search(parties, target, squads)
+    state = _Search(parties, squads)
     outs, backs = (sum(party.players for party in parties if party.side == side) for side in (0, 1))
     for moves in range(outs + backs + 1):
-        for shift in shifts:
+        for shift, target in targets.items():
             out, odd = divmod(moves + shift, 2)
             if not odd and 0 <= out <= outs and 0 <= moves - out <= backs:
-                state.explore(out, moves - out)
+                state.explore(out, moves - out, target)
         if state.miss <= tolerance + state.rounding or state.steps > MAX_STEPS:
             break
     return state.best
 
 
 class _Search:
-    def __init__(self, parties: Sequence[Party], target: float, squads: range) -> None:
+    def __init__(self, parties: Sequence[Party], squads: range) -> None:
         # Heavy parties first: they decide the most, so the bounds tighten soonest.
         order = sorted(range(len(parties)), key=lambda index: (parties[index].side, -parties[index].skill))
         self._order = order
         self._parties = [parties[index] for index in order]
         self._first_back = sum(party.side == 0 for party in parties)
-        self._target, self._squads = target, squads
+        self._squads = squads
+        self._target = Target(0)
         self._out = _skill_bounds(self._parties[: self._first_back])
         self._back = _skill_bounds(self._parties[self._first_back :])
         self.rounding = _ROUNDING * max((party.skill for party in parties), default=0)
         self.best: list[int] | None = None
         self.miss, self.steps = inf, 0
 
-    def explore(self, out: int, back: int) -> None:
+    def explore(self, out: int, back: int, target: Target) -> None:
         """Looks among the choices in which exactly so many players cross each way."""
+        self._target = target
         start = _Choice(0, out, back)
         stack = [(self._least_miss(start), start)]
         while stack and self.steps <= MAX_STEPS:
@@ -107,8 +116,8 @@ class _Search:
         coming = self._back[max(choice.index - self._first_back, 0)].get(choice.back)
         if going is None or coming is None:
             return inf
-        missing = self._target - choice.skill
-        return max(0.0, going[0] - coming[1] - missing, missing - going[1] + coming[0])
+        missing = self._target.skill - choice.skill
+        return self._target.weight * max(0.0, going[0] - coming[1] - missing, missing - going[1] + coming[0])
 
 
 def _skill_bounds(parties: Sequence[Party]) -> list[dict[int, tuple[float, float]]]:

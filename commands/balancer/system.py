@@ -5,14 +5,17 @@ from matchlog.commands.balancer.chat import ConfigureBalancer
 from matchlog.commands.balancer.replies import answer
 from matchlog.commands.balancer.timers import TIMERS, drop_stale_orders
 from matchlog.engine.display import Sentence
-from matchlog.engine.events.balancer import EVENTS, MoveOrdered, ReplyRequested
+from matchlog.engine.events.balancer import EVENTS, CareerRated, MoveOrdered, ReplyRequested
 from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.system import Reaction, System
 from matchlog.projections.balancer.messages import WORDING, move_in_brief
 from matchlog.projections.balancer.teams import DISPLAY, Teams
 from matchlog.projections.balancer.whatif import BalancerWhatIf
 
-SENTENCES = (Sentence(MoveOrdered, "{message}", brief=move_in_brief),)
+SENTENCES = (
+    Sentence(MoveOrdered, "{message}", brief=move_in_brief),
+    Sentence(CareerRated, "{player} has a career rating of {points}", in_feed=False),
+)
 SYSTEM = System(
     "balancer",
     EVENTS,

@@ -40,6 +40,14 @@ class SkillReported(Event, frozen=True, tag="skill_reported"):
     rank: float | None = None
 
 
+class CareerRated(Event, frozen=True, tag="career_rated"):
+    """The player's rating from earlier matches when it was looked up, or None if it has gone."""
+
+    player: Player
+    points: float | None
+    uncertainty: float | None
+
+
 class ProgressReported(Event, frozen=True, tag="progress_reported"):
     """How much of the round is over, by tickets or whatever else ends it."""
 
@@ -125,6 +133,9 @@ class BalancePlanned(Outcome, frozen=True, tag="balance_planned"):
     by: Player | None = None
     obstacle: str | None = None
     passed_over: tuple[PassedOver, ...] = ()
+    win_chance: float | None = None
+    """The first team's, where any player has a career rating."""
+    win_chance_after: float | None = None
 
 
 class Move(Outcome, frozen=True):
@@ -193,6 +204,7 @@ class ReplyOrdered(Outcome, frozen=True, tag="reply_ordered"):
 EVENTS = (
     BalancerConfigured,
     SkillReported,
+    CareerRated,
     ProgressReported,
     BalanceRequested,
     SwitchRequested,

@@ -85,6 +85,9 @@ class BalancerSettings(Struct, frozen=True):
     balance_after: Literal["auto", "round", "match"] = "auto"
     join_clans_live: bool = True
     skill_from_every_kill: bool = False
+    career_ratings: bool = True
+    round_aim: Literal["skill", "chance"] = "skill"
+    chance_tolerance: Annotated[float, Meta(ge=0, le=49)] = 5
 
 
 NAME_LISTS = tuple(

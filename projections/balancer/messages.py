@@ -31,6 +31,7 @@ _RULES = {
     "clan_together": "the clan is kept on one team",
     "clan_split": "the clan is larger than max_clan_size, so it is divided",
     "fewest_moves": "one of the fewest moves that even the teams' skill",
+    "even_chance": "one of the fewest moves that give the teams an even chance",
     "squad_placed": "the squads are put together again",
     "squad_dissolved": "the squad is broken up",
     "asked": "own wish",
@@ -65,6 +66,7 @@ _OBSTACLES = {
     "just_scrambled": "the round before was scrambled",
     "turned_off": "balance_round was turned off",
     "tolerance_unmet": "no moves were found that reach the skill tolerance",
+    "chance_unmet": "no moves were found that reach the chance tolerance",
 }
 _REPLIES = {
     "moving": "You are being moved to team {team}.",
@@ -134,12 +136,20 @@ def _outcome(kind: str, moves: int, obstacle: str | None) -> str:
     return f"{kind.capitalize()} balance: {moved}{f', {link} {why}' if why else ''}"
 
 
+def chances_in_words(first_team: float) -> str:
+    percent = round(100 * first_team)
+    return f"{percent}% against {100 - percent}%"
+
+
 def plan_in_words(plan: BalancePlanned, state: State) -> str:
     sizes, gap = _against(plan.sizes), f"{plan.skill_gap:.1f}%"
     if plan.moves:
         sizes += f" becomes {_against(plan.sizes_after)}"
         gap += f" becomes {plan.skill_gap_after:.1f}%"
     figures = f"; {sizes}; skill gap {gap}" if plan.sizes else ""
+    if plan.win_chance is not None and plan.win_chance_after is not None:
+        figures += f"; chances {chances_in_words(plan.win_chance)}"
+        figures += f" become {chances_in_words(plan.win_chance_after)}" if plan.moves else ""
     asked = f"; asked by {_asker(plan, state)}{_passed_over(plan.passed_over, state)}"
     return f"{_outcome(plan.kind, plan.moves, plan.obstacle)}{figures}{asked}."
 

@@ -3,10 +3,11 @@
 from collections.abc import Collection, Iterable, Mapping
 from math import fsum
 
-from matchlog.engine.events.balancer import SkillReported
+from matchlog.engine.events.balancer import CareerRated, SkillReported
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.balancer.records import Records
 from matchlog.projections.balancer.setup import Setup
+from matchlog.projections.ratings import Rating
 from matchlog.projections.rotation.line import Rotation
 
 
@@ -22,6 +23,7 @@ class Skills(Projection):
         self._rotation = state[Rotation]
         self._setup = state[Setup]
         self._records = state[Records]
+        self._careers: dict[int, Rating] = {}
         self._skills: dict[int, float] = {}
         self._ranks: dict[int, float] = {}
 
@@ -32,15 +34,33 @@ class Skills(Projection):
         if event.rank is not None:
             self._ranks[event.player] = event.rank
 
-    @property
-    def source(self) -> str:
+    @handles(CareerRated)
+    def _rate(self, event: CareerRated) -> None:
+        if event.points is None or event.uncertainty is None:
+            self._careers.pop(event.player, None)
+        else:
+            self._careers[event.player] = Rating(event.points, event.uncertainty)
+
+    def source(self, players: Collection[int]) -> str:
         """Where skills come from. One source serves everybody, since the sources' scales differ."""
-        return "reported" if self._skills else "rating" if self._rotation.fights else "kdr"
+        if self._skills:
+            return "reported"
+        if 0 < len(players) <= 2 * len(self.careers(players)):
+            return "career"
+        return "rating" if self._rotation.fights else "kdr"
+
+    def careers(self, players: Iterable[int]) -> dict[int, Rating]:
+        """The ratings of those who have one."""
+        ratings = self._careers if self._setup.settings.career_ratings else {}
+        return {player: ratings[player] for player in players if player in ratings}
 
     def skills(self, players: Collection[int]) -> dict[int, float]:
-        match self.source:
+        match self.source(players):
             case "reported":
                 return _with_average(self._skills, players)
+            case "career":
+                careers = self.careers(players)
+                return {each: max(careers.get(each, Rating()).points, 0) for each in players}
             case "rating":
                 standings = self._rotation.standings
                 ratings = {each: max(standings[each].rating, 0) for each in players if each in standings}

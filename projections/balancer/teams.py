@@ -26,6 +26,7 @@ from matchlog.projections.balancer.view import (
     layout,
 )
 from matchlog.projections.matches.history import MatchHistory
+from matchlog.projections.ratings import Rating, win_chance
 from matchlog.projections.roster import Member, Roster
 
 
@@ -51,7 +52,8 @@ class Teams(Projection):
         members, match = lineup.members, lineup.match or self._history.current
         teams = {team: lineup.of(team) for team in lineup.teams}
         sizes = [len(team) for team in teams.values()]
-        skills = self._skills.skills([member.number for member in members])
+        players = [member.number for member in members]
+        skills = self._skills.skills(players)
         team_skills = [[skills[member.number] for member in team] for team in teams.values()]
         still_open = [order for own in self._orders.open.values() for order in own]
         latest = self._orders.all[-orders:] if orders else []
@@ -67,14 +69,22 @@ class Teams(Projection):
                 member.key: self._player(member, lineup.figures, skills[member.number]) for member in members
             },
             skill_gap=round(skill_gap(*team_skills), 2) if teams else None,
-            skill_source=self._skills.source,
+            skill_source=self._skills.source(players),
             round=self._round(),
             pending=[self._order(order) for order in sorted(still_open, key=lambda order: order.version)],
             orders=[self._order(order) for order in latest if order.status != "released"],
             balancer=self._balancer(),
             settings=self._public_settings() if self._setup.on else None,
             from_match=lineup.match.number if lineup.match else None,
+            win_chance=self._win_chance(lineup),
         )
+
+    def _win_chance(self, lineup: Lineup) -> dict[str, float] | None:
+        teams = [[member.number for member in lineup.of(team)] for team in lineup.teams]
+        if not (careers := self._skills.careers(player for team in teams for player in team)):
+            return None
+        first = round(win_chance(*([careers.get(player, Rating()) for player in team] for team in teams)), 3)
+        return dict(zip(lineup.teams, (first, round(1 - first, 3)), strict=True))
 
     def _lineup(self) -> Lineup:
         """The last match's teams once they have broken up. With the balancer on, all must have left."""
@@ -103,6 +113,7 @@ class Teams(Projection):
     def _player(self, member: Member, figures: Round, skill: float) -> PlayerRow:
         stats = figures.stats_of(member, self.state.now_ms)
         switch = self._orders.switches.get(member.number)
+        career = self._skills.careers([member.number]).get(member.number)
         return PlayerRow(
             name=member.label,
             team=member.team,
@@ -117,6 +128,7 @@ class Teams(Projection):
             joined_at_ms=stats.joined_at_ms,
             skill=round(skill, 2),
             last_switch=switch,
+            career_rating=career.points if career else None,
         )
 
     def _round(self) -> RoundSummary:

@@ -8,6 +8,7 @@ from msgspec import Struct
 from matchlog.engine.display import Block, Column, Table, Text, Tone, columns_of
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock
+from matchlog.projections.balancer.messages import chances_in_words
 from matchlog.projections.balancer.orders import OrderStatus, Switch
 
 Activity = Literal["off", "stopped", "waiting", "warning", "round_wait", "given_up"]
@@ -43,6 +44,7 @@ class PlayerRow(Struct):
     joined_at_ms: int
     skill: Annotated[float, Column("Skill", lambda skill: round(skill) if skill >= 100 else skill)]
     last_switch: Switch | None
+    career_rating: Annotated[float | None, Column("Career", round)]
 
 
 class PassedOverRow(Struct):
@@ -101,6 +103,8 @@ class TeamsView(Struct):
     settings: Json | None
     from_match: int | None
     """Set where the teams and their figures are those of a match that is over."""
+    win_chance: dict[str, float] | None
+    """Each team's, from career ratings. None if no player in a team has one."""
 
 
 def layout(view: TeamsView) -> Iterator[Block]:
@@ -120,6 +124,13 @@ def layout(view: TeamsView) -> Iterator[Block]:
         yield Text(f"Balanced: {figures}", "good") if view.balanced else Text(f"UNBALANCED: {figures}", "bad")
     else:
         yield Text("This mode has no teams. A match in a team mode would fill this view.", "strong")
+    if view.win_chance:
+        playing = [view.players[account] for accounts in view.teams.values() for account in accounts]
+        rated = sum(row.career_rating is not None for row in playing)
+        chances = chances_in_words(next(iter(view.win_chance.values())))
+        yield Text(
+            f"Chance of winning: {chances}, by the career ratings of {rated} of {len(playing)} players."
+        )
     balancer = view.balancer
     due = "" if balancer.due_ms is None else f", and acts at {clock(balancer.due_ms)}"
     number = "" if view.from_match else f"Round {view.round.number}. "

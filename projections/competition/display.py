@@ -184,7 +184,7 @@ def _competitions(views: Mapping[str, CompetitionView]) -> Iterator[Block]:
             yield Text("")
         yield from _competition(name, view)
     if not views:
-        yield Text("There are no competitions in this session.")
+        yield Text("There are no competitions in this session. `matchlog tournament create` makes one.")
 
 
 def _trophies(cabinets: Mapping[str, TrophyCabinet]) -> Iterator[Block]:
@@ -199,7 +199,7 @@ def _trophies(cabinets: Mapping[str, TrophyCabinet]) -> Iterator[Block]:
         "Earnings", number_text, value=lambda name: cabinets[name].earnings if paid else None, numeric=True
     )
     columns = [Column("Entrant"), earnings, Column("Places", places)]
-    yield Table("", sorted(cabinets, key=rank), columns, empty="There are no trophies yet.")
+    yield Table("", sorted(cabinets, key=rank), columns, empty="There are no trophies yet. A competition gives them when it ends.")
 
 
 def _exported_standings(views: Mapping[str, CompetitionView]) -> Iterator[Json]:

@@ -20,7 +20,7 @@ from matchlog.projections.matches.views import (
     Standing,
 )
 
-NO_MATCH = Text("No match has been played in this session, beyond any warm-up.")
+NO_MATCH = Text("No match has been played in this session, beyond any warm-up. Import a server log, or send `start_match`.")
 _MINOR_FINDINGS_LISTED, _PLACES_LISTED = 3, 30
 
 
@@ -35,6 +35,8 @@ def scoreboard_layout(view: ScoreboardView) -> Iterator[Block]:
     if view.ruling:
         yield Text(words.award(view, view.ruling), "warning", "Ruling")
     yield players_table(view)
+    if not view.players:
+        yield Text("Nobody has played yet. A player is listed after joining a team or making a kill.", "soft")
 
 
 def matches_layout(view: MatchesView) -> Iterator[Block]:
