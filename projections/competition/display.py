@@ -199,7 +199,12 @@ def _trophies(cabinets: Mapping[str, TrophyCabinet]) -> Iterator[Block]:
         "Earnings", number_text, value=lambda name: cabinets[name].earnings if paid else None, numeric=True
     )
     columns = [Column("Entrant"), earnings, Column("Places", places)]
-    yield Table("", sorted(cabinets, key=rank), columns, empty="There are no trophies yet. A competition gives them when it ends.")
+    yield Table(
+        "",
+        sorted(cabinets, key=rank),
+        columns,
+        empty="There are no trophies yet. A competition gives them when it ends.",
+    )
 
 
 def _exported_standings(views: Mapping[str, CompetitionView]) -> Iterator[Json]:

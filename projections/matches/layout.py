@@ -20,7 +20,9 @@ from matchlog.projections.matches.views import (
     Standing,
 )
 
-NO_MATCH = Text("No match has been played in this session, beyond any warm-up. Import a server log, or send `start_match`.")
+NO_MATCH = Text(
+    "No match has been played in this session, beyond any warm-up. Import a log, or send `start_match`."
+)
 _MINOR_FINDINGS_LISTED, _PLACES_LISTED = 3, 30
 
 

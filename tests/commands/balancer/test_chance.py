@@ -21,7 +21,9 @@ def test_careers_are_the_skill_once_half_the_players_have_one():
     chance = round(win_chance([Rating(1900, 100), Rating()], [Rating(), Rating()]), 3)
     game.given(*rated(1900)).then_view("teams", {"skill_source": "kdr", "win_chance": {"1": chance}})
     game.given(*rated(1900, 1700))
-    game.then_view("teams", {"skill_source": "career", "players": {"a": {"skill": 1900}, "c": {"skill": 1500}}})
+    game.then_view(
+        "teams", {"skill_source": "career", "players": {"a": {"skill": 1900}, "c": {"skill": 1500}}}
+    )
     game.given(*skills(a=3)).then_view("teams", {"skill_source": "reported"})
 
 
