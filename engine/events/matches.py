@@ -115,10 +115,14 @@ class ScoreClaimed(Event, frozen=True, tag="score_claimed"):
 
 
 class FiguresClaimed(Event, frozen=True, tag="figures_claimed"):
-    """The server's word on a player's figures so far, under the scoreboard's names."""
+    """The server's word on a player's figures so far, under the scoreboard's names.
+
+    `details` has those that only a player's `figures` have.
+    """
 
     player: Player
     figures: dict[str, int]
+    details: dict[str, int | float] = {}
 
 
 class ScoreReported(Event, frozen=True, tag="score_reported"):

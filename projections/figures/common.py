@@ -29,6 +29,10 @@ def round_numbers(play: Play) -> list[str]:
     return [str(played.number) for played in play.rounds]
 
 
+def weapon_of(credit: Credit) -> str:
+    return getattr(credit.act.event, "weapon", None) or "unknown"
+
+
 @once
 def enemy_kills(play: Play) -> list[Credit]:
     """A credit for the killer of each kill that counts."""
@@ -107,7 +111,7 @@ def damage_taken(play: Play) -> Iterator[Credit]:
 @BASICS.split("Weapon", of=("kills", "headshots", "damage"))
 def weapons(play: Play, credit: Credit) -> str | None:
     """The figures with each weapon."""
-    return getattr(credit.act.event, "weapon", None) or "unknown"
+    return weapon_of(credit)
 
 
 @BASICS.split(

@@ -39,6 +39,10 @@ class Figure:
     """Whether it is also among the few columns of the scoreboard."""
     checked: bool = False
     """Whether it was compared with the values that the game, or a site, gave for a real match."""
+    stated: bool = False
+    """Whether it is taken from the server, which alone knows it."""
+    digits: int = 2
+    """How many decimals are shown, if it is not a whole number."""
     listed: bool = True
     """False for a count that only serves a split."""
 
@@ -50,6 +54,8 @@ class Count(Figure):
     needs: Need = lambda play: True
     detailed: bool = False
     """Whether it rests on facts that readers did not always record."""
+    needs_credit: bool = False
+    """Whether it is null, not 0, for a player with no credit."""
     combine: Callable[[Iterable[int]], int] = sum
 
 

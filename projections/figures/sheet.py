@@ -49,6 +49,15 @@ class Sheet:
         names = [name for name, figure in self._figures.items() if figure.listed]
         return self._values(names, self._credits_of(player))
 
+    def value(self, name: str, player: int, until: int) -> Any:
+        """A figure from the credits up to a version."""
+        credits = self._credits_of(player)
+        so_far = {
+            count: (own := credits[count]) and [each for each in own if each.act.version <= until]
+            for count in self._counts_behind(self._figures[name])
+        }
+        return self._value(self._figures[name], so_far)
+
     def evidence(self, name: str, player: int) -> Iterator[tuple[str, Credit]]:
         """Each credit behind the figure, with the name of the count that it goes to."""
         credits, figure = self._credits_of(player), self._figures[name]
@@ -84,7 +93,9 @@ class Sheet:
     def _value(self, figure: Figure, credits: _Credits) -> Any:
         if isinstance(figure, Count):
             own = credits[figure.name]
-            return None if own is None else figure.combine([each.amount for each in own] or [0])
+            if own is None or (figure.needs_credit and not own):
+                return None
+            return figure.combine([each.amount for each in own] or [0])
         if isinstance(figure, Rate):
             return _rate(figure, self._values(figure.parts, credits))
         assert isinstance(figure, Split)

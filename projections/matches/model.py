@@ -113,8 +113,8 @@ class Difference(Struct):
     """A player's figure that the server has claimed otherwise ever since `place`."""
 
     place: Place
-    claimed: int
-    recounted: int
+    claimed: float
+    recounted: float
 
 
 class Attempt(Struct):

@@ -9,6 +9,7 @@ from matchlog.engine.words import clock
 from matchlog.projections.matches.result import Decider, Verdict
 
 Weight = Literal["high", "medium", "low"]
+Buy = Literal["pistol", "eco", "force", "full"]
 _TONES: dict[Weight, Tone] = {"high": "bad", "medium": "warning", "low": "soft"}
 
 
@@ -106,8 +107,16 @@ class Located(Struct):
     line: Annotated[int | None, Column("Line")]
 
 
+class Economy(Struct):
+    """A team's money in one round. `equipment` is the worth of what its players left the buy zone with."""
+
+    buy: Buy | None
+    equipment: int | None
+    spent: int | None
+
+
 class RoundRow(Located):
-    """`winner` is the side at the time of the round."""
+    """`winner`, and each key of `economy`, is a side as it was held in the round."""
 
     number: int
     winner: str | None
@@ -117,6 +126,7 @@ class RoundRow(Located):
     scored: bool
     duration_ms: Annotated[int | None, Column("Length", clock)]
     server_score: dict[str, int] | None
+    economy: dict[str, Economy] | None = None
 
 
 class ChangeRow(Located):

@@ -12,6 +12,7 @@ from matchlog.engine.events.play import (
     PlayerKilled,
 )
 from matchlog.games.half_life import grammar
+from matchlog.games.half_life.counter_strike import CounterStrike, placed_kill
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players
 from matchlog.games.half_life.readings import Reading
@@ -49,6 +50,7 @@ class Actions:
             "joined": self._joined_team,
             "switched": self._switched,
             "changed": self._changed,
+            **CounterStrike(out, memory, players).by_verb,
         }
 
     def read(self, body: str, line: Reading) -> bool:
@@ -96,7 +98,7 @@ class Actions:
     def _killed(self, line: Reading) -> bool:
         if line.other is None or (found := grammar.KILL.match(line.rest)) is None:
             return line.rest.startswith("other ")
-        if line.has_position:
+        if line.position:
             self._titles.narrow("csgo")
         killer, victim = self._number(line.who), self._number(line.other)
         weapon, notes = found.groups()
@@ -105,6 +107,8 @@ class Actions:
             self._out.emit(DeathFeigned(killer, victim, weapon))
         elif "(customkill " in notes or "(attacker_position " in notes:
             self._die(fortress_kill(killer, victim, weapon, notes))
+        elif line.position:
+            self._die(placed_kill(line, killer, victim, weapon, notes))
         else:
             self._die(PlayerKilled(killer, victim, weapon, "headshot" in notes))
         return True
@@ -138,7 +142,8 @@ class Actions:
         self._memory.health[victim] = health
         hurt_by = self._memory.hurt_by.setdefault(victim, {})
         hurt_by[attacker] = hurt_by.get(attacker, 0) + lost
-        self._out.emit(PlayerDamaged(attacker, victim, lost, found[1], logged - lost, health))
+        hit_group = None if found[4] in (None, "generic", "GENERIC") else found[4]
+        self._out.emit(PlayerDamaged(attacker, victim, lost, found[1], logged - lost, health, (), hit_group))
         return True
 
     def _assisted(self, line: Reading) -> bool:

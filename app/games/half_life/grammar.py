@@ -22,7 +22,8 @@ TELLING = _compile(
 
 KILL = _compile(r'PLAYER@ with "([^"]{0,80})"(.*)')
 WEAPON = _compile(r'suicide with "([^"]{0,80})"')
-ATTACK = _compile(r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)')
+ATTACK = _compile(r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)'
+    r'(?: \(armor "-?\d{1,9}"\) \(hitgroup "([\w ]{1,20})"\))?')
 # Some games leave out the health, so the damage that was taken is not known.
 UNCOUNTED_ATTACK = _compile(r'other |PLAYER with "[^"]{0,80}" \(damage "\d{1,9}"\)$')
 TRIGGER = _compile(r'"([^"]{1,80})"(?: against PLAYER)?')
@@ -30,10 +31,6 @@ JOINED_TEAM = _compile(r'team "([^"]{0,40})"')
 SWITCHED = _compile(r"from team <([^<>]{0,40})> to <([^<>]{0,40})>")
 NEW_NAME = _compile(r'name to "(.*)"')
 NOTES = _compile(r'(?:\([\w ]{1,40} "[^"]{0,200}"\) ?)+')
-
-STATS_FIELD = _compile(r'"(fields|player_\d+)" ?: "([^"]*)"')
-COUNT = _compile(r"-?\d{1,9}")
-ACCOLADE_KILLS = _compile(r"ACCOLADE, FINAL: \{kills\},\s(.*)<\d+>,\sVALUE: (\d{1,9})\.")
 
 IGNORED = _compile(
     r"[Ss]erver cvars (?:start|end)|Server (?:shutdown|name is|say|is |logging)"
@@ -49,14 +46,14 @@ IGNORED = _compile(
 CONTINUATION = _compile(r'"\)$|(?:Blue|Red) Team: ')
 IGNORED_VERBS = frozenset(
     """
-    picked dropped purchased money left threw blinded has spawned STEAM acquired selected charged tell
+    picked dropped has spawned STEAM acquired selected charged tell
     """.split()
 )
 # With no quote in a name and no bracket after the last one, such a line has no other reading.
 IGNORED_ACTION = _compile(
     r'"[^"]{1,200}+(?<=>)"(?! spawned as | picked up item "medkit_)'
     rf"(?: (?:{'|'.join(sorted(IGNORED_VERBS))})"
-    r'| blinded for [\d.]{1,9}+ by "[^"]{1,200}+" from|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+'
+    r'| money change \d++\+\d++ = \S++(?! \S++ \(acquire)|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+'
 )
 OBJECTIVES = {
     "Planted_The_Bomb": "bomb_planted",

@@ -21,6 +21,9 @@ class HalfLifeMemory(Memory):
     put_down: tuple[int, int] | None = None
     """Who last put down a building that they carried, and when."""
     stats_columns: list[str] = []
+    price: int | None = None
+    """What the line `price_line` said was paid, until the line that names the purchase."""
+    price_line: int = 0
 
     usual_sides: dict[int, str] = {}
     crossed_ms: dict[int, int | None] = {}

@@ -17,6 +17,7 @@ from matchlog.games.half_life.match_lines import MatchLines
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import AmbiguousLine, Players
 from matchlog.games.half_life.readings import is_spliced, likeliest, plain_reading, readings_of
+from matchlog.games.half_life.server_figures import ServerFigures
 from matchlog.games.half_life.sides import Sides
 from matchlog.games.half_life.titles import Titles
 from matchlog.games.half_life.tokens import Token
@@ -30,7 +31,6 @@ _LONGEST_STEP_BACK_MS = 2 * 3_600_000
 _LONGEST_SILENCE_MS = 6 * 3_600_000
 _EPOCH = datetime(1970, 1, 1)
 _MILLISECOND = timedelta(milliseconds=1)
-_CLAIMED_FIGURES = ("kills", "deaths", "assists")
 
 
 @lru_cache(maxsize=16)
@@ -44,7 +44,7 @@ def _minute_ms(text: str) -> int | None:
 
 class HalfLifeReader(Reader[HalfLifeMemory]):
     name = "half_life"
-    version = 2
+    version = 3
     log_line = re.compile(r'^[ \t\0]*+(?:L \d\d/|\d\d/\d\d/\d{4} - )|L \d\d/\d\d/\d{4} - |[]"] killed ".')
     memory_type = HalfLifeMemory
 
@@ -58,9 +58,10 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         self._actions = Actions(out, self.memory, self._players, self._titles)
         self._admin = Admin(out, self._players)
         self._match_lines = MatchLines(out, self.memory, self._flow, self._players, self._titles.narrow)
+        self._server_figures = ServerFigures(out, self.memory, self._flow, self._titles)
         self._by_first_word: dict[str, Callable[[str], bool]] = {
             "Log": self._log_file,
-            "ACCOLADE,": self._accolade,
+            "ACCOLADE,": self._server_figures.accolade,
             **self._match_lines.by_first_word,
             **dict.fromkeys(("rcon", "Rcon:"), self._admin.rcon),
             **dict.fromkeys(("Kick:", "Ban:", "Banid:"), self._admin.kick),
@@ -110,7 +111,7 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
             reading = readings[0] if len(readings) == 1 else likeliest(readings, self._players)
             return not is_spliced(reading, readings, self._players) and self._actions.read(body, reading)
         else:
-            known = self._round_stats(body) or self._match_lines.setting(body)
+            known = self._server_figures.round_stats(body) or self._match_lines.setting(body)
         return known or grammar.IGNORED.match(body) is not None or not body.strip()
 
     def _set_time(self, stamp: re.Match[str]) -> bool:
@@ -142,33 +143,4 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
             self._flow.close_log()
         else:
             return False
-        return True
-
-    def _round_stats(self, body: str) -> bool:
-        """CS2's block is not valid JSON, and other lines can land inside it, so each line stands alone."""
-        if (found := grammar.STATS_FIELD.match(body)) is None:
-            return False
-        self._titles.narrow("cs2")
-        cells = [cell.strip() for cell in found[2].split(",")]
-        if found[1] == "fields":
-            self.memory.stats_columns = [
-                cell if cell in ("accountid", *_CLAIMED_FIGURES) else "" for cell in cells
-            ]
-        elif self._flow.live and self.memory.rounds:
-            row = dict(zip(self.memory.stats_columns, cells, strict=False))
-            figures = {
-                name: int(row[name])
-                for name in _CLAIMED_FIGURES
-                if grammar.COUNT.fullmatch(row.get(name, ""))
-            }
-            member = self.out.roster.find(f"[U:1:{row.get('accountid')}]")
-            # The block that follows a restart is written before the line that announces it.
-            if member and figures and not self.memory.restart_pending:
-                self.out.emit(FiguresClaimed(member.number, figures))
-        return True
-
-    def _accolade(self, body: str) -> bool:
-        # The number after the name is no userid, so only the name tells who it is.
-        if (found := grammar.ACCOLADE_KILLS.match(body)) and (member := self.out.present_named(found[1])):
-            self.out.emit(FiguresClaimed(member.number, {"kills": int(found[2])}))
         return True

@@ -44,7 +44,7 @@ class Reading(Struct, gc=False):
     rest: str
     """What follows the verb, with the word PLAYER in place of `other`, so that no name is searched."""
     other: Token | None
-    has_position: bool
+    position: str | None
     is_sole: bool
     """Whether the line has no other reading, not even one that was ruled out."""
 
@@ -57,10 +57,10 @@ def plain_reading(body: str) -> Reading | None:
     if (who := token_of(who_text)) is None:
         return None
     if lone_verb:
-        return Reading(who, lone_verb, rest, None, position is not None, True)
+        return Reading(who, lone_verb, rest, None, position, True)
     other = token_of(other_text)
     rest = f"{before_other}PLAYER{rest}"
-    return None if other is None else Reading(who, verb, rest, other, position is not None, True)
+    return None if other is None else Reading(who, verb, rest, other, position, True)
 
 
 def readings_of(body: str) -> list[Reading]:
@@ -109,7 +109,7 @@ def _reading(who: Token, end: re.Match[str], is_sole: bool) -> Reading:
             first = (start := _OTHER_START.search(rest, 0, last)) and start.end()
         if first and (other := token_of(rest[first : last + 1])):
             rest = f"{rest[: first - 1]}PLAYER{rest[last + 2 :]}"
-    return Reading(who, verb, rest, other, end[1] is not None, is_sole)
+    return Reading(who, verb, rest, other, end[1], is_sole)
 
 
 def _is_free_text(verb: str, rest: str) -> bool:

@@ -1,0 +1,59 @@
+"""The figures in CS2's `round_stats`, beyond kills, deaths and assists, against the recount."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from matchlog.engine.events.matches import FiguresClaimed
+from matchlog.engine.events.play import PlayerDamaged
+from matchlog.projections.figures.play import Act
+from matchlog.projections.figures.sheet import Sheet
+from matchlog.projections.matches.model import Difference, place_of
+
+_RESTS_ON_KILLS = ("headshot_percent", "kills_per_death", "3k", "4k", "5k")
+_RESTS_ON_KILLS += ("clutch_kills", "opening_kills", "pistol_kills", "sniper_kills")
+_COMPARED = ("damage", "adr", "utility_damage", *_RESTS_ON_KILLS)
+# The server and Python round a half differently.
+_ROUNDING = 0.011
+
+
+def differences(sheet: Sheet) -> Iterator[tuple[int, str, Difference]]:
+    """Each player and figure that the server last stated otherwise, from where it began to."""
+    claims: dict[int, list[Act[FiguresClaimed]]] = defaultdict(list)
+    for act in sheet.play.of(FiguresClaimed):
+        if act.event.figures and act.event.details:
+            claims[act.event.player].append(act)
+    undone = _undone_damage(sheet)
+    for player, acts in claims.items():
+        for name in _worth_comparing(sheet, player):
+            found = None
+            for act in reversed(acts):
+                claimed, recounted = act.event.details.get(name), sheet.value(name, player, until=act.version)
+                if claimed is None or recounted is None:
+                    break
+                # The game keeps the damage of rounds that a backup undid, though it drops it from ADR.
+                leeway = undone[player] if name == "damage" else 0
+                if -_ROUNDING < claimed - recounted < leeway + _ROUNDING:
+                    break
+                found = Difference(place_of(act.event, act.version), claimed, recounted)
+            if found:
+                yield player, name, found
+
+
+def _worth_comparing(sheet: Sheet, player: int) -> list[str]:
+    """A difference in kills or deaths is a finding already, and explains those that follow from it."""
+    known = sheet.play.match.attempt.differences
+    explained = set(_RESTS_ON_KILLS) if (player, "kills") in known else set()
+    if (player, "deaths") in known:
+        explained.add("kills_per_death")
+    if any(figure == "kills" for _, figure in known):
+        explained.add("opening_kills")
+    return [name for name in _COMPARED if name not in explained]
+
+
+def _undone_damage(sheet: Sheet) -> Counter[int]:
+    """At most this much, since a hit can take a point more than it says."""
+    undone: Counter[int] = Counter()
+    for act in sheet.play.left_out:
+        if isinstance(act.event, PlayerDamaged):
+            undone[act.event.attacker] += act.event.damage + 1
+    return undone
