@@ -25,6 +25,7 @@ from matchlog.engine.writer import Accepted, Result, Shown, Writer
 from matchlog.projections.roster import Roster
 from matchlog.queries.audit import audit
 from matchlog.queries.check import check
+from matchlog.queries.figure_evidence import figure_evidence
 from matchlog.queries.timeline import timeline
 from matchlog.queries.whatif import whatif
 from matchlog.reports.exporting import export
@@ -127,10 +128,24 @@ class Session:
         player: str | None = None,
         match: int | None = None,
         follow: bool = False,
+        figure: str | None = None,
     ) -> Iterator[dict[str, Any]]:
-        """`player` is an account or a name. With `follow`, it waits for new events and never ends."""
+        """`player` is an account or a name. With `follow`, it waits for new events and never ends.
+
+        With `figure`, it gives only the events that make up that figure, each with its `credits`.
+        """
         self._existing_head()
         types = [types] if isinstance(types, str) else types
+        if figure is not None:
+            if follow:
+                raise MatchlogError("bad_parameter", "A figure cannot be followed: later events can undo it.")
+            self._registry.check_event_types(types)
+            found = figure_evidence(
+                self._store, self._registry, self.name, figure=figure, player=player, match=match
+            )
+            return (
+                each for each in found if each["version"] > after and (not types or each["type"] in types)
+            )
         return timeline(
             self._store,
             self._registry,

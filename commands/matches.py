@@ -10,7 +10,7 @@ from matchlog.commands.roster import known_player
 from matchlog.engine.context import Context
 from matchlog.engine.display import Display, Sentence
 from matchlog.engine.errors import Refusal, quoted
-from matchlog.engine.events import roles
+from matchlog.engine.events import equipment, roles
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.matches import (
     EVENTS,
@@ -224,6 +224,7 @@ SENTENCES = (
     Sentence(DeathFeigned, "{victim} feigned death, shot by {killer}", [" with {weapon}"], in_feed=False),
     Sentence(KillAssisted, "{player} helped to kill {victim}", in_feed=False),
     Sentence(PlayerDamaged, "{attacker} hurt {victim}", [" for {damage}", " with {weapon}"], in_feed=False),
+    Sentence(equipment.PlayerBlinded, "{attacker} blinded {victim}", in_feed=False),
     Sentence(roles.PlayerHealed, "{healer} healed {patient} for {healing}", in_feed=False),
     Sentence(roles.ChargeUsed, "{player} used a charge", [" of {weapon}"]),
     Sentence(ObjectiveReached, "{objective:words}", [" by {players}", " for {team}"]),
@@ -238,7 +239,7 @@ SENTENCES = (
 )
 SYSTEM = System(
     "matches",
-    EVENTS + PLAY_EVENTS + roles.EVENTS,
+    EVENTS + PLAY_EVENTS + roles.EVENTS + equipment.EVENTS,
     [Kill, StartMatch, EndMatch, StartRound, EndRound, ReportScore, Pause, Resume, Rule],
     [Scoreboard, Matches, Superseded],
     displays=[

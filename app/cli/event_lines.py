@@ -17,6 +17,7 @@ from matchlog.session import Session
 
 _LONGEST_VALUE = 200
 _SESSIONS_KEPT = 256
+_NOT_LISTED = ("credits", "killer_position", "victim_position")
 
 
 class EventLines:
@@ -35,7 +36,7 @@ class EventLines:
         renamed = event["type"] == "player_renamed"
         self._learn(event["version"] - renamed)
         named = with_names(event, self._registry, lambda account: self._names.get(account, account))
-        fields = {key: value for key, value in named.items() if key not in FRAME}
+        fields = {key: value for key, value in named.items() if key not in (*FRAME, *_NOT_LISTED)}
         if event["type"] == "player_joined":
             fields.pop("name", None)
         lead, fields = self._lead(event, fields)
@@ -43,6 +44,8 @@ class EventLines:
         words += [key if value is True else f"{key}={_as_value(value)}" for key, value in fields.items()]
         if event.get("counted_in", True) is None:
             words.append("(not counted)")
+        if credits := event.get("credits"):
+            words.append(f"({'; '.join(map(_credit_in_words, credits))})")
         line = f"line {event['line']}" if event.get("line") else ""
         what = plain(" ".join(filter(None, words)), self._game)
         return (
@@ -82,6 +85,13 @@ def feed_lines(log: Log, events: Iterable[Json]) -> Iterator[str]:
         text = event.get("problem") if event["type"] == UNREADABLE else None
         text = text or lines_of(event["session"]).describe(own_fields(event))
         yield safe(f"{event['position']:>8} {event['session']:<20} {text}")
+
+
+def _credit_in_words(credit: Json) -> str:
+    places = [
+        f"line {each['line']}" if each["line"] else f"event {each['version']}" for each in credit["because"]
+    ]
+    return f"{credit['figure']} {credit['amount']:+}{', with ' if places else ''}{', '.join(places)}"
 
 
 def _as_value(value: Any) -> str:

@@ -14,6 +14,7 @@ from matchlog.engine.errors import quoted
 from matchlog.engine.words import clock, counted
 from matchlog.log import parts_of
 from matchlog.projections.matches.words import award, outcome, spelt_score
+from matchlog.queries.careers import flat_career
 from matchlog.queries.listings import (
     Listing,
     list_matches,
@@ -139,9 +140,12 @@ def players(
     listing = (list_teams if teams else list_players)(*parts_of(current_log()), wanted, sort, limit)
     rows = _rows(listing)
     if out and rows:
-        columns = [name for name in rows[0] if name != "names"]
-        cells = (row | {"entrants": _entrants_text(row)} for row in rows)
-        write_file(out, as_csv([columns, *(map(row.get, columns) for row in cells)]), ".csv")
+        flat = [
+            flat_career(row) | ({"entrants": _entrants_text(row)} if "entrants" in row else {})
+            for row in rows
+        ]
+        columns = list({name: None for row in flat for name in row if name != "names"})
+        write_file(out, as_csv([columns, *(map(row.get, columns) for row in flat)]), ".csv")
     if as_json:
         print_json(rows)
     elif out and rows:

@@ -20,7 +20,16 @@ from matchlog.session import Session
 
 # A server can stand empty for hours, and nobody wants to watch that.
 _LONGEST_WAIT_S = 5.0
-_TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claimed", "score_reset")
+_TOO_MANY_TO_WATCH = (
+    "player_damaged",
+    "shot_fired",
+    "shot_hit",
+    "figures_claimed",
+    "score_reset",
+    "item_bought",
+    "item_refunded",
+    "equipment_carried",
+)
 
 
 @click.command()
@@ -32,6 +41,7 @@ _TOO_MANY_TO_WATCH = ("player_damaged", "shot_fired", "shot_hit", "figures_claim
 @click.option("--type", "types", multiple=True, help="Only this type of event. Can be repeated.")
 @click.option("--player", help="Only events with this player: an account or a name.")
 @click.option("--match", type=click.IntRange(1), metavar="N", help="Only this match and its warm-up.")
+@click.option("--figure", metavar="NAME", help="Only the events that make up this figure, such as trades.")
 @click.option("--follow", is_flag=True, help="Keep printing events as they are appended.")
 @click.option("--session", "sessions", multiple=True, help="With --all: only this session. Can be repeated.")
 @click.option(
@@ -48,6 +58,7 @@ def events(
     types: tuple[str, ...],
     player: str | None,
     match: int | None,
+    figure: str | None,
     follow: bool,
     as_json: bool,
 ) -> None:
@@ -58,8 +69,8 @@ def events(
     if everything == (session is not None):
         raise click.UsageError("Give a SESSION or --all.")
     if session is None:
-        if match:
-            raise click.UsageError("--match needs a SESSION.")
+        if match or figure:
+            raise click.UsageError("--match and --figure need a SESSION.")
         log = current_log()
         feed = log.events(
             after=after, follow=follow, types=types, sessions=sessions, player=player, checkpoint=checkpoint
@@ -70,7 +81,9 @@ def events(
     if sessions or checkpoint is not None:
         raise click.UsageError("--session and --checkpoint need --all.")
     opened = current_log().session(session)
-    found = opened.events(after=after or 0, types=types, player=player, match=match, follow=follow)
+    found = opened.events(
+        after=after or 0, types=types, player=player, match=match, follow=follow, figure=figure
+    )
     lines = None if as_json else EventLines(opened)
     for event in found:
         if lines:

@@ -15,6 +15,7 @@ from matchlog.engine.state import Json
 from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stored.views import GroupedView, Row
 from matchlog.projections.accounts import canonical
+from matchlog.projections.figures.adding import Part, career_figures, merged, part_of
 from matchlog.queries.match_index import MATCHES, SUMMED, IndexedMatch
 from matchlog.queries.searching import MatchFilter, find_matches, player_keys
 from matchlog.queries.timeline import plain_name
@@ -33,12 +34,14 @@ class _Totals(msgspec.Struct):
     """The keys of the first and the last match under each name."""
     sessions: list[str] = []
     sums: dict[str, int] = {}
+    figures: list[Part] = []
 
     def add(self, other: "_Totals") -> None:
         for name, span in other.names.items():
             keys = [*span, *self.names.get(name, ())]
             self.names[name] = min(keys), max(keys)
         self.sessions += other.sessions
+        self.figures += other.figures
         for name, value in other.sums.items():
             self.sums[name] = self.sums.get(name, 0) + value
 
@@ -52,6 +55,7 @@ class _Totals(msgspec.Struct):
             **{name: sums.get(name, 0) for name in _COUNTS},
             **{name: sums.get(name) for name in SUMMED},
             "kdr": round(sums["kills"] / max(sums["deaths"], 1), 2),
+            "figures": career_figures(self.figures),
         }
 
 
@@ -77,15 +81,24 @@ def is_called(career: Json, typed: str) -> bool:
 
 def sorted_by(rows: list[Json], field: str) -> list[Json]:
     """Numbers from the highest and text from A. Rows without the figure come last."""
-    fields = {name for row in rows for name, value in row.items() if not isinstance(value, list | dict)}
+    fields = {
+        name for row in rows for name, value in flat_career(row).items() if not isinstance(value, list | dict)
+    }
     if rows and field not in fields:
         raise MatchlogError("bad_parameter", unknown("figure", field, fields))
 
     def key(row: Json) -> tuple[bool, object]:
-        value = row.get(field)
+        value = flat_career(row).get(field)
         return value is None, value.casefold() if isinstance(value, str) else -(value or 0)
 
     return sorted(rows, key=key)
+
+
+def flat_career(career: Json) -> Json:
+    """With each of its `figures` beside the other fields, unless one of those has the name."""
+    own = {name: value for name, value in career.items() if name != "figures"}
+    figures = (career.get("figures") or {}).items()
+    return own | {name: value for name, value in figures if name not in own and not isinstance(value, dict)}
 
 
 def _keys(career: Json) -> set[str]:
@@ -104,7 +117,8 @@ def _parts(matches: Iterable[IndexedMatch]) -> Iterator[_Totals]:
                 sums = {name: value for name in SUMMED if (value := getattr(player, name)) is not None}
                 sums |= dict.fromkeys(filter(None, ("matches", match.result_for(player))), 1)
                 names = {plain(player.name, match.game): (match.order, match.order)}
-                yield _Totals(player.account, match.game, names, [match.session], sums)
+                figures = [part_of(match.game, player.figures)] if player.figures else []
+                yield _Totals(player.account, match.game, names, [match.session], sums, figures)
 
 
 def _added(parts: Iterable[_Totals], by_game: bool) -> list[_Totals]:
@@ -114,6 +128,8 @@ def _added(parts: Iterable[_Totals], by_game: bool) -> list[_Totals]:
         if key not in totals:
             totals[key] = _Totals(*key)
         totals[key].add(part)
+    for each in totals.values():
+        each.figures = merged(each.figures)
     return list(totals.values())
 
 

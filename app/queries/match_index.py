@@ -18,6 +18,7 @@ from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.replay import Replay
 from matchlog.engine.stored.views import GroupedView, Row, StoredView
 from matchlog.projections.accounts import canonical
+from matchlog.projections.figures.adding import for_a_career
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.report import Matches
@@ -120,6 +121,7 @@ def _indexed(replay: Replay, match: Match, report: dict[str, object], ordinal: i
     indexed.winner = indexed.winner and canonical(indexed.winner)
     for player in indexed.players:
         player.account = canonical(player.account)
+        player.figures = player.figures and for_a_career(match.game, player.figures)
     return indexed
 
 

@@ -11,6 +11,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay
+from matchlog.engine.state import State
 from matchlog.engine.store import Store
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
@@ -36,10 +37,7 @@ def timeline(
     registry.check_event_types(types)
     kept = KeptReplay(store, session, partial(Replay, store, registry, session, projections))
     state = kept.latest().state
-    if player is not None and not follow and not players_called(state[Roster], player):
-        raise _no_such_player(state[Roster], player, session)
-    if match is not None and not 1 <= match <= (count := len(state[MatchHistory].listed())):
-        raise MatchlogError("unknown_match", f"There is no match {match}: the session has {count}.")
+    check_filters(state, session, None if follow else player, match)
     while True:
         wanted = None if player is None else players_called(state[Roster], player)
         matches = state[MatchHistory].listed() if as_evidence else []
@@ -63,6 +61,13 @@ def timeline(
         after = max(after, state.version)
         store.wait({session: after})
         state = kept.latest().state
+
+
+def check_filters(state: State, session: str, player: str | None, match: int | None) -> None:
+    if player is not None and not players_called(state[Roster], player):
+        raise _no_such_player(state[Roster], player, session)
+    if match is not None and not 1 <= match <= (count := len(state[MatchHistory].listed())):
+        raise MatchlogError("unknown_match", f"There is no match {match}: the session has {count}.")
 
 
 def players_called(roster: Roster, text: str) -> set[int]:

@@ -3,6 +3,7 @@
 import codecs
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
 from contextlib import asynccontextmanager
+from itertools import islice
 from pathlib import Path
 from typing import Any
 from zlib import crc32
@@ -109,6 +110,8 @@ class Api:
         return Response(page, media_type="text/html", headers={"content-security-policy": POLICY})
 
     async def events(self, request: Request) -> Response:
+        if "figure" in request.query_params:
+            return await self._evidence(request)
         only(request, "after", "limit")
         name, trusted, query = _session(request), is_trusted(request, self._token), request.query_params
         after = whole_number("after", query.get("after")) or 0
@@ -131,6 +134,20 @@ class Api:
             name, head.version, after if resumed is None else resumed, trusted, catch_up
         )
         return StreamingResponse(stream, media_type="text/event-stream", headers={"x-accel-buffering": "no"})
+
+    async def _evidence(self, request: Request) -> Response:
+        only(request, "figure", "player", "match", "after", "limit")
+        query = request.query_params
+        match, after = whole_number("match", query.get("match")), whole_number("after", query.get("after"))
+        limit = whole_number("limit", query.get("limit"), MAX_PAGE) or PAGE
+
+        def page(opened: Opened) -> list[Any]:
+            found = opened.session.events(
+                figure=query["figure"], player=query.get("player"), match=match, after=after or 0
+            )
+            return list(islice(found, limit))
+
+        return await self._read(request, page)
 
     async def commands(self, request: Request) -> Response:
         only(request)

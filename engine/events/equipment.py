@@ -19,6 +19,13 @@ class ItemRefunded(Event, frozen=True, tag="item_refunded"):
     price: int
 
 
+class PlayerFined(Event, frozen=True, tag="player_fined"):
+    """The game took money for no purchase, as it does for killing a team mate."""
+
+    player: Player
+    amount: int
+
+
 class EquipmentCarried(Event, frozen=True, tag="equipment_carried"):
     """What the player had on leaving the buy zone, apart from the knife and the bomb."""
 
@@ -40,4 +47,4 @@ class PlayerBlinded(Event, frozen=True, tag="player_blinded"):
     duration_ms: int
 
 
-EVENTS = (ItemBought, ItemRefunded, EquipmentCarried, GrenadeThrown, PlayerBlinded)
+EVENTS = (ItemBought, ItemRefunded, PlayerFined, EquipmentCarried, GrenadeThrown, PlayerBlinded)

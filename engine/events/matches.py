@@ -125,6 +125,14 @@ class FiguresClaimed(Event, frozen=True, tag="figures_claimed"):
     details: dict[str, int | float] = {}
 
 
+class AccoladeGiven(Event, frozen=True, tag="accolade_given"):
+    """The server's word on one of a player's figures for the whole match."""
+
+    player: Player
+    figure: str
+    value: int
+
+
 class ScoreReported(Event, frozen=True, tag="score_reported"):
     """A player's score, from a game that does its own scoring."""
 
@@ -159,6 +167,7 @@ EVENTS = (
     AdminActed,
     ScoreClaimed,
     FiguresClaimed,
+    AccoladeGiven,
     ScoreReported,
     MatchRuled,
 )

@@ -3,12 +3,18 @@
 from collections.abc import Mapping
 from functools import cache
 
-from matchlog.projections.figures import common, counter_strike, flags, medics, streaks, team_fortress
+from matchlog.projections.figures import common, flags, medics, streaks, team_fortress
+from matchlog.projections.figures.counter_strike import arms, economy, impact
 from matchlog.projections.figures.declaring import Figure, Topic
 
 TOPICS: tuple[Topic, ...] = (
     common.BASICS,
-    counter_strike.IMPACT,
+    impact.IMPACT,
+    impact.DUELS,
+    impact.CLUTCHES,
+    arms.KINDS,
+    arms.UTILITY,
+    economy.MONEY,
     team_fortress.CLASSES,
     team_fortress.COMBAT,
     team_fortress.PLAY,

@@ -1,6 +1,6 @@
 """How a figure is declared: as a count of credits, as a rate of other figures, or as a split of them."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from inspect import getdoc, signature
 from typing import Any, TypeVar
@@ -43,6 +43,7 @@ class Figure:
     """Whether it is taken from the server, which alone knows it."""
     digits: int = 2
     """How many decimals are shown, if it is not a whole number."""
+    in_careers: bool = True
     listed: bool = True
     """False for a count that only serves a split."""
 
@@ -65,6 +66,9 @@ class Rate(Figure):
 
     formula: Callable[..., object]
     parts: tuple[str, ...]
+
+    def of(self, parts: Mapping[str, object]) -> object:
+        return None if None in parts.values() else self.formula(*parts.values())
 
 
 @dataclass(frozen=True, eq=False)

@@ -9,10 +9,17 @@ from typing import Any, Generic, TypeVar
 
 from msgspec import Struct
 
-from matchlog.engine.events import play as play_events
 from matchlog.engine.events import equipment, roles
+from matchlog.engine.events import play as play_events
 from matchlog.engine.events.base import Event
-from matchlog.engine.events.matches import FiguresClaimed, RoundEnded, RoundPrepared, RoundsRolledBack, RoundStarted
+from matchlog.engine.events.matches import (
+    AccoladeGiven,
+    FiguresClaimed,
+    RoundEnded,
+    RoundPrepared,
+    RoundsRolledBack,
+    RoundStarted,
+)
 from matchlog.engine.events.roster import PlayerJoined, PlayerLeft, PlayerMoved
 from matchlog.engine.state import State
 from matchlog.projections.matches.model import Match, Round
@@ -23,7 +30,7 @@ from matchlog.projections.roster import Roster, is_side
 _Event = TypeVar("_Event", bound=Event, covariant=True)
 _Result = TypeVar("_Result")
 
-_FACTS = (*play_events.EVENTS, *roles.EVENTS, *equipment.EVENTS, FiguresClaimed)
+_FACTS = (*play_events.EVENTS, *roles.EVENTS, *equipment.EVENTS, FiguresClaimed, AccoladeGiven)
 _ROSTER_CHANGES = (PlayerJoined, PlayerLeft, PlayerMoved)
 _ROUND_OPENINGS = (RoundPrepared, RoundStarted, RoundsRolledBack)
 _READ = (*_FACTS, *_ROSTER_CHANGES, *_ROUND_OPENINGS, RoundEnded)

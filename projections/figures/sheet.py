@@ -1,7 +1,8 @@
-"""The values of a match's figures, their evidence, and their totals over many matches."""
+"""The values of a match's figures, and their evidence."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import inf
 from typing import Any
 
 from matchlog.engine.state import Json, State
@@ -15,6 +16,7 @@ from matchlog.projections.matches.views import PlayerRow
 _Credits = Mapping[str, Sequence[Credit] | None]
 """By the name of each count. None stands for one that the log cannot support."""
 
+READ_AGAIN = "An earlier matchlog read this match; `matchlog import --again FILE` would give more figures."
 _LONGEST_MATCH_COUNTED_UNASKED = 100_000
 
 
@@ -49,8 +51,8 @@ class Sheet:
         names = [name for name, figure in self._figures.items() if figure.listed]
         return self._values(names, self._credits_of(player))
 
-    def value(self, name: str, player: int, until: int) -> Any:
-        """A figure from the credits up to a version."""
+    def value(self, name: str, player: int, until: float = inf) -> Any:
+        """One figure, from the credits up to a version."""
         credits = self._credits_of(player)
         so_far = {
             count: (own := credits[count]) and [each for each in own if each.act.version <= until]
@@ -97,7 +99,7 @@ class Sheet:
                 return None
             return figure.combine([each.amount for each in own] or [0])
         if isinstance(figure, Rate):
-            return _rate(figure, self._values(figure.parts, credits))
+            return figure.of(self._values(figure.parts, credits))
         assert isinstance(figure, Split)
         return self._split(figure, credits) if self._is_supported(figure) else None
 
@@ -125,37 +127,3 @@ def _parts(figure: Figure) -> Sequence[str]:
     if isinstance(figure, Split):
         return [figure.of] if isinstance(figure.of, str) else figure.of
     return figure.parts if isinstance(figure, Rate) else ()
-
-
-def _rate(figure: Rate, parts: Json) -> object:
-    return None if None in parts.values() else figure.formula(*parts.values())
-
-
-def totals(game: str | None, matches: Sequence[Json]) -> Json:
-    """One player's figures over several matches of a game. Only the figures that are given are combined.
-
-    A rate is worked out anew, from those matches that have all its parts.
-    """
-    figures = figures_in(game)
-    names = dict.fromkeys(name for match in matches for name in match if name in figures)
-    return {name: _total(figures, name, matches) for name in names}
-
-
-def _total(figures: Mapping[str, Figure], name: str, matches: Sequence[Json]) -> Any:
-    figure = figures[name]
-    if isinstance(figure, Rate):
-        whole = [match for match in matches if all(match.get(part) is not None for part in figure.parts)]
-        return _rate(figure, {part: _total(figures, part, whole) for part in figure.parts})
-    values = [match[name] for match in matches if match.get(name) is not None]
-    if not values:
-        return None
-    if isinstance(figure, Count):
-        return figure.combine(values)
-    assert isinstance(figure, Split)
-    by_key: dict[str, list[Json]] = defaultdict(list)
-    for value in values:
-        for key, part in value.items():
-            by_key[key].append({figure.of: part} if isinstance(figure.of, str) else part)
-    if isinstance(figure.of, str):
-        return {key: _total(figures, figure.of, parts) for key, parts in by_key.items()}
-    return {key: {each: _total(figures, each, parts) for each in figure.of} for key, parts in by_key.items()}

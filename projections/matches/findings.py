@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from matchlog.projections.matches.conventions import REAL_PLAY_ROUNDS, Scoring
-from matchlog.projections.matches.model import Match, Place
+from matchlog.projections.matches.model import Difference, Match, Place
 from matchlog.projections.matches.result import Result, result_of
 from matchlog.projections.matches.standing import name_in
 from matchlog.projections.matches.stopwatch import is_stopwatch
@@ -147,12 +147,16 @@ def _players(match: Match, roster: Roster, result: Result) -> Iterator[Finding]:
     if not is_whole(match):
         return
     for (player, figure), difference in match.attempt.differences.items():
-        message = (
-            f"For {name_in(match, roster, player)} the server says {figure.replace('_', ' ')} "
-            f"{difference.claimed}, but the recount up to there is {difference.recounted}."
-        )
         weight: Weight = "high" if figure == "score" and result.verdict == "disputed" else "medium"
-        yield _finding("player_mismatch", weight, difference.place, message)
+        yield player_mismatch(name_in(match, roster, player), figure, difference, weight)
+
+
+def player_mismatch(name: str, figure: str, difference: Difference, weight: Weight) -> Finding:
+    message = (
+        f"For {name} the server says {figure.replace('_', ' ')} {difference.claimed}, "
+        f"but the recount up to there is {difference.recounted}."
+    )
+    return _finding("player_mismatch", weight, difference.place, message)
 
 
 def _team_kills(match: Match, roster: Roster) -> Iterator[Finding]:

@@ -8,7 +8,9 @@ from msgspec.structs import asdict
 
 from matchlog.engine.state import Json, Projection, State, plain_data
 from matchlog.projections.competition.rosters import RosterChecks
-from matchlog.projections.figures.sheet import Sheet, is_worth_counting
+from matchlog.projections.figures.counter_strike.comparing import mismatches
+from matchlog.projections.figures.counter_strike.economy import economies
+from matchlog.projections.figures.sheet import READ_AGAIN, Sheet, is_worth_counting
 from matchlog.projections.figures.teams import match_figures
 from matchlog.projections.matches.findings import by_weight, findings_of
 from matchlog.projections.matches.history import MatchHistory
@@ -30,8 +32,6 @@ from matchlog.projections.matches.views import (
     RulingRow,
 )
 from matchlog.projections.roster import Roster
-
-_READ_AGAIN = "An earlier matchlog read this match; `matchlog import --again FILE` would give more figures."
 
 
 class Matches(Projection):
@@ -70,10 +70,7 @@ class Matches(Projection):
             findings = findings_of(match, self._roster) + self._unread.findings(after, until)
             report = self._report(match, findings)
             if is_worth_counting(match, self.state) if figures is None else figures:
-                sheet = Sheet(match, self.state)
-                sheet.fill_in(report.players)
-                report.figures = match_figures(sheet.play, report.players)
-                report.figures_note = _READ_AGAIN if sheet.lacks_detail else None
+                _add_figures(report, Sheet(match, self.state))
             yield report
             after = sys.maxsize if until is None else until
 
@@ -164,3 +161,13 @@ class Matches(Projection):
         if player is None:
             return {"name": None, "account": None}
         return {"name": name_in(match, self._roster, player), "account": self._roster.key(player)}
+
+
+def _add_figures(report: MatchReport, sheet: Sheet) -> None:
+    sheet.fill_in(report.players)
+    report.figures = match_figures(sheet.play, report.players)
+    report.figures_note = READ_AGAIN if sheet.lacks_detail else None
+    report.findings = by_weight([*report.findings, *mismatches(sheet)])
+    by_round = economies(sheet.play)
+    for row in report.rounds:
+        row.economy = by_round.get(row.number)

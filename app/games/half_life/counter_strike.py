@@ -14,6 +14,7 @@ from matchlog.engine.events.equipment import (
     ItemBought,
     ItemRefunded,
     PlayerBlinded,
+    PlayerFined,
 )
 from matchlog.engine.events.play import PlayerKilled, Position
 from matchlog.games.half_life.memory import HalfLifeMemory
@@ -28,7 +29,9 @@ _KILL_FLAGS = re.compile(r" \(([a-z ]{1,200})\)", re.ASCII)
 _GRENADE = re.compile(r"([a-z_]{1,40})(?= \[)", re.ASCII)
 _BLINDED = re.compile(r"for (\d{1,4}(?:\.\d{1,9})?) by PLAYER from ", re.ASCII)
 _ITEM = re.compile(r'"(?:item_|weapon_)?(\w{1,40})"', re.ASCII)
-_MONEY = re.compile(r"change \d{1,9}[-+](\d{1,9}) = \S+ (?:\S+ )?\((purchase:|acquire: sellback)", re.ASCII)
+_MONEY = re.compile(
+    r"change \d{1,9}([-+]\d{1,9}) = \S+(?: \(tracked\))?(?: \((purchase|acquire: sellback))?", re.ASCII
+)
 _CARRIED = re.compile(r"buyzone with \[([\w() ]{1,400})\]", re.ASCII)
 _CARRIED_ITEM = re.compile(r" (?:weapon_)?(\w+)", re.ASCII)
 _FREE_ITEMS = ("knife", "bayonet", "c4", "C4")
@@ -73,10 +76,11 @@ class CounterStrike:
 
     def _money(self, line: Reading) -> bool:
         if found := _MONEY.match(line.rest):
-            if found[2] == "purchase:":
-                self._memory.price, self._memory.price_line = int(found[1]), self._out.line
-            elif member := self._mentioned(line.who):
-                self._out.emit(ItemRefunded(member.number, int(found[1])))
+            change, reason = int(found[1]), found[2]
+            if reason == "purchase":
+                self._memory.price, self._memory.price_line = -change, self._out.line
+            elif (reason or change < 0) and (member := self._mentioned(line.who)):
+                self._out.emit((ItemRefunded if reason else PlayerFined)(member.number, abs(change)))
         return True
 
     def _purchased(self, line: Reading) -> bool:

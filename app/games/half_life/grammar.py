@@ -22,8 +22,10 @@ TELLING = _compile(
 
 KILL = _compile(r'PLAYER@ with "([^"]{0,80})"(.*)')
 WEAPON = _compile(r'suicide with "([^"]{0,80})"')
-ATTACK = _compile(r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)'
-    r'(?: \(armor "-?\d{1,9}"\) \(hitgroup "([\w ]{1,20})"\))?')
+ATTACK = _compile(
+    r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)'
+    r'(?: \(armor "-?\d{1,9}"\) \(hitgroup "([\w ]{1,20})"\))?'
+)
 # Some games leave out the health, so the damage that was taken is not known.
 UNCOUNTED_ATTACK = _compile(r'other |PLAYER with "[^"]{0,80}" \(damage "\d{1,9}"\)$')
 TRIGGER = _compile(r'"([^"]{1,80})"(?: against PLAYER)?')

@@ -5,7 +5,6 @@ from collections.abc import Callable
 from datetime import datetime, timedelta
 from functools import lru_cache
 
-from matchlog.engine.events.matches import FiguresClaimed
 from matchlog.engine.events.session import DateNoted, LineAmbiguous
 from matchlog.games.adapter import Seat
 from matchlog.games.half_life import grammar

@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from matchlog.engine.events.matches import FiguresClaimed
+from matchlog.engine.events.matches import AccoladeGiven, FiguresClaimed
 from matchlog.games.half_life.flow import Flow
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.titles import Titles
@@ -11,7 +11,7 @@ from matchlog.games.recorder import Recorder
 
 _STATS_FIELD = re.compile(r'"(fields|player_\d+)" ?: "([^"]*)"', re.ASCII)
 _ACCOLADE = re.compile(r"ACCOLADE, FINAL: \{(\w{1,40})\},\s(.*)<\d+>,\sVALUE: (\d{1,9})\.", re.ASCII)
-_NUMBER = re.compile(r"-?\d{1,9}(\.\d{1,9})?", re.ASCII)
+_NUMBER = re.compile(r"-?\d{1,9}(?:\.\d{1,9})?", re.ASCII)
 _OF_THE_SCOREBOARD = ("kills", "deaths", "assists")
 # The labels of the block's last five columns do not say what they hold, so those are left out.
 _DETAILS = {
@@ -59,7 +59,9 @@ class ServerFigures:
 
     def _claim(self, row: dict[str, str]) -> None:
         if member := self._out.roster.find(f"[U:1:{row.get('accountid')}]"):
-            numbers = {column: number for column, cell in row.items() if (number := _number(cell)) is not None}
+            numbers = {
+                column: number for column, cell in row.items() if (number := _number(cell)) is not None
+            }
             figures = {name: int(numbers[name]) for name in _OF_THE_SCOREBOARD if name in numbers}
             details = {name: numbers[column] for column, name in _DETAILS.items() if column in numbers}
             if figures:
@@ -71,7 +73,7 @@ class ServerFigures:
             if found[1] == "kills":
                 self._out.emit(FiguresClaimed(member.number, {"kills": int(found[3])}))
             elif found[1] in _ACCOLADES:
-                self._out.emit(FiguresClaimed(member.number, {}, {_ACCOLADES[found[1]]: int(found[3])}))
+                self._out.emit(AccoladeGiven(member.number, _ACCOLADES[found[1]], int(found[3])))
         return True
 
 
@@ -81,5 +83,7 @@ def _cells(row: str) -> list[str]:
 
 @lru_cache(maxsize=4096)
 def _number(cell: str) -> int | float | None:
-    found = _NUMBER.fullmatch(cell)
-    return None if found is None else float(cell) if found[1] else int(cell)
+    if not _NUMBER.fullmatch(cell):
+        return None
+    number = float(cell)
+    return int(number) if number.is_integer() else number

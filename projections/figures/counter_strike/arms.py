@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 
 from matchlog.engine.events.equipment import GrenadeThrown, PlayerBlinded
 from matchlog.engine.events.play import KillAssisted
-from matchlog.engine.state import Json
 from matchlog.projections.figures.common import enemy_kills, has_assists, has_damage, weapon_of
 from matchlog.projections.figures.counter_strike import GAMES
 from matchlog.projections.figures.counter_strike.impact import health_taken
@@ -17,7 +16,10 @@ KINDS = Topic("Kinds of kill", GAMES)
 UTILITY = Topic("Grenades", GAMES)
 
 _PISTOLS = frozenset(
-    "glock glock18 usp usp_silencer usp_silencer_off hkp2000 p228 p250 deagle elite fiveseven tec9 cz75a revolver".split()
+    """
+    glock glock18 usp usp_silencer usp_silencer_off hkp2000 p228 p250 deagle elite fiveseven tec9 cz75a
+    revolver
+    """.split()
 )
 _SNIPER_RIFLES = frozenset({"awp", "ssg08", "scout", "scar20", "sg550", "g3sg1"})
 _SHORTEST_BLINDING_MS = 1500
@@ -75,12 +77,6 @@ def knife_kills(play: Play) -> Iterator[Credit]:
 def taser_kills(play: Play) -> Iterator[Credit]:
     """Kills with the Zeus."""
     return _kills_with(play, lambda weapon: weapon == "taser")
-
-
-@KINDS.rate(checked=True)
-def weapons_killed_with(weapons: Json) -> int:
-    """The number of different weapons with a kill."""
-    return sum(bool(figures["kills"]) for figures in weapons.values())
 
 
 @KINDS.count("Wall", needs=lambda play: play.match.game in ("csgo", "cs2"), detailed=True)
@@ -165,7 +161,12 @@ def _flashed(play: Play, of_enemies: bool) -> Iterator[Credit]:
             yield Credit(act.event.attacker, act, other=act.event.victim)
 
 
-@UTILITY.count("Flashed", needs=lambda play: _has_flashes(play) or bool(statements(play, "enemies_flashed")), detailed=True, stated=True)
+@UTILITY.count(
+    "Flashed",
+    needs=lambda play: _has_flashes(play) or bool(statements(play, "enemies_flashed")),
+    detailed=True,
+    stated=True,
+)
 def enemies_flashed(play: Play) -> Iterator[Credit]:
     """Living enemies blinded for over 1.5 seconds, corrected to the server's total wherever it states one."""
     return as_stated(play, "enemies_flashed", _flashed(play, of_enemies=True))

@@ -7,20 +7,36 @@ from matchlog.engine.events.matches import FiguresClaimed
 from matchlog.engine.events.play import PlayerDamaged
 from matchlog.projections.figures.play import Act
 from matchlog.projections.figures.sheet import Sheet
+from matchlog.projections.matches.findings import player_mismatch
 from matchlog.projections.matches.model import Difference, place_of
+from matchlog.projections.matches.standing import name_in
+from matchlog.projections.matches.team_score import is_whole
+from matchlog.projections.matches.views import Finding
 
-_RESTS_ON_KILLS = ("headshot_percent", "kills_per_death", "3k", "4k", "5k")
-_RESTS_ON_KILLS += ("clutch_kills", "opening_kills", "pistol_kills", "sniper_kills")
+_RESTS_ON_KILLS = (
+    "headshot_percent",
+    "kills_per_death",
+    "3k",
+    "4k",
+    "5k",
+    "clutch_kills",
+    "opening_kills",
+    "pistol_kills",
+    "sniper_kills",
+)
 _COMPARED = ("damage", "adr", "utility_damage", *_RESTS_ON_KILLS)
 # The server and Python round a half differently.
 _ROUNDING = 0.011
 
 
-def differences(sheet: Sheet) -> Iterator[tuple[int, str, Difference]]:
+def mismatches(sheet: Sheet) -> Iterator[Finding]:
     """Each player and figure that the server last stated otherwise, from where it began to."""
+    match = sheet.play.match
+    if not is_whole(match):
+        return
     claims: dict[int, list[Act[FiguresClaimed]]] = defaultdict(list)
     for act in sheet.play.of(FiguresClaimed):
-        if act.event.figures and act.event.details:
+        if act.event.details:
             claims[act.event.player].append(act)
     undone = _undone_damage(sheet)
     for player, acts in claims.items():
@@ -36,7 +52,7 @@ def differences(sheet: Sheet) -> Iterator[tuple[int, str, Difference]]:
                     break
                 found = Difference(place_of(act.event, act.version), claimed, recounted)
             if found:
-                yield player, name, found
+                yield player_mismatch(name_in(match, sheet.play.roster, player), name, found, "medium")
 
 
 def _worth_comparing(sheet: Sheet, player: int) -> list[str]:

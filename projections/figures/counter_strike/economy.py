@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import pairwise
 
-from matchlog.engine.events.equipment import EquipmentCarried, ItemBought, ItemRefunded
+from matchlog.engine.events.equipment import EquipmentCarried, ItemBought, ItemRefunded, PlayerFined
 from matchlog.projections.figures.counter_strike import GAMES
 from matchlog.projections.figures.counter_strike.rounds import Course, courses
 from matchlog.projections.figures.counter_strike.stated import statements
@@ -65,20 +65,21 @@ def _has_money(play: Play) -> bool:
     return any(act.event.price for act in play.of(ItemBought))
 
 
-@MONEY.count("Spent", needs=_has_money, detailed=True, checked=True)
-def money_spent(play: Play) -> Iterator[Credit]:
-    """Money spent, less refunds."""
+def _purchases(play: Play) -> Iterator[Credit]:
     for bought in play.of(ItemBought):
         yield Credit(bought.event.player, bought, bought.event.price or 0)
     for refunded in play.of(ItemRefunded):
         yield Credit(refunded.event.player, refunded, -refunded.event.price)
 
 
-def _last(amounts: Iterable[int]) -> int:
-    return [*amounts][-1]
+@MONEY.count("Spent", needs=_has_money, detailed=True, checked=True)
+def money_spent(play: Play) -> list[Credit]:
+    """Money spent, less refunds. As in the game, it includes the fines for team kills."""
+    fines = (Credit(act.event.player, act, act.event.amount) for act in play.of(PlayerFined))
+    return [*_purchases(play), *fines]
 
 
-@MONEY.count("Balance", combine=_last, needs_credit=True, detailed=True, stated=True)
+@MONEY.count("Balance", in_careers=False, needs_credit=True, detailed=True, stated=True)
 def money(play: Play) -> Iterable[Credit]:
     """The balance at the start of the latest round for which the server stated it."""
     return {each.player: each for each in statements(play, "money")}.values()
@@ -90,7 +91,7 @@ def economies(play: Play) -> dict[int, dict[str, Economy]]:
     if not play.match.attempt.detailed or not (has_money or has_equipment):
         return {}
     spent: Counter[tuple[int, int]] = Counter()
-    for credit in money_spent(play):
+    for credit in _purchases(play):
         spent[credit.act.round, credit.player] += credit.amount
     carried, pistol_rounds = _carried(play), _pistol_rounds(play)
 
@@ -113,10 +114,11 @@ def _carried(play: Play) -> dict[tuple[int, int], int]:
     prices, worth = _prices(play), {}
     for act in play.of(EquipmentCarried):
         course, key = courses(play).get(act.round), (act.round, act.event.player)
-        start = course and course.round.start
-        if start and act.version > start.version:
-            if key not in worth or act.event.at_ms - start.event.at_ms <= _BUY_TIME_MS:
-                worth[key] = sum(prices.get(item, 0) for item in act.event.items)
+        start = course.round.start if course else None
+        if start is None or act.version < start.version:
+            continue
+        if key not in worth or act.event.at_ms - start.event.at_ms <= _BUY_TIME_MS:
+            worth[key] = sum(prices.get(item, 0) for item in act.event.items)
     return worth
 
 

@@ -105,9 +105,11 @@ def kast(kast_rounds: int, rounds_played: int) -> float | None:
     return ratio(100 * kast_rounds, rounds_played, digits=1)
 
 
-@IMPACT.rate("Rating 1.0", headline=True, parts=("kills", "deaths", "rounds_played", "1k", "2k", "3k", "4k", "5k"))
+@IMPACT.rate(
+    "Rating 1.0", headline=True, parts=("kills", "deaths", "rounds_played", "1k", "2k", "3k", "4k", "5k")
+)
 def rating(kills: int, deaths: int, rounds_played: int, *multi_kills: int) -> float | None:
-    """HLTV's open Rating 1.0, from kills, survival and multi-kills. It is not the rating that HLTV shows now."""
+    """HLTV's open Rating 1.0, from kills, survival and multi-kills. HLTV now shows a later one."""
     multi = sum(size * size * count for size, count in zip(_SIZES, multi_kills, strict=True))
     return ratio(kills / 0.679 + 0.7 * (rounds_played - deaths) / 0.317 + multi / 1.277, 2.7 * rounds_played)
 
@@ -135,7 +137,11 @@ def mvps(play: Play) -> Iterator[Credit]:
     return as_stated(play, "mvps")
 
 
-@IMPACT.split("Side", of=("rounds_played", "kills", "deaths", "assists", "damage", "adr", "kast", "rating"), needs=has_rounds)
+@IMPACT.split(
+    "Side",
+    of=("rounds_played", "kills", "deaths", "assists", "damage", "adr", "kast", "rating"),
+    needs=has_rounds,
+)
 def sides(play: Play, credit: Credit) -> str | None:
     """The figures on each side."""
     course = courses(play).get(credit.act.round)

@@ -60,7 +60,7 @@ def _course(played: PlayedRound, kills: list[Credit], losses: list[Act[Event]]) 
     # Someone who is first seen after the round's start was in it if they kill or are killed.
     for kill in kills:
         for player in (kill.player, kill.other):
-            if player in kill.act.sides:
+            if player and player in kill.act.sides:
                 sides[player] = kill.act.sides[player]
     course = Course(played, sides, set(sides), kills)
     fighters = {kill.player for kill in kills} | {kill.other for kill in kills}
@@ -91,7 +91,9 @@ def _note_clutch(course: Course, side: str, act: Act[Event]) -> None:
     enemies = len(course.alive) - len(left)
     if len(left) == 1 and enemies:
         result = course.round.result
-        course.clutches.append(Clutch(left[0], enemies, act, won=result is not None and result.winner == side))
+        course.clutches.append(
+            Clutch(left[0], enemies, act, won=result is not None and result.winner == side)
+        )
 
 
 @once
