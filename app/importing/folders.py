@@ -5,11 +5,12 @@ import os
 import signal
 import threading
 from collections import deque
-from collections.abc import Generator, Sequence
+from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing, suppress
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Batch, Head, PersonalRow
@@ -24,7 +25,14 @@ from matchlog.systems import BUILT_IN
 _WORTH_BYTES = 8 << 20
 # A file that is read ahead waits in memory, whole.
 _MOST_BYTES, _MOST_LINES = 32 << 20, 250_000
+# The storing process pauses to bring the stored views up to date, and the others must not wait for it.
+_BYTES_AHEAD, _FILES_AHEAD = 16 << 20, 200
 _SESSION = "ahead"
+
+
+class _Waiting(NamedTuple):
+    future: Future[Reading | None] | None
+    size: int
 
 
 def read_ahead(files: Sequence[str], location: str) -> Generator[Reading | None, None, None]:
@@ -35,18 +43,23 @@ def read_ahead(files: Sequence[str], location: str) -> Generator[Reading | None,
         yield from (None for _ in files)
         return
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_the_parent)
-    waiting: deque[Future[Reading | None] | None] = deque()
+    waiting: deque[_Waiting] = deque()
     try:
         for file, size in zip(files, sizes, strict=True):
-            waiting.append(None)
+            future = None
             with suppress(BrokenExecutor):
-                waiting[-1] = pool.submit(_read, file, location) if size else None
-            if len(waiting) > 2 * workers:
-                yield _result(waiting.popleft())
+                future = pool.submit(_read, file, location) if size else None
+            waiting.append(_Waiting(future, size))
+            while len(waiting) > 2 * workers and _is_far_ahead(waiting):
+                yield _result(waiting.popleft().future)
         while waiting:
-            yield _result(waiting.popleft())
+            yield _result(waiting.popleft().future)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def _is_far_ahead(waiting: Collection[_Waiting]) -> bool:
+    return len(waiting) > _FILES_AHEAD or sum(each.size for each in waiting) > _BYTES_AHEAD
 
 
 def _cores() -> int:
