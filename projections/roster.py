@@ -1,6 +1,7 @@
 """Everyone who has been in the session. All systems share this one roster."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Annotated, Any
 
 from msgspec import Struct
@@ -23,6 +24,7 @@ def is_spectator(team: str | None) -> bool:
     return team is not None and team.lower() in ("spectator", "spectators")
 
 
+@lru_cache(maxsize=256)
 def is_side(team: str | None) -> bool:
     return team is not None and not is_spectator(team)
 

@@ -38,16 +38,19 @@ class Records(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._history = state[MatchHistory]
-        self._every_kill = Record()
+        # Plain dicts, since a Counter takes four times as long to add to.
+        self._every_kill: dict[int, int] = {}
+        self._every_death: dict[int, int] = {}
         self._closed = Record()
         self._latest: list[Record] = []
         self._matches_summed = 0
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        if event.killer is not None and event.killer != event.victim:
-            self._every_kill.kills[event.killer] += 1
-            self._every_kill.deaths[event.victim] += 1
+        killer, victim = event.killer, event.victim
+        if killer is not None and killer != victim:
+            self._every_kill[killer] = self._every_kill.get(killer, 0) + 1
+            self._every_death[victim] = self._every_death.get(victim, 0) + 1
 
     @handles(MatchStarted, FightSeated, RoundsRolledBack)
     def _sum_closed_matches(self, event: Event) -> None:
@@ -66,11 +69,13 @@ class Records(Projection):
 
     def ratios(self, players: Iterable[int], every_kill: bool) -> dict[int, float]:
         """(kills + 1) / (deaths + 1), as the audit counts them unless `every_kill` is to count."""
-        parts = (
-            [self._every_kill] if every_kill else [self._closed, Record.of(as_played(self._history.current))]
-        )
+        kills: list[dict[int, int]] = [self._every_kill]
+        deaths: list[dict[int, int]] = [self._every_death]
+        if not every_kill:
+            current = Record.of(as_played(self._history.current))
+            kills, deaths = [self._closed.kills, current.kills], [self._closed.deaths, current.deaths]
         return {
-            player: (sum(each.kills[player] for each in parts) + 1)
-            / (sum(each.deaths[player] for each in parts) + 1)
+            player: (sum(each.get(player, 0) for each in kills) + 1)
+            / (sum(each.get(player, 0) for each in deaths) + 1)
             for player in players
         }

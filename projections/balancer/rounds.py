@@ -126,13 +126,18 @@ class Rounds(Projection):
     def _kill(self, event: PlayerKilled) -> None:
         if event.cause and not self._history.current.rules.is_death(event.cause):
             return
-        for counts in (self._playing(event.at_ms).counts, self._whole_match.counts):
-            counts[event.victim].deaths += 1
-            if event.killer is not None and event.killer != event.victim:
-                killer = counts[event.killer]
-                killer.kills += 1
-                # A server log reports no running score, so a kill is a point.
-                killer.score += event.line is not None and not self._scores_reported
+        in_round, in_match = self._playing(event.at_ms).counts, self._whole_match.counts
+        killer, victim = event.killer, event.victim
+        in_round[victim].deaths += 1
+        in_match[victim].deaths += 1
+        if killer is None or killer == victim:
+            return
+        in_round[killer].kills += 1
+        in_match[killer].kills += 1
+        # A server log reports no running score, so a kill is a point.
+        if event.line is not None and not self._scores_reported:
+            in_round[killer].score += 1
+            in_match[killer].score += 1
 
     @handles(ScoreReported)
     def _score(self, event: ScoreReported) -> None:

@@ -117,7 +117,7 @@ class ViewBuilder:
             match=result.match,
             status=self._status(game),
             best_of=game.best_of,
-            legs=[self._result(leg) for leg in game.legs],
+            legs=list(map(self._result, game.legs)) if game.legs else [],
             simulated=game.simulated,
             corrected=self._last_corrected.get(game.number, 0) > self._last_voided.get(game.number, 0),
             group=group_name(group) if group else None,
@@ -125,8 +125,11 @@ class ViewBuilder:
             position=slot.position if slot else None,
             origins=list(map(self._origin, slot.sources)) if slot else None,
             local_time=self._competition.time_of(game.number, game.round),
-            set_aside=[self._result(leg) for leg in game.all_legs if leg not in (game.result, *game.legs)],
+            set_aside=self._set_aside(game) if game.all_legs else [],
         )
+
+    def _set_aside(self, game: Game) -> list[views.ResultView]:
+        return [self._result(leg) for leg in game.all_legs if leg not in (game.result, *game.legs)]
 
     def _origin(self, source: Source) -> views.Origin | None:
         bracket = self._competition.bracket
