@@ -4,6 +4,7 @@ from typing import Any
 
 import msgspec
 
+from matchlog.projections.competition.games import legs_to_win
 from matchlog.projections.competition.views import CompetitionView, GameView
 from matchlog.simulation.crowd import Crowd, duel
 from matchlog.simulation.server import Server
@@ -31,7 +32,8 @@ def cup(server: Server, crowd: Crowd, lap: int) -> None:
         for game in games:
             server.wait(20_000, 90_000)
             winner, loser = duel(server, *(entrants[side] for side in game.sides if side))
-            points = (3, server.dice.below(3))
+            needed = 3 if game.best_of == 1 else legs_to_win(game.best_of)
+            points = (needed, server.dice.below(needed))
             score = points if winner.account == game.sides[0] else points[::-1]
             result = {"competition": name, "game": game.game, "winner": winner.account, "score": score}
             if mistake is None:
