@@ -45,7 +45,7 @@ class StartLevel(Command, frozen=True, tag="start_level"):
     def decide(self, context: Context) -> Iterator[Event]:
         player, scores = known_player(context, self.player).number, context.state[Scores]
         if not scores.is_on:
-            yield PerformanceConfigured(scores.settings)
+            yield PerformanceConfigured(scores.settings, scores.wanted_preset)
         yield LevelStarted(player, self.attempt, self.health)
 
 

@@ -8,6 +8,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.performance import EVENTS, PerformanceRatingChanged
 from matchlog.engine.system import System, Timer
+from matchlog.projections.performance import by_match
 from matchlog.projections.performance.announcements import Announcements
 from matchlog.projections.performance.report import DISPLAY, Performance
 from matchlog.projections.performance.scores import Scores
@@ -29,9 +30,9 @@ SYSTEM = System(
     "performance",
     EVENTS,
     [ConfigurePerformance, *COMMANDS],
-    [Performance, Announcements],
+    [Performance, by_match.PerformanceByMatch, Announcements],
     [Timer(lambda state: state[Announcements].next_due_ms(), _announce)],
     trial=PerformanceWhatIf,
-    displays=[DISPLAY],
+    displays=[DISPLAY, by_match.DISPLAY],
     off_until_used=True,
 )

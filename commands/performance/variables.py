@@ -8,14 +8,16 @@ from msgspec.structs import replace
 from matchlog.commands.settings import TypedSettings, setting_types
 from matchlog.engine.context import Context
 from matchlog.engine.events.base import Event
-from matchlog.engine.events.performance import PerformanceConfigured, PerformanceSettings
+from matchlog.engine.events.performance import PerformanceConfigured, PerformanceSettings, Preset
 from matchlog.engine.system import Configure
+from matchlog.projections.performance.presets import IN_PRESETS
 from matchlog.projections.performance.scores import Scores
 
 PREFIX = "mod_player_performance_"
 VARIABLES = dict(setting_types(PerformanceSettings))
 # The console's `debug` is a number, but people use it as a switch.
 VARIABLES["debug"] |= bool
+VARIABLES["match_preset"] = Preset
 
 
 def add_variable(typed: TypedSettings, name: str, value: Any, place: str = "") -> None:
@@ -32,6 +34,9 @@ class ConfigurePerformance(Configure, frozen=True):
         for name, value in self.settings.items():
             add_variable(typed, name, value)
         typed.refuse_problems()
-        settings = replace(scores.settings, **typed.values)
-        if settings != scores.settings or not scores.is_on:
-            yield PerformanceConfigured(settings)
+        before = PerformanceConfigured(scores.settings, scores.wanted_preset, scores.chosen)
+        preset = typed.values.pop("match_preset", before.match_preset)
+        chosen = tuple(sorted({*before.chosen, *typed.values} & IN_PRESETS))
+        after = PerformanceConfigured(replace(before.settings, **typed.values), preset, chosen)
+        if after != before or not scores.is_on:
+            yield after

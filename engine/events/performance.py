@@ -10,6 +10,7 @@ from matchlog.engine.events.base import Event, Outcome, Player
 Number = Annotated[float, Meta(ge=-(10**9), le=10**9)]
 Divisor = Annotated[float, Meta(ge=0.001, le=10**9)]
 Feat = Literal["fast_reload", "dodge_ranger", "boomer_kill_early"]
+Preset = Literal["auto", "none", "counter_strike", "team_fortress", "arena"]
 
 
 class PerformanceSettings(Struct, frozen=True):
@@ -52,7 +53,11 @@ class PerformanceSettings(Struct, frozen=True):
 
 
 class PerformanceConfigured(Event, frozen=True, tag="performance_configured"):
+    """In matches the preset replaces the variables that have their default and are not among the `chosen`."""
+
     settings: PerformanceSettings
+    match_preset: Preset = "none"
+    chosen: tuple[str, ...] = ()
 
 
 class LevelStarted(Event, frozen=True, tag="level_started"):

@@ -1,12 +1,14 @@
 """The twelve modifiers, the total and the rating, as functions of the facts and the time."""
 
 from bisect import bisect_left
+from collections.abc import Callable
 from math import floor, fsum, trunc
 from typing import NamedTuple
 
 from msgspec import Struct
 
 from matchlog.engine.events.performance import PerformanceSettings as Settings
+from matchlog.projections.performance.presets import FULL_HEALTH
 
 
 class Facts(Struct):
@@ -30,15 +32,23 @@ class Facts(Struct):
     dodged_ranger: bool = False
     killed_boomer_early: bool = False
     ended_at_ms: int | None = None
+    assists: int = 0
+    deaths: int | None = None
+    """Deaths and assists are counted only in a match that has a preset."""
+    died_at_ms: int | None = None
 
     def elapsed_ms(self, at_ms: int) -> int:
         return (at_ms if self.ended_at_ms is None else self.ended_at_ms) - self.started_at_ms
 
     @property
     def health_lost(self) -> float | None:
-        if self.health is None or self.full_health is None:
-            return None
-        return max(0.0, round(self.full_health - max(self.health, 0), 9))
+        """Wounds heal, while each death that is counted is a full bar lost for the rest of the match."""
+        wounds = None
+        if self.health is not None and self.full_health is not None:
+            wounds = max(0.0, round(self.full_health - max(self.health, 0), 9))
+        if self.deaths is None:
+            return wounds
+        return self.deaths * FULL_HEALTH + (wounds if wounds and self.health else 0)
 
     @property
     def accuracy(self) -> float | None:
@@ -58,15 +68,20 @@ class Fade(NamedTuple):
     length_s: float
     last_ms: int
 
-    def at(self, at_ms: int) -> float:
+    def at(self, at_ms: float) -> float:
         if at_ms > self.last_ms:
             return 0.0
         return self.full * (1 - (at_ms - self.since_ms) / (1000 * self.length_s))
 
+    def area(self, from_ms: int, to_ms: int) -> float:
+        """The value, summed over the milliseconds between two moments."""
+        to_ms = min(to_ms, self.last_ms)
+        return self.at((from_ms + to_ms) / 2) * (to_ms - from_ms) if from_ms < to_ms else 0.0
 
-def _opening_fade(full: float, facts: Facts, length_s: float) -> Fade:
-    """A fade from the start of the attempt, without its last thousandth."""
-    return Fade(full, facts.started_at_ms, length_s, facts.started_at_ms + floor(round(999 * length_s, 6)))
+
+def _opening_fade(full: float, since_ms: int, length_s: float) -> Fade:
+    """A fade from the start of an attempt, without its last thousandth."""
+    return Fade(full, since_ms, length_s, since_ms + floor(round(999 * length_s, 6)))
 
 
 def _health(facts: Facts, settings: Settings) -> float | None:
@@ -121,16 +136,24 @@ def _life_time(facts: Facts, settings: Settings) -> float | None:
     return 0.0
 
 
+def _enemy_kills(facts: Facts, settings: Settings) -> float | None:
+    """A match's log has every kill, so there even none is an input."""
+    if not facts.kills and not facts.match:
+        return None
+    return (facts.kills + facts.assists / 2) * settings.enemy_killed_bonus
+
+
 def _capped(count: int | None, bonus: float, cap: float) -> float | None:
     return None if count is None else min(count * bonus, cap)
 
 
 def _restart(facts: Facts, settings: Settings) -> float | Fade | None:
-    if facts.attempt is None:
+    if facts.attempt is None and facts.deaths is None:
         return None
-    if facts.attempt == 1:
+    since_ms = facts.started_at_ms if (facts.attempt or 1) > 1 else facts.died_at_ms
+    if since_ms is None or (facts.match and facts.ended_at_ms is not None):
         return 0.0
-    return _opening_fade(-settings.restart_penalty, facts, settings.restart_penalty_timelimit)
+    return _opening_fade(-settings.restart_penalty, since_ms, settings.restart_penalty_timelimit)
 
 
 def _new_level(facts: Facts, settings: Settings) -> float | Fade | None:
@@ -139,7 +162,29 @@ def _new_level(facts: Facts, settings: Settings) -> float | Fade | None:
     if facts.attempt != 1 or facts.carried_rating == 2:
         return 0.0
     full = (facts.carried_rating - 2) * settings.new_level_modifier
-    return _opening_fade(full, facts, settings.new_level_modifier_timelimit)
+    return _opening_fade(full, facts.started_at_ms, settings.new_level_modifier_timelimit)
+
+
+MODIFIERS: dict[str, Callable[[Facts, Settings], float | Fade | None]] = {
+    "health": _health,
+    "accuracy": _accuracy,
+    "director_stress": _stress,
+    "play_time": _play_time,
+    "alien_life_time": _life_time,
+    "enemy_kill": _enemy_kills,
+    "fast_reload": lambda facts, settings: _capped(
+        facts.fast_reloads or None, settings.fastreload_bonus, settings.fastreload_bonus_cap
+    ),
+    "dodge_ranger": lambda facts, settings: settings.dodgeranger_bonus if facts.dodged_ranger else None,
+    "melee_kills": lambda facts, settings: _capped(
+        facts.melee_kills, settings.meleekill_bonus, settings.meleekill_bonus_cap
+    ),
+    "boomer_kill_early": lambda facts, settings: (
+        settings.boomer_kill_early_bonus if facts.killed_boomer_early else None
+    ),
+    "restart": _restart,
+    "new_level": _new_level,
+}
 
 
 class Score:
@@ -149,23 +194,7 @@ class Score:
         self.facts = facts
         self.settings = settings
         self.forced = forced
-        terms = {
-            "health": _health(facts, settings),
-            "accuracy": _accuracy(facts, settings),
-            "director_stress": _stress(facts, settings),
-            "play_time": _play_time(facts, settings),
-            "alien_life_time": _life_time(facts, settings),
-            # A match's log has every kill, so there even none is an input.
-            "enemy_kill": facts.kills * settings.enemy_killed_bonus if facts.kills or facts.match else None,
-            "fast_reload": _capped(
-                facts.fast_reloads or None, settings.fastreload_bonus, settings.fastreload_bonus_cap
-            ),
-            "dodge_ranger": settings.dodgeranger_bonus if facts.dodged_ranger else None,
-            "melee_kills": _capped(facts.melee_kills, settings.meleekill_bonus, settings.meleekill_bonus_cap),
-            "boomer_kill_early": settings.boomer_kill_early_bonus if facts.killed_boomer_early else None,
-            "restart": _restart(facts, settings),
-            "new_level": _new_level(facts, settings),
-        }
+        terms = {name: formula(facts, settings) for name, formula in MODIFIERS.items()}
         if facts.ended_at_ms is not None:
             terms = {name: _value(term, facts.ended_at_ms) for name, term in terms.items()}
         self.terms: dict[str, float | Fade | None] = terms

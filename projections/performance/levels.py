@@ -33,8 +33,15 @@ class LevelScores(Projection):
         """A player's score. A level that is over keeps the settings under which it ended."""
         if (facts := self.facts.get(player)) is None:
             return None
-        settings = self.settings if facts.ended_at_ms is None else self._settings_at_end[player]
+        settings = self._settings_of(player)
         return Score(facts, settings, self.settings.force_value or settings.force_value)
+
+    def _settings_of(self, player: int) -> PerformanceSettings:
+        facts = self.facts[player]
+        return self._running_settings(facts) if facts.ended_at_ms is None else self._settings_at_end[player]
+
+    def _running_settings(self, facts: Facts) -> PerformanceSettings:
+        return self.settings
 
     def plays_levels(self, player: int) -> bool:
         return player in self.facts and self.facts[player].attempt is not None
@@ -61,7 +68,7 @@ class LevelScores(Projection):
     def _end(self, player: int) -> None:
         if player in self.facts and self.facts[player].ended_at_ms is None:
             self._changing(player).ended_at_ms = self.state.now_ms
-            self._settings_at_end[player] = self.settings
+            self._settings_at_end[player] = self._running_settings(self.facts[player])
 
     def _forget(self, player: int) -> None:
         self._note_change(player)
@@ -101,11 +108,13 @@ class LevelScores(Projection):
 
     @handles(StressReported)
     def _read_stress(self, event: StressReported) -> None:
-        facts = self._changing(event.player)
+        self._set_stress(self._changing(event.player), event.stress)
+
+    def _set_stress(self, facts: Facts, stress: float) -> None:
         was_stressed = is_stressed(facts, self.settings)
-        facts.stress = event.stress
+        facts.stress = stress
         if was_stressed and not is_stressed(facts, self.settings):
-            facts.calm_since_ms = event.at_ms
+            facts.calm_since_ms = self.state.now_ms
 
     @handles(ShotsReported)
     def _count_shots(self, event: ShotsReported) -> None:

@@ -1,5 +1,6 @@
 """Why each modifier is what it is, in words."""
 
+from matchlog.engine.words import counted
 from matchlog.projections.performance.formulas import Fade, Score, is_stressed
 
 
@@ -28,7 +29,8 @@ def reasons(score: Score, at_ms: int) -> dict[str, str]:
             f"a bonus under {_number(settings.enemy_life_time_positive_threshold)} s, "
             f"a penalty over {_number(settings.enemy_life_time_negative_threshold)} s"
         ),
-        "enemy_kill": _each(facts.kills, settings.enemy_killed_bonus),
+        "enemy_kill": _each(facts.kills, settings.enemy_killed_bonus)
+        + (f", and {counted(facts.assists, 'assist')} at half of that" if facts.assists else ""),
         "fast_reload": _each(facts.fast_reloads, settings.fastreload_bonus, settings.fastreload_bonus_cap),
         "dodge_ranger": "paid once in an attempt",
         "melee_kills": _each(facts.melee_kills, settings.meleekill_bonus, settings.meleekill_bonus_cap),
@@ -36,7 +38,9 @@ def reasons(score: Score, at_ms: int) -> dict[str, str]:
         "restart": "the first attempt",
         "new_level": f"the last level ended on rating {facts.carried_rating}",
     }
-    if facts.attempt != 1:
+    if facts.match:
+        words["restart"] = _last_death(score, at_ms)
+    elif facts.attempt != 1:
         words["restart"] = f"attempt {facts.attempt}: {fading(settings.restart_penalty_timelimit)}"
         words["new_level"] = "not after a restart"
     elif facts.carried_rating != 2:
@@ -46,11 +50,17 @@ def reasons(score: Score, at_ms: int) -> dict[str, str]:
 
 def _health(score: Score) -> str:
     facts, settings = score.facts, score.settings
-    return (
-        f"{_number(facts.health_lost)} of {_number(facts.full_health)} lost: "
-        f"{_number(settings.health_normal_penalty)} each, or {_number(settings.health_critical_penalty)} "
-        f"each from {_number(settings.health_critical_threshold)} lost"
-    )
+    if facts.deaths is None:
+        lost = f"{_number(facts.health_lost)} of {_number(facts.full_health)} lost"
+    else:
+        lost = f"{_number(facts.health_lost)} lost, with {counted(facts.deaths, 'death')}"
+    rates = f"{_number(settings.health_normal_penalty)} each"
+    if settings.health_critical_penalty != settings.health_normal_penalty:
+        rates += (
+            f", or {_number(settings.health_critical_penalty)} "
+            f"each from {_number(settings.health_critical_threshold)} lost"
+        )
+    return f"{lost}: {rates}"
 
 
 def _stress(score: Score, at_ms: int) -> str:
@@ -58,12 +68,21 @@ def _stress(score: Score, at_ms: int) -> str:
     term = score.terms["director_stress"]
     stress, threshold = f"stress is {_number(facts.stress)}", _number(settings.director_stress_threshold)
     if facts.ended_at_ms is not None:
-        return "left out at the end of a level"
+        return f"left out at the end of a {'match' if facts.match else 'level'}"
     if isinstance(term, Fade):
         return f"{stress}, back below {threshold}: {_fading(at_ms - term.since_ms, term.length_s)}"
     if (facts.stress or 0) >= settings.director_stress_critical_threshold:
         return f"{stress}: critical from {_number(settings.director_stress_critical_threshold)}"
     return f"{stress}: {'high from' if is_stressed(facts, settings) else 'below'} {threshold}"
+
+
+def _last_death(score: Score, at_ms: int) -> str:
+    facts = score.facts
+    if facts.ended_at_ms is not None:
+        return "left out at the end of a match"
+    if facts.died_at_ms is None:
+        return "no death to restart from"
+    return f"the last death: {_fading(at_ms - facts.died_at_ms, score.settings.restart_penalty_timelimit)}"
 
 
 def _fading(elapsed_ms: int, length_s: float) -> str:

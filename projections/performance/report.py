@@ -9,7 +9,6 @@ from msgspec import UNSET, Struct, UnsetType
 from matchlog.engine.display import Block, Column, Display, Table, Text, by_account, columns_of, flag
 from matchlog.engine.state import Projection, State
 from matchlog.engine.words import clock
-from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.performance.formulas import Facts, Score
 from matchlog.projections.performance.reasons import reasons
 from matchlog.projections.performance.scores import Scores
@@ -33,6 +32,8 @@ class ScoreRow(Struct):
     elapsed_ms: int
     game: str | None
     facts: Facts
+    match_mean: Annotated[float | None, Column("Mean")] = None
+    """The total, averaged over the player's time in the match. A level has none."""
     reasons: dict[str, str] | UnsetType = UNSET
 
 
@@ -48,7 +49,6 @@ class Performance(Projection):
     def __init__(self, state: State) -> None:
         super().__init__(state)
         self._roster = state[Roster]
-        self._history = state[MatchHistory]
         self._scores = state[Scores]
 
     def in_use(self) -> bool:
@@ -81,8 +81,9 @@ class Performance(Projection):
             forced=score.forced > 0,
             over=score.facts.ended_at_ms is not None,
             elapsed_ms=score.facts.elapsed_ms(now_ms),
-            game=self._history.game,
+            game=self._scores.game,
             facts=copy(score.facts),
+            match_mean=self._scores.means[player].at(score, now_ms) if score.facts.match else None,
             reasons=reasons(score, now_ms) if explained else UNSET,
         )
 
@@ -93,14 +94,18 @@ def spaced(modifier: str) -> str:
 
 def _layout(view: dict[str, ScoreRow]) -> Iterator[Block]:
     """A breakdown for each player where the view has the reasons, and otherwise one table for all."""
-    rows = sorted(view.values(), key=lambda row: (-(row.facts.match or 0), -row.total))
+    rows = sorted(view.values(), key=lambda row: (-(row.facts.match or 0), -(row.match_mean or row.total)))
     if breakdowns := [_breakdown(row, row.reasons) for row in rows if row.reasons is not UNSET]:
         yield from breakdowns
         return
     computed = [Column("In", value=_level, detail=True), Column("Modifiers", value=_in_effect)]
-    yield Table("Performance", rows, columns_of(ScoreRow) + computed, empty=NOBODY)
+    yield Table(
+        "Performance", rows, columns_of(ScoreRow, first=("name", "match_mean")) + computed, empty=NOBODY
+    )
     if rows and (unfed := [name for name in rows[0].no_input if all(name in row.no_input for row in rows)]):
         yield Text(f"No input: {', '.join(map(spaced, unfed))}.", "soft")
+    if any((row.facts.match or 0) > 1 for row in rows):
+        yield Text("This is each player's last match. The view performance_matches has every match.", "soft")
     if any(row.forced for row in rows):
         yield Text("The rating is set by force_value.", "warning")
 
@@ -126,6 +131,8 @@ def _breakdown(row: ScoreRow, why: dict[str, str]) -> Table:
             "Total", f"{row.total:.2f}", "the rating is set by force_value" if row.forced else scale
         )
     )
+    if row.match_mean is not None:
+        lines.append(_BreakdownRow("Match mean", f"{row.match_mean:.2f}", "the total over the time played"))
     return Table(f"{row.name}: rating {row.rating} ({_RATINGS[row.rating]}), {_level(row)}", lines)
 
 

@@ -17,15 +17,24 @@ from matchlog.engine.events.matches import (
     WarmupStarted,
 )
 from matchlog.engine.events.performance import LevelStarted
-from matchlog.engine.events.play import PlayerDamaged, PlayerKilled, ShotFired, ShotHit
+from matchlog.engine.events.play import (
+    KillAssisted,
+    PlayerDamaged,
+    PlayerKilled,
+    SecondHalfStarted,
+    ShotFired,
+    ShotHit,
+)
 from matchlog.engine.events.rotation import FightSeated, FightSettled, FightVoided
 from matchlog.engine.state import State, handles
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.performance.formulas import Facts
-from matchlog.projections.performance.levels import LevelScores, count_kill
+from matchlog.projections.performance.in_matches import MatchScores
+from matchlog.projections.performance.levels import count_kill
+from matchlog.projections.performance.presets import FULL_HEALTH
 from matchlog.projections.performance.weapons import is_melee, outlives_its_user
-from matchlog.projections.roster import Roster, is_side
+from matchlog.projections.roster import is_side
 
 TURNING_POINTS = (
     MatchStarted,
@@ -37,14 +46,15 @@ TURNING_POINTS = (
     RoundStarted,
     RoundEnded,
     RoundsRolledBack,
+    SecondHalfStarted,
     FightSeated,
     FightSettled,
     FightVoided,
 )
 """The events at which play can start or stop to count."""
 
-# The games whose damage lines give the health that is left all start a player on this.
-_FULL_HEALTH = 100.0
+_STRESS_OF_A_DEATH = 10.0
+_MAX_STRESS = 30.0
 _MELEE = (False, True, None)
 
 
@@ -67,7 +77,7 @@ class _Kills:
             yield self.versions[index], self._killers[index], _MELEE[melee], bool(friendly)
 
 
-class Scores(LevelScores):
+class Scores(MatchScores):
     """Every player's facts. Nothing is scored until somebody asks, which most sessions never do.
 
     A player is scored from their first part in the match, so onlookers have no score.
@@ -75,11 +85,7 @@ class Scores(LevelScores):
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
-        self._roster = state[Roster]
-        self._history = state[MatchHistory]
-        self._match = self._history.current
         self._counted_as = _kind_of_play(self._match)
-        self._playing: dict[int, None] = {}
         self._hurt: dict[int, None] = {}
         self._kills = _Kills()
         self._logs_health = False
@@ -90,12 +96,6 @@ class Scores(LevelScores):
         if (counts and player in self._playing) or self.plays_levels(player):
             return self._changing(player)
         return self._enter(player) if counts else Facts(0)
-
-    def _enter(self, player: int) -> Facts:
-        if player not in self._playing:
-            self._playing[player] = None
-            self._begin(player, Facts(self.state.now_ms, match=self._match.number))
-        return self._changing(player)
 
     @handles(LevelStarted)
     def _hand_over(self, event: LevelStarted) -> None:
@@ -110,6 +110,8 @@ class Scores(LevelScores):
             self._set_health(victim, self._facts(victim, killer), 0)
         elif is_death and victim not in self._playing:
             self._facts(victim, killer)
+        if self._preset and is_death and victim in self._playing:
+            self._restart(victim, self._facts(victim, killer))
         if killer is None or killer == victim or not is_death:
             return
         melee = None if event.weapon is None else is_melee(event.weapon)
@@ -124,13 +126,39 @@ class Scores(LevelScores):
             self._kills.add(self.state.version, killer, melee, friendly)
         facts = self._facts(killer, victim)
         if not friendly or match.rules.free_for_all:
+            self._before_changing(killer, *(("enemy_kill", "melee_kills") if melee else ("enemy_kill",)))
             count_kill(facts, melee)
+            if facts.stress:
+                self._add_stress(killer, facts, -_STRESS_OF_A_DEATH)
+
+    def _restart(self, player: int, facts: Facts) -> None:
+        self._before_changing(player, "health", "restart")
+        self._count_deaths_and_assists(player, facts)
+        facts.died_at_ms = self.state.now_ms
+        self._add_stress(player, facts, _STRESS_OF_A_DEATH)
+
+    def _add_stress(self, player: int, facts: Facts, change: float) -> None:
+        """In a match, stress tells of the deaths that no kill has answered yet."""
+        if facts.match and facts.stress is not None:
+            self._before_changing(player, "director_stress")
+            self._set_stress(facts, min(max(facts.stress + change, 0.0), _MAX_STRESS))
+
+    @handles(KillAssisted)
+    def _assist(self, event: KillAssisted) -> None:
+        if self._preset and event.player in self._playing:
+            facts = self._facts(event.player, event.victim)
+            before = facts.assists
+            self._before_changing(event.player, "enemy_kill")
+            self._count_deaths_and_assists(event.player, facts)
+            if facts.assists > before:
+                self._add_stress(event.player, facts, -_STRESS_OF_A_DEATH / 2)
 
     @handles(PlayerDamaged)
     def _damage(self, event: PlayerDamaged) -> None:
         attacker = self._facts(event.attacker, event.victim)
         # No line tells of a respawn within a round, but the dead do not shoot.
         if attacker.health == 0 and event.weapon and not outlives_its_user(event.weapon):
+            self._before_changing(event.attacker, "health")
             attacker.health = attacker.full_health
         if event.victim is not None:
             victim = self._facts(event.victim, event.attacker)
@@ -139,15 +167,18 @@ class Scores(LevelScores):
                 self._set_health(event.victim, victim, event.health)
 
     def _set_health(self, player: int, facts: Facts, health: int) -> None:
-        facts.health, facts.full_health = float(health), facts.full_health or _FULL_HEALTH
+        self._before_changing(player, "health")
+        facts.health, facts.full_health = float(health), facts.full_health or FULL_HEALTH
         self._hurt[player] = None
 
     @handles(ShotFired)
     def _shoot(self, event: ShotFired) -> None:
+        self._before_changing(event.player, "accuracy")
         self._facts(event.player).shots += 1
 
     @handles(ShotHit)
     def _hit(self, event: ShotHit) -> None:
+        self._before_changing(event.player, "accuracy")
         self._facts(event.player).hits += 1
 
     @handles(*TURNING_POINTS)
@@ -155,38 +186,59 @@ class Scores(LevelScores):
         match = self._history.current
         if match is not self._match or isinstance(event, MatchRestarted):
             self._start_afresh(match, event)
-        if isinstance(event, RoundsRolledBack) or _kind_of_play(match) != self._counted_as:
+        self._attempt = match.attempt
+        if isinstance(event, SecondHalfStarted):
+            self._reopen()
+            self._note_checkpoint()
+        if isinstance(event, RoundsRolledBack | SecondHalfStarted):
+            self._recount()
+            self._go_back_to_checkpoint()
+        elif _kind_of_play(match) != self._counted_as:
             self._recount()
         if isinstance(event, RoundPrepared | RoundStarted | RoundsRolledBack):
             self._heal()
         if match.end:
             for player in self._playing:
                 self._end(player)
+        elif (
+            backup := match.attempt.backups.get(len(match.attempt.rounds))
+        ) and backup.version == self.state.version:
+            self._note_checkpoint()
 
     def _start_afresh(self, match: Match, event: Event) -> None:
         """Begins a match. A log often ends just after a map loads, so old scores stand until more play."""
+        self._keep_scores()
         players, self._playing = self._playing, {}
         stands = match is not self._match and is_kept(self._match, self._history)
         # A backup can bring back the kills of a match that a crash left without an ending.
         if match is not self._match and self._match.ending:
             self._kills = _Kills()
+            self._checkpoints.clear()
         self._match = match
         for player in players:
-            if stands:
-                self._end(player)
-            else:
+            if not stands:
                 self._forget(player)
             goes_on = not stands or event.line is None
             if goes_on and self._roster.member(player).present and match.admits([player]):
                 self._enter(player)
 
+    def _reopen(self) -> None:
+        """The ending was only that of a half."""
+        for player in self._playing:
+            self._note_change(player)
+            self.facts[player].ended_at_ms = None
+            self._set_clock(player)
+
     def _recount(self) -> None:
         """Counts the kills again, after a backup was loaded or the log told what kind of play this is."""
         match = self._match
         self._counted_as = _kind_of_play(match)
+        self._sum_up_all()
         for player in self._playing:
             facts = self._changing(player)
-            facts.kills, facts.melee_kills = 0, None
+            facts.match, facts.kills, facts.melee_kills = match.number, 0, None
+            facts.stress = facts.calm_since_ms = facts.died_at_ms = None
+            self._count_deaths_and_assists(player, facts)
         for version, killer, melee, friendly in self._kills.since(match.attempt.start.version):
             if match.counts(version) and not self.plays_levels(killer):
                 facts = self._enter(killer)
@@ -196,6 +248,7 @@ class Scores(LevelScores):
     def _heal(self) -> None:
         for player in self._hurt:
             if player in self._playing:
+                self._before_changing(player, "health")
                 facts = self._changing(player)
                 facts.health = facts.full_health
         self._hurt.clear()

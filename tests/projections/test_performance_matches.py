@@ -15,8 +15,8 @@ from support import ALL_LOGS, command, configure, imported, joins, sample
 
 ALDER, BIRCH = 1, 2
 NEVER_IN_A_LOG = {
-    *("director_stress", "play_time", "alien_life_time", "fast_reload"),
-    *("dodge_ranger", "boomer_kill_early", "restart", "new_level"),
+    *("play_time", "alien_life_time", "fast_reload"),
+    *("dodge_ranger", "boomer_kill_early", "new_level"),
 }
 
 
@@ -34,6 +34,8 @@ def assert_kills_are_the_scoreboards(session):
     kills = {player["account"]: player["kills"] for player in board["players"] if player["kills"]}
     scored = {key: row["facts"] for key, row in view.items() if row["facts"]["match"] == board["number"]}
     assert {key: facts["kills"] for key, facts in scored.items() if facts["kills"]} == kills
+    deaths = {player["account"]: player["deaths"] for player in board["players"] if player["deaths"]}
+    assert {key: facts["deaths"] for key, facts in scored.items() if facts["deaths"]} == deaths
     assert all(NEVER_IN_A_LOG.issubset(row["no_input"]) for row in view.values())
     return view
 
@@ -46,7 +48,6 @@ def test_kills_count_as_on_the_scoreboard(memory_log, path):
 @pytest.mark.parametrize(
     ("name", "fed"),
     [
-        ("cs2_2025_http_overtime.log", {"health"}),
         ("tf2_2021_public_koth.log", {"accuracy"}),
         ("cs16_bots_deathmatch.log", set()),
     ],
@@ -54,7 +55,7 @@ def test_kills_count_as_on_the_scoreboard(memory_log, path):
 def test_a_public_log_feeds_only_what_it_holds(memory_log, name, fed):
     view = assert_kills_are_the_scoreboards(imported(memory_log, sample(name)))
     with_input = {each for row in view.values() for each in row["modifiers"] if each not in row["no_input"]}
-    assert with_input == fed | {"enemy_kill", "melee_kills"}
+    assert with_input == fed | {"enemy_kill", "melee_kills", "health", "director_stress", "restart"}
 
 
 def test_health_follows_damage_deaths_and_rounds(match):

@@ -7,10 +7,9 @@ from math import fsum
 
 from matchlog.cli.tables import Page
 from matchlog.display.formats import as_cell
-from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock
-from matchlog.projections.performance.formulas import Facts, Score
+from matchlog.projections.performance.formulas import MODIFIERS
 from matchlog.projections.performance.report import NOBODY, spaced
 
 _BARS = "▁▂▃▄▅▆▇█"
@@ -19,8 +18,7 @@ _COLUMNS = 40
 
 def print_csv(report: Json) -> None:
     writer = csv.writer(sys.stdout, lineterminator="\n")
-    modifiers = Score(Facts(0), PerformanceSettings(), 0).terms
-    writer.writerow(["at_ms", "player", "name", "total", "rating", *modifiers])
+    writer.writerow(["at_ms", "player", "name", "total", "rating", *MODIFIERS])
     for player, line in report["players"].items():
         who = [as_cell(player), as_cell(line["name"])]
         writer.writerows(

@@ -84,13 +84,13 @@ def test_bad_requests(swarm, arguments, status, cause):
 
 def test_an_imported_match_needs_no_configuring(cli):
     cli("import", RECORDED / "openarena-tdm.log", "--session", "tdm")
-    assert "No input: health, accuracy" in cli("show", "tdm", "performance").stdout
+    assert "No input: accuracy, play time" in cli("show", "tdm", "performance").stdout
     assert "Nobody has a score" in cli("performance", "series", "tdm", "--to", "0:00").stdout
-    report = cli.json("whatif", "tdm", "--system", "performance", "--set", "enemy_killed_bonus=1")
+    report = cli.json("whatif", "tdm", "--system", "performance", "--set", "enemy_killed_bonus=9")
     window = cli.json("performance", "series", "tdm", "--match", 1)
     assert window["to_ms"] == next(iter(window["players"].values()))["points"][-1]["at_ms"] > 0
     before, after = (report[side]["figures"] for side in ("baseline", "whatif"))
-    assert before["time_at_rating_3_ms"] == 0 < after["time_at_rating_3_ms"]
+    assert 0 < before["time_at_rating_3_ms"] < after["time_at_rating_3_ms"]
     assert sum(before.values()) == sum(after.values())
 
 
