@@ -6,6 +6,7 @@ from matchlog.engine.context import Context
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.session import EVENTS, TimePassed
 from matchlog.engine.system import Command, System
+from matchlog.projections.watching import Watching
 
 
 class Tick(Command, frozen=True, tag="tick"):
@@ -16,4 +17,4 @@ class Tick(Command, frozen=True, tag="tick"):
             yield TimePassed()
 
 
-SYSTEM = System("session", EVENTS, [Tick])
+SYSTEM = System("session", EVENTS, [Tick], [Watching])

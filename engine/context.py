@@ -5,7 +5,7 @@ from random import Random
 from typing import TypeVar
 
 from matchlog.engine.digests import conceal
-from matchlog.engine.events.base import Draw, Outcome, Personal
+from matchlog.engine.events.base import Draw, Event, Outcome, Personal
 from matchlog.engine.events.session import ClockAnchored, PlayerErased, SessionOpened
 from matchlog.engine.records import PersonalRow
 from matchlog.engine.state import Projection, State, handles
@@ -14,7 +14,10 @@ _Item = TypeVar("_Item")
 
 
 class Bookkeeping(Projection):
-    """The seed, the clock's anchor, the systems used and their draws, and whether anyone was erased."""
+    """The seed, the clock's anchor, the systems used and their draws, and whether anyone was erased.
+
+    What concerns systems is noted only by a draft.
+    """
 
     def __init__(self, state: State) -> None:
         super().__init__(state)
@@ -23,6 +26,7 @@ class Bookkeeping(Projection):
         self.draws: dict[str, int] = {}
         self.systems_used: set[str] = set()
         self.has_erasures = False
+        self.has_settings = False
 
     @handles(SessionOpened)
     def _open(self, event: SessionOpened) -> None:
@@ -35,6 +39,9 @@ class Bookkeeping(Projection):
     @handles(PlayerErased)
     def _note_erasure(self, event: PlayerErased) -> None:
         self.has_erasures = True
+
+    def note_settings(self, event: Event) -> None:
+        self.has_settings = True
 
     def count_draw(self, event: Outcome) -> None:
         if event.draw is not None:

@@ -1,11 +1,13 @@
 """The tables that can be emptied at any time, since the events give their rows again."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 
 from matchlog.engine.records import SnapshotRow
-from matchlog.engine.schema import ADDED_TABLES, DERIVED_TABLES, IS_ERASURE
+from matchlog.engine.schema import ADDED_TABLES, DERIVED_TABLES
 from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stores.database import Database
+
+_NAMES_PER_QUERY = 500
 
 
 class Derived:
@@ -43,39 +45,40 @@ class Derived:
         self.views.forget(session, now_called or session)
         self.views_in_memory = None
 
-    def snapshot(self, session: str, name: str, until: int) -> SnapshotRow | None:
-        """The newest snapshot up to version `until` whose event is still the one that it was taken at."""
+    def newest_snapshot(self, session: str, name: str, after: int, until: int) -> SnapshotRow | None:
         if not self.is_ready():
             return None
         rows = self._query(
-            f"SELECT version, hash, {self._database.blob.format('body')} FROM snapshots s"
-            " WHERE session = ? AND name = ? AND version <= ?"
-            " AND hash = (SELECT hash FROM events WHERE session = s.session AND version = s.version)"
-            " ORDER BY version DESC LIMIT 1",
-            *(session, name, until),
+            f"SELECT version, hash, {self._database.blob.format('body')} FROM snapshots"
+            " WHERE session = ? AND name = ? AND version > ? AND version <= ? ORDER BY version DESC LIMIT 1",
+            *(session, name, after, until),
         )
-        return SnapshotRow(rows[0][0], rows[0][1], self._database.read_blob(rows[0][2])) if rows else None
+        read = self._database.read_blob
+        return next((SnapshotRow(name, version, hash, read(body)) for version, hash, body in rows), None)
 
-    def snapshot_versions(self, session: str, name: str) -> list[int]:
-        sql = "SELECT version FROM snapshots WHERE session = ? AND name = ? ORDER BY version"
-        return [version for (version,) in self._query(sql, session, name)] if self.is_ready() else []
+    def snapshot_bodies(self, session: str, names: Sequence[str]) -> Iterator[bytes]:
+        for start in range(0, len(names), _NAMES_PER_QUERY):
+            some = names[start : start + _NAMES_PER_QUERY]
+            rows = self._query(
+                f"SELECT {self._database.blob.format('body')} FROM snapshots"
+                f" WHERE session = ? AND name IN ({', '.join('?' * len(some))})",
+                *(session, *some),
+            )
+            yield from (self._database.read_blob(body) for (body,) in rows)
 
-    def save_snapshot(self, session: str, name: str, snapshot: SnapshotRow, seen: int) -> None:
-        """Inside the caller's transaction, after `make_ready`.
+    def snapshot_keys(self, session: str) -> list[tuple[str, int]]:
+        """The name and the version of each row."""
+        return self._query("SELECT name, version FROM snapshots WHERE session = ?", session)
 
-        `seen` is the session's version from before the state was folded. Nothing is saved if an erasure or a
-        rename has come since, because the state may hold the erased text.
-        """
-        self._query(
-            "INSERT INTO snapshots SELECT session, ?, version, hash, ? FROM events"
-            " WHERE session = ? AND version = ? AND hash = ?"
-            f" AND NOT EXISTS (SELECT 1 FROM events WHERE {IS_ERASURE} AND session = ? AND version > ?)"
+    def save_snapshots(self, session: str, rows: Iterable[SnapshotRow]) -> None:
+        self._database.run_many(
+            "INSERT INTO snapshots VALUES (?, ?, ?, ?, ?)"
             " ON CONFLICT (session, name, version) DO UPDATE SET hash = excluded.hash, body = excluded.body",
-            *(name, snapshot.body, session, snapshot.version, snapshot.hash, session, seen),
+            [(session, *row) for row in rows],
         )
 
-    def delete_snapshots(self, session: str, name: str, versions: Iterable[int]) -> None:
+    def delete_snapshots(self, session: str, keys: Iterable[tuple[str, int]]) -> None:
         self._database.run_many(
             "DELETE FROM snapshots WHERE session = ? AND name = ? AND version = ?",
-            [(session, name, version) for version in versions],
+            [(session, *key) for key in keys],
         )

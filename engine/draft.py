@@ -28,8 +28,12 @@ class Draft(Replay):
         seed: str | None = None,
         erased_texts: Mapping[str, str] | None = None,
         recent_only: bool = False,
+        catches_up: bool = True,
     ) -> None:
-        """`erased_texts`, by digest, are known to this draft alone, and are never saved."""
+        """`erased_texts`, by digest, are known to this draft alone, and are never saved.
+
+        Unless it `catches_up` at once, the draft stays at version 0, where a snapshot can fill it.
+        """
         super().__init__(store, registry, session, projections)
         self.state.recent_only = recent_only
         for kind in registry.outcomes:
@@ -37,21 +41,25 @@ class Draft(Replay):
         for system in registry.systems:
             for used in system.events if system.off_until_used else ():
                 self.state.folds.setdefault(used, []).append(partial(self._turn_on, system.name))
+        for tag, switch in registry.events.items():
+            if tag.endswith("_configured"):
+                self.state.folds.setdefault(switch, []).append(self.state[Bookkeeping].note_settings)
         self.first_deadline: tuple[int, float] = (-1, 0)
         """A version, and the time before which no timer was due at that version."""
         self._erased_texts.update(erased_texts or {})
         self.unsaved_receipts: dict[str, Receipt] = {}
         self.unsaved: list[Event] = []
-        self.catch_up(store.head(session))
-        if self.head.version == 0:
-            seed = next((each for each in (seed, store.seed) if each is not None), secrets.token_hex(16))
-            self.add(SessionOpened(seed, at_ms=0))
+        self._seed = store.seed if seed is None else seed
+        if catches_up:
+            self.catch_up(store.head(session))
 
     def catch_up(self, head: Head) -> None:
         assert not self.unsaved, "stored events cannot be folded after drafted ones"
         super().catch_up(head)
         self.rules = Rules(self.registry.systems, self.state[Bookkeeping].systems_used)
         self.last_ms = head.at_ms
+        if head.version == 0:
+            self.add(SessionOpened(secrets.token_hex(16) if self._seed is None else self._seed, at_ms=0))
 
     def _turn_on(self, system: str, _: Event) -> None:
         used = self.state[Bookkeeping].systems_used

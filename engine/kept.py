@@ -1,15 +1,20 @@
-"""The one place that knows whether a replay that was kept in memory still matches the log."""
+"""The one place that knows whether a replay, kept in memory or as a snapshot, still matches the log."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Generic, TypeVar
 
+from matchlog.engine.draft import Draft
 from matchlog.engine.records import Head
 from matchlog.engine.replay import Replay
-from matchlog.engine.snapshots import Snapshots
+from matchlog.engine.snapshots import keeping
+from matchlog.engine.snapshots.keeping import Snapshots
+from matchlog.engine.snapshots.unpacking import Unpacker
 from matchlog.engine.store import Store
 
 _Replay = TypeVar("_Replay", bound=Replay)
+
+MAX_FOLDED_UNDER_LOCK = 500
 
 
 class KeptReplay(Generic[_Replay]):
@@ -17,10 +22,11 @@ class KeptReplay(Generic[_Replay]):
 
     That is after an erasure, since any projection may have copied the text; after a restored backup, a
     failover or a rename has taken events back; and after any failure, since a fold cannot be undone.
+    A replay that `make` leaves at version 0 starts from a snapshot.
     """
 
     def __init__(self, store: Store, session: str, make: Callable[[], _Replay], seeks: bool = False) -> None:
-        """With `seeks`, snapshots are taken on the way to the head, so that every version is near one."""
+        """With `seeks`, every version is near a snapshot even in a log that cannot be written to."""
         self._store = store
         self._session = session
         self._make = make
@@ -31,7 +37,9 @@ class KeptReplay(Generic[_Replay]):
         self._seen = Head()
         self._latest: _Replay | None = None
         self._earlier: _Replay | None = None
-        self._snapshots = Snapshots()
+        self._snapshots: Snapshots | None = None
+        self._origin: Unpacker | None = None
+        self._is_replaced = False
 
     @property
     def held(self) -> _Replay:
@@ -44,10 +52,9 @@ class KeptReplay(Generic[_Replay]):
         self._check(head)
         if self._latest is None or self._latest.head != head:
             with self._dropped_on_failure():
-                self._latest = self._latest or self._make()
-                if self._seeks:
-                    self._snapshots.take_until(self._latest, head.version)
-                if self._latest.head.version < head.version:
+                if self._latest is None:
+                    self._latest, self._origin = self._start_for(head.version, head)
+                if self._latest.head.version < head.version or not self._latest.state.version:
                     self._latest.catch_up(head)
             self._seen = self._latest.head
         return self._latest
@@ -57,27 +64,56 @@ class KeptReplay(Generic[_Replay]):
         if version == head.version:
             return self.latest(head)
         self._check(head)
-        if self._seeks:
-            self.latest(head)
-        start = self._snapshots.nearest(version)
         with self._dropped_on_failure():
-            if not (self._earlier and start <= self._earlier.state.version <= version):
-                if self._earlier:
-                    self._earlier.state.take_apart()
-                self._earlier = self._make()
-                self._snapshots.restore(self._earlier, start)
-            self._earlier.advance(version)
-        return self._earlier
+            earlier = self._earlier
+            if not (earlier and 0 <= version - earlier.state.version <= keeping.LONGEST_TAIL):
+                new, _ = self._start_for(version, head)
+                if not (earlier and new.state.version <= earlier.state.version <= version):
+                    if earlier:
+                        earlier.state.take_apart()
+                    earlier = self._earlier = new
+            earlier.advance(version)
+        return earlier
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[_Replay]:
-        """The latest replay, while the session stands still. A first replay is made before the lock."""
-        if self._latest is None:
+        """The latest replay, while the session stands still. All long folding is done outside the lock."""
+        if self._is_replaced:
+            self._latest, self._is_replaced = None, False
+        while True:
+            if self._latest is None:
+                self.latest()
+            lock = self._store.writing(self._session) if writes else self._store.reading()
+            with self._dropped_on_failure(), lock:
+                head = self._store.head(self._session)
+                self._check(head)
+                if self._latest and head.version - self._latest.head.version <= MAX_FOLDED_UNDER_LOCK:
+                    yield self.latest(head)
+                    self._seen = self.held.head
+                    return
             self.latest()
-        lock = self._store.writing(self._session) if writes else self._store.reading()
-        with self._dropped_on_failure(), lock:
-            yield self.latest()
-            self._seen = self.held.head
+
+    def take_snapshot_if_due(self, *, is_whole: bool) -> None:
+        """For a writer, between transactions.
+
+        A draft that `is_whole`, with every projection and nothing but stored texts, is packed as it is. Its
+        restored copy then takes its place, so that the next snapshot packs only what was touched.
+        """
+        draft, snapshots = self._latest, self._snapshots
+        if not (isinstance(draft, Draft) and snapshots and snapshots.is_due(draft.head.version)):
+            return
+        if not is_whole:
+            snapshots.close_to(draft.head.version, draft.head)
+        elif not draft.unsaved:
+            self._is_replaced = snapshots.take(draft, self._origin)
+
+    def _start_for(self, version: int, head: Head) -> tuple[_Replay, Unpacker | None]:
+        replay = self._make()
+        snapshots = self._snapshots or Snapshots(self._store, replay.registry, self._session, self._seeks)
+        self._snapshots = snapshots
+        if replay.state.version:
+            return replay, None
+        return replay, snapshots.restore(snapshots.close_to(version, head), replay.state)
 
     def _check(self, head: Head) -> None:
         if head != self._seen and not self._can_go_on():

@@ -38,6 +38,7 @@ class Batch(NamedTuple):
 
 
 class SnapshotRow(NamedTuple):
+    name: str
     version: int
     hash: str
     """Of the event with that version."""

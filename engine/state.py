@@ -7,6 +7,7 @@ from typing import Any, ClassVar, TypeVar
 import msgspec
 
 from matchlog.engine.events.base import Event, Personal
+from matchlog.engine.snapshots.paged import PagedDict, PagedList
 
 Json = dict[str, Any]
 Past = Callable[[int, int, Iterable[type[Event]]], Iterator[tuple[int, Event]]]
@@ -48,7 +49,13 @@ class Projection:
 
 def plain_data(value: object) -> Any:
     """A copy as JSON would give it back, with lists for tuples and dicts for Structs."""
-    return msgspec.json.decode(msgspec.json.encode(value))
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=_unpaged))
+
+
+def _unpaged(value: object) -> object:
+    if isinstance(value, PagedList | PagedDict):
+        return value.copy()
+    raise TypeError(f"Encoding objects of type {type(value).__name__} is unsupported")
 
 
 def without_structs(value: object) -> Any:
@@ -93,10 +100,6 @@ class State:
         for event, method in _folds(kind):  # type: ignore[arg-type]
             self.folds.setdefault(event, []).append(getattr(added, method))
         return added
-
-    def __getstate__(self) -> dict[str, Any]:
-        """A copy leaves the store behind."""
-        return vars(self) | {"look_up": None, "past": None}
 
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""

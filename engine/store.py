@@ -70,6 +70,7 @@ class Store:
         self.exists = self._database.exists
         self.reading = self._database.reading
         self.writing = self._database.writing
+        self.impatient = self._database.impatient
         self.check_integrity = self._database.check_integrity
         self.close = self._database.close
         self.guards = self._database.guards

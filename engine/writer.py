@@ -80,7 +80,7 @@ class Writer:
         self._registry = registry
         self._session = session
         self._seed = seed
-        make = partial(Draft, store, registry, session, registry.projections, seed=seed)
+        make = partial(Draft, store, registry, session, registry.projections, seed=seed, catches_up=False)
         self._kept = KeptReplay(store, session, make)
         self._accepted_version = 0
         self._accepted_ms = 0
@@ -99,10 +99,15 @@ class Writer:
                 results = Writer(scratch, self._registry, self._session, self._seed).commit(commands, unix_ms)
             if not any(isinstance(result, Accepted) for result in results):
                 return results
-        return retrying(lambda: self.commit(commands, unix_ms, writes=not only_shows))
+        results = retrying(lambda: self.commit(commands, unix_ms, writes=not only_shows))
+        self._kept.take_snapshot_if_due(is_whole=True)
+        return results
 
     def commit(self, commands: Sequence[Command], unix_ms: int | None, writes: bool = True) -> list[Result]:
         """Makes one attempt at what `submit` does."""
+        if self._kept.held.unsaved and commands:
+            # Undoing the timers of an earlier `show` takes a replay, which is done before the lock.
+            self._undo_timers_after(commands[0], unix_ms)
         with self._kept.transaction(writes=writes) as draft:
             self.written = Written(draft.head.version + 1)
             self._accepted_version = draft.head.version
@@ -110,6 +115,12 @@ class Writer:
             results = [self._answer(command, unix_ms) for command in commands]
             self._save()
         return results
+
+    def _undo_timers_after(self, command: Command, unix_ms: int | None) -> None:
+        draft = self._kept.held
+        self._accepted_ms = draft.head.at_ms
+        if draft.last_ms > self._time_of(command, unix_ms):
+            self._kept.drop()
 
     def _save(self) -> None:
         draft = self._kept.held

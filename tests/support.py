@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from matchlog.engine.snapshots import keeping, packing
 from matchlog.testing import memory_log
 
 STORES = ["sqlite", "postgres"]
@@ -136,3 +137,12 @@ def awkward_match(session):
     for each in (*commands, command("end_round", winner="0"), command("end_match", winner="0")):
         session.send(each)
     return session
+
+
+def snapshot_often(monkeypatch, spacing):
+    """Gives short sessions many snapshots, with as much as possible in pages."""
+    monkeypatch.setattr(keeping, "SPACING", spacing)
+    monkeypatch.setattr(keeping, "LONGEST_TAIL", spacing // 2)
+    monkeypatch.setattr(keeping, "_BYTES_PER_EVENT", 10**9)
+    monkeypatch.setattr(packing, "OBJECTS_PER_PAGE", 2)
+    monkeypatch.setattr(packing, "LONG_INNER_CONTAINER", 2)

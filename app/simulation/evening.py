@@ -8,6 +8,7 @@ from typing import Any
 from matchlog.engine.digests import salts
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.registry import Registry
+from matchlog.engine.snapshots.keeping import prepare_opening
 from matchlog.engine.store import Store, check_session_name
 from matchlog.simulation import arena, campaign, cups, flying, team_play
 from matchlog.simulation.crowd import Crowd
@@ -41,6 +42,7 @@ def simulate(
         head = server.finish([regular.account for regular in crowd.everyone()])
     finally:
         store.new_salt = secret_salts
+    prepare_opening(store, registry, session)
     return {"session": session, "events": head.version, "head": head.hash}
 
 

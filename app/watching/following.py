@@ -5,7 +5,7 @@ import re
 import time
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from itertools import chain, islice
 from pathlib import Path
 from stat import S_ISREG
@@ -37,13 +37,22 @@ class _Open:
         self.is_short = False
         self._handle = path.open("rb", buffering=0)
         self._offset, self._last_bytes = 0, b""
+        self._put_back: list[str] = []
         self.close = self._handle.close
 
     def stat(self) -> os.stat_result:
         return os.fstat(self._handle.fileno())
 
+    def identity(self) -> int:
+        """It survives a new name, which UT99 gives each log when it is finished."""
+        self._handle.seek(0)
+        return crc32(b"%d %s" % (self.stat().st_ino, self._handle.readline(64)))
+
     def read(self) -> list[str] | None:
         """The new lines, or None at the end. A size alone would miss a file that was emptied and refilled."""
+        if lines := self._put_back:
+            self._put_back = []
+            return lines
         self._handle.seek(self._offset - len(self._last_bytes))
         data = self._handle.read(BLOCK_BYTES)
         if not data.startswith(self._last_bytes):
@@ -53,14 +62,14 @@ class _Open:
         self._offset, self._last_bytes = self._offset + len(new), data[-_CHECKED_BYTES:]
         return self.splitter.lines(new)
 
-
-def _continues(path: Path, known: Position) -> bool:
-    with suppress(OSError, _Cut), closing(_Open(path)) as file:
+    def read_up_to(self, known: Position) -> Tally | None:
+        """The tally of the lines that were read before, or None if this file does not begin with them."""
         tally = Tally()
-        while tally.lines < known.lines and tally.can_reach(known) and (lines := file.read()) is not None:
-            tally.add(lines[: known.lines - tally.lines])
-        return tally.lines == known.lines and tally.can_reach(known)
-    return False
+        while tally.lines < known.lines and tally.can_reach(known) and (lines := self.read()) is not None:
+            wanted = known.lines - tally.lines
+            tally.add(lines[:wanted])
+            self._put_back = lines[wanted:]
+        return tally if tally.lines == known.lines and tally.can_reach(known) else None
 
 
 def _files_in(folder: Path) -> list[tuple[Path, os.stat_result]]:
@@ -126,7 +135,7 @@ class Files(LineSource):
             if file and file.splitter.pending:
                 self._note(f"The last line of {file.path} has no newline, so it was not read.")
             # A file that took another's place, as rsync does it, can be a longer copy.
-            self._open(following, may_repeat=file is None or not file.stat().st_nlink)
+            self._turn_to(_Open(following), may_repeat=file is None or not file.stat().st_nlink)
         return Batch([])
 
     def _note_if_short(self, file: _Open) -> None:
@@ -136,16 +145,22 @@ class Files(LineSource):
 
     def _find_place(self) -> None:
         self.close()
-        if known := self._known:
-            if path := next((path for path in self._candidates() if _continues(path, known)), None):
-                self._open(path, may_repeat=True)
-            else:
-                self._note(f"What was last read is no longer in {self.name}, so reading starts from its top.")
+        if (known := self._known) and not any(self._go_on_in(path, known) for path in self._candidates()):
+            self._note(f"What was last read is no longer in {self.name}, so reading starts from its top.")
 
-    def _open(self, path: Path, may_repeat: bool) -> None:
-        file = _Open(path)
+    def _go_on_in(self, path: Path, known: Position) -> bool:
+        with suppress(OSError, _Cut), ExitStack() as unless_found:
+            file = unless_found.enter_context(closing(_Open(path)))
+            if tally := file.read_up_to(known):
+                self._turn_to(file, may_repeat=False)
+                self._repeats.tally = tally
+                unless_found.pop_all()
+                return True
+        return False
+
+    def _turn_to(self, file: _Open, may_repeat: bool) -> None:
         self.close()
-        self._file, self._repeats = file, Repeats(self._known if may_repeat else None, str(path))
+        self._file, self._repeats = file, Repeats(self._known if may_repeat else None, str(file.path))
 
     def _placed(self, position: Position, file: _Open) -> Position:
         return position
@@ -175,8 +190,9 @@ class OneFile(Files):
             if path.name.startswith(self._path.stem) and path != self._path:
                 yield path
 
-    def _open(self, path: Path, may_repeat: bool) -> None:
-        super()._open(path, may_repeat)
+    def _turn_to(self, file: _Open, may_repeat: bool) -> None:
+        super()._turn_to(file, may_repeat)
+        path = file.path
         self._between = []
         if path != self._path:
             # The log may have been rotated more than once while nobody was watching.
@@ -218,10 +234,10 @@ class Folder(Files):
     def _candidates(self) -> Iterator[Path]:
         return (path for path, _ in reversed(_files_in(self._path)))
 
-    def _open(self, path: Path, may_repeat: bool) -> None:
-        self._waiting = [each for each in self._waiting if each != path]
-        identity, changed_ns = _identity(path), path.stat().st_mtime_ns
-        super()._open(path, may_repeat)
+    def _turn_to(self, file: _Open, may_repeat: bool) -> None:
+        super()._turn_to(file, may_repeat)
+        self._waiting = [each for each in self._waiting if each != file.path]
+        identity, changed_ns = file.identity(), file.stat().st_mtime_ns
         self._seen = (*(each for each in self._seen if each != identity), identity)[-_FILES_REMEMBERED:]
         self._since_ns = self._since_ns or changed_ns
         self._opened_ns = changed_ns
@@ -260,7 +276,7 @@ class Folder(Files):
     def _is_new_log(self, path: Path, stat: os.stat_result) -> bool:
         if self._passed_over.get(path) != (stat.st_size, stat.st_mtime_ns):
             with suppress(OSError), closing(_Open(path)) as file:
-                if _identity(path) not in self._seen and any(map(self._is_telling, _first_lines(file))):
+                if file.identity() not in self._seen and any(map(self._is_telling, _first_lines(file))):
                     return True
             self._passed_over[path] = (stat.st_size, stat.st_mtime_ns)
         return False
@@ -269,9 +285,3 @@ class Folder(Files):
 def _first_lines(file: _Open) -> Iterator[str]:
     """The lines in which an import would look for the game."""
     return islice(chain.from_iterable(islice(iter(file.read, None), _READS_TO_TELL)), SAMPLE_LINES)
-
-
-def _identity(path: Path) -> int:
-    """A file's identity survives a new name, which UT99 gives each log when it is finished."""
-    with path.open("rb") as file:
-        return crc32(b"%d %s" % (os.fstat(file.fileno()).st_ino, file.readline(64)))

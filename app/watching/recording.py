@@ -45,7 +45,6 @@ class Recording:
         self._advises = advises
         self._turns_on = turns_on
         self._commands = False
-        self._switches = [tag for tag in registry.events if tag.endswith("_configured")]
         self._outcomes = [tag for tag, kind in registry.events.items() if issubclass(kind, Outcome)]
         self.has_rules = turns_on or any("." in tag for tag in registry.events)
         self._erased_filter = ErasedTextFilter(store, registry, session)
@@ -64,15 +63,19 @@ class Recording:
     @property
     def out(self) -> LiveRecorder:
         draft = self._kept.held
+        if draft.state[Bookkeeping].has_settings and not self.has_rules:
+            self.has_rules = True
+            self._kept.drop()
+            draft = self._kept.held
         if self._out is None or self._out.draft is not draft:
             self._out = LiveRecorder(draft, self._advises)
             self._reader = None
         return self._out
 
     def _new_draft(self) -> Draft:
-        if self._out and not self._commands and self.store.erasures(self.session):
+        has_erasures = bool(self.store.erasures(self.session))
+        if self._out and not self._commands and has_erasures:
             self._erased_filter.learn_from_roster(self._out.roster)
-        self._look_for_rules(0)
         folded = [*PRESENTED_WITH, Watching, *(self.registry.projections if self.has_rules else ())]
         draft = Draft(
             self.store,
@@ -82,6 +85,8 @@ class Recording:
             erased_texts=self._erased_filter.recalled,
             # A mod's commands can ask for any view and rule on any match.
             recent_only=not self._commands,
+            # No snapshot knows the erased texts, by which the filter tells who has come back.
+            catches_up=has_erasures or bool(self._erased_filter.recalled),
         )
         if draft.state[Bookkeeping].has_erasures and not self._commands:
             self._erased_filter.learn_from_roster(draft.state[Roster])
@@ -197,6 +202,7 @@ class Recording:
     def change(self, work: Callable[[], None]) -> None:
         """Does `work` on the latest draft, and commits what it added."""
         retrying(lambda: self._commit(work))
+        self._kept.take_snapshot_if_due(is_whole=False)
 
     def _commit(self, work: Callable[[], None]) -> None:
         # Any long replay is over before other writers are made to wait.
@@ -247,16 +253,8 @@ class Recording:
     def _note_others(self, seen: Head) -> None:
         if self.out.draft.head == seen:
             return
-        had_rules = self.has_rules
-        self._look_for_rules(seen.version)
-        if self.has_rules != had_rules:
-            self._kept.drop()
         # Others write at the session's last time, so their timers must count from there.
         self._anchor = (max(self.out.draft.last_ms, self._anchor[0]), time.monotonic())
-
-    def _look_for_rules(self, after: int) -> None:
-        until = self.store.head(self.session).version
-        self.has_rules = self.has_rules or any(self.store.bodies(self.session, after, until, self._switches))
 
     def start_again(self) -> None:
         """Takes up the stored position, after another program has read lines into the session."""

@@ -20,6 +20,7 @@ from starlette.routing import Route
 from matchlog.commands.fields import typed_value
 from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import Registry
+from matchlog.engine.snapshots.keeping import LONG_SESSION, prepare_opening
 from matchlog.engine.store import check_session_name
 from matchlog.log import Log
 from matchlog.queries.audit import Audit
@@ -50,7 +51,8 @@ class Api:
     def __init__(self, location: str, registry: Registry, token: str | None) -> None:
         self._registry, self._token = registry, token
         self._readers = [StoreThread(location, registry) for _ in range(_READING_LANES)]
-        self._pager, self._writer = StoreThread(location, registry), StoreThread(location, registry)
+        self._pager = StoreThread(location, registry)
+        self._writer = StoreThread(location, registry, writes=True)
         self.streams = Streams(location, registry)
         self.across = Across(location, registry, token)
 
@@ -155,12 +157,19 @@ class Api:
         name, body = _session(request), (await limited_body(request)).removeprefix(codecs.BOM_UTF8)
         is_list = body.lstrip().startswith(b"[")
         sent = _items(body) if is_list else [body]
+        if not self._writer.has_open(name):
+            await self._prepare_writing(name)
         replies = await self._writer.with_session(
             name, lambda opened: replies_to(opened.session, sent, clock=True)
         )
         if is_list:
             return as_json([on_the_wire(reply) for reply in replies])
         return failure(replies[0]) if isinstance(replies[0], Refusal) else as_json(on_the_wire(replies[0]))
+
+    async def _prepare_writing(self, name: str) -> None:
+        """All sessions share the writer, so the replay of a long one is done elsewhere."""
+        if (await self._writer.with_store(lambda store: store.head(name))).version >= LONG_SESSION:
+            await self._reader_of(name).with_store(lambda store: prepare_opening(store, self._registry, name))
 
     def _reader_of(self, name: str) -> StoreThread:
         return self._readers[crc32(name.encode()) % _READING_LANES]

@@ -14,7 +14,10 @@ from matchlog.engine.store import Store
 from matchlog.queries.feed import EventPages
 from matchlog.session import Session
 
-SESSIONS_KEPT_OPEN = 8
+# A reader may come to hold all of a session. A writer holds its recent part, and the rest packed.
+SESSIONS_KEPT_FOR_READING = 8
+SESSIONS_KEPT_FOR_WRITING = 1024
+_EVENTS_AS_HEAVY_AS_A_SESSION = 50_000
 
 _Result = TypeVar("_Result")
 
@@ -34,17 +37,23 @@ class Opened:
 
 
 class StoreThread:
-    def __init__(self, location: str, registry: Registry) -> None:
+    def __init__(self, location: str, registry: Registry, *, writes: bool = False) -> None:
+        self._writes = writes
         self._location, self._registry = location, registry
         self._thread = ThreadPoolExecutor(1)
         self._store: Store | None = None
-        self._opened: dict[str, Opened] = {}
+        self._opened: dict[str, tuple[Opened, int]] = {}
+        """Each with the room that it takes, and the one that was used last at the end."""
+        self._room = SESSIONS_KEPT_FOR_WRITING if writes else SESSIONS_KEPT_FOR_READING
 
     async def with_store(self, work: Callable[[Store], _Result]) -> _Result:
         return await asyncio.wrap_future(self._thread.submit(lambda: work(self._own_store())))
 
     async def with_session(self, name: str, work: Callable[[Opened], _Result]) -> _Result:
         return await self.with_store(lambda store: work(self._open(store, name)))
+
+    def has_open(self, name: str) -> bool:
+        return name in self._opened
 
     def close(self) -> None:
         self._thread.submit(lambda: self._store and self._store.close())
@@ -55,10 +64,13 @@ class StoreThread:
         return self._store
 
     def _open(self, store: Store, name: str) -> Opened:
-        opened = self._opened.pop(name, None) or Opened(store, self._registry, name)
+        opened, size = self._opened.get(name) or (Opened(store, self._registry, name), 0)
         # Requests for sessions that do not exist must not push out those that do.
-        if store.head(name).version:
-            self._opened[name] = opened
-            if len(self._opened) > SESSIONS_KEPT_OPEN:
-                del self._opened[next(iter(self._opened))]
+        if version := store.head(name).version:
+            self._opened.pop(name, None)
+            new_size = 1 + (version // _EVENTS_AS_HEAVY_AS_A_SESSION if self._writes else 0)
+            self._opened[name] = opened, new_size
+            self._room -= new_size - size
+            while self._room < 0 and len(self._opened) > 1:
+                self._room += self._opened.pop(next(iter(self._opened)))[1]
         return opened

@@ -10,6 +10,7 @@ from matchlog.engine.schema import FORMAT_VERSION
 
 BUSY_TIMEOUT_S = 30
 SCRUB_TIMEOUT_S = 10
+BRIEF_WAIT_MS = 100
 POLL_S = 0.05
 _ATTEMPTS = 20
 
@@ -51,6 +52,9 @@ class Database(Protocol):
 
     def writing(self, session: str | None = None) -> AbstractContextManager[None]:
         """One transaction, with no other writer in the session, or for None in the whole log."""
+
+    def impatient(self) -> AbstractContextManager[None]:
+        """For writes that can be done without: they hardly wait for a lock, and fail inside a transaction."""
 
     def reading(self) -> AbstractContextManager[None]:
         """Queries in this block see the log as it stood at one moment."""

@@ -13,10 +13,12 @@ from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Batch
 from matchlog.engine.stores.connection import Connection
 from matchlog.engine.stores.database import (
+    BRIEF_WAIT_MS,
     BUSY_TIMEOUT_S,
     POLL_S,
     SCRUB_TIMEOUT_S,
     ConnectionLost,
+    busy,
     check_format,
     retrying,
 )
@@ -55,6 +57,7 @@ class Postgres:
         self._has_schema = False
         self._writer = secrets.token_hex(16)
         self._commits = 0
+        self._begin = _BEGIN
         try:
             self.exists()
         except MatchlogError:
@@ -119,7 +122,7 @@ class Postgres:
     def writing(self, session: str | None = None) -> Iterator[None]:
         if not self.exists():
             retrying(self._create)
-        begin = f"{_BEGIN}; {_locks(session)}"
+        begin = f"{self._begin}; {_locks(session)}"
         with self._transaction(begin):
             yield
             self._commits += 1
@@ -131,6 +134,16 @@ class Postgres:
                 return
         if not self._was_committed(begin):
             raise ConnectionLost(self.name)
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        if self._connection.in_transaction:
+            raise busy(self.name)
+        self._begin = f"{_BEGIN}; SET LOCAL lock_timeout = {BRIEF_WAIT_MS}"
+        try:
+            yield
+        finally:
+            self._begin = _BEGIN
 
     @contextmanager
     def reading(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ from matchlog.engine import schema
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Batch
 from matchlog.engine.stores.database import (
+    BRIEF_WAIT_MS,
     BUSY_TIMEOUT_S,
     POLL_S,
     SCRUB_TIMEOUT_S,
@@ -100,6 +101,14 @@ class Sqlite:
             self._create()
         # A plain BEGIN takes the write lock late, and then fails instead of waiting.
         return self._transaction("BEGIN IMMEDIATE")
+
+    @contextmanager
+    def impatient(self) -> Iterator[None]:
+        self._run(f"PRAGMA busy_timeout = {BRIEF_WAIT_MS}")
+        try:
+            yield
+        finally:
+            self._run(f"PRAGMA busy_timeout = {BUSY_TIMEOUT_S * 1000}")
 
     def reading(self) -> AbstractContextManager[None]:
         is_outside = self.exists() and not self._connect().in_transaction

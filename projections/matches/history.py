@@ -1,8 +1,10 @@
 """The course of each match: starts, restarts, rounds, side swaps, restores and the ending."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime, timedelta
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -50,6 +52,23 @@ from matchlog.projections.roster import Roster, is_side
 _RECENT_MATCHES = 3
 
 
+class _Listed(Sequence[Match]):
+    """The matches with `last` in place of the current one. A copy would unpack them all from a snapshot."""
+
+    def __init__(self, matches: Sequence[Match], last: Match | None) -> None:
+        self._matches, self._last = matches, last
+        self._earlier = len(matches) - 1
+
+    def __len__(self) -> int:
+        return self._earlier + (self._last is not None)
+
+    def __getitem__(self, where: Any) -> Any:
+        index = range(len(self))[where]
+        if isinstance(index, range):
+            return [self[each] for each in index]
+        return self._matches[index] if index < self._earlier else self._last
+
+
 class MatchHistory(Projection):
     """Play before any announced start goes into an unannounced match 1, which a start replaces."""
 
@@ -69,11 +88,11 @@ class MatchHistory(Projection):
     def live(self) -> Match | None:
         return self.current if self.current.end is None else None
 
-    def listed(self) -> list[Match]:
+    def listed(self) -> Sequence[Match]:
         """Leaves out a last match in which nothing has happened, unless a command started it."""
         last = as_played(self.current)
         sent = last.announced and last.attempt.start.line is None
-        return [*self.matches[:-1], last] if last.has_content or sent else self.matches[:-1]
+        return _Listed(self.matches, last if last.has_content or sent else None)
 
     def place(self, event: Event) -> Place:
         return place_of(event, self.state.version)

@@ -4,7 +4,7 @@ import io
 import re
 import sqlite3
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from itertools import count, product
 
@@ -15,12 +15,17 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 
 import matchlog
 from improviser import PLAYERS, REGISTRY, Improviser
-from matchlog import MatchlogError, Refusal
-from support import STORES, command
+from matchlog import MatchlogError, Projection, Refusal, System
+from support import STORES, command, snapshot_often, sql
 
 WRITERS = st.sampled_from([0, 1])
 SIZES = st.sampled_from([1, 3, 10, 40])
 MOMENTS = ("INTO sessions", "COMMIT", "after COMMIT")
+HARMS = (
+    "DELETE FROM snapshots",
+    "DELETE FROM snapshots WHERE name LIKE '%/a%'",
+    "UPDATE snapshots SET body = substr(body, 2) WHERE name LIKE '%/b%' OR version % 3 = 0",
+)
 
 
 class Crash(BaseException):
@@ -34,9 +39,14 @@ class Faults:
         self.tally = Counter()
         self.types = set()
         self.armed = None
+        self.is_appending = False
+        """Whether the transaction adds events, and not just a snapshot."""
 
     def around(self, sql, run, strikes):
         kind, moment = self.armed or (None, "")
+        self.is_appending = "INTO sessions" in str(sql) or (self.is_appending and "BEGIN" not in str(sql))
+        if "COMMIT" in moment and not self.is_appending:
+            return run()
         if kind not in strikes or not re.search(rf"{moment.removeprefix('after ')}\b", str(sql)):
             return run()
         self.armed = None
@@ -121,7 +131,9 @@ class Evening(RuleBasedStateMachine):
         super().__init__()
         self.db, self.folder, self.faults, self.seed = db, folder, faults, number
         self.stack = ExitStack()
-        self.model_log = self.stack.enter_context(matchlog.open_log(None))
+        # A mod that is made in a function has no source to vouch for it, so the model has no snapshots.
+        nameless = System("plain", projections=[type("Nameless", (Projection,), {})])
+        self.model_log = self.stack.enter_context(matchlog.open_log(None, systems=[nameless]))
         self.model = self.model_log.session("s", seed=number)
         self.game = Improviser(number, self.model.view)
         self.logs, self.writers, self.was_erased = {}, {}, False
@@ -217,6 +229,25 @@ class Evening(RuleBasedStateMachine):
     def look(self, writer, view):
         assert self.writers[writer].view(view) == self.model.view(view)
 
+    @rule(writer=WRITERS, view=st.sampled_from(list(REGISTRY.views)), share=st.floats(0, 1))
+    def look_back(self, writer, view, share):
+        version = int(share * self.model.version)
+        assert self.writers[writer].view(view, version=version) == self.model.view(view, version=version)
+
+    @rule(harm=st.sampled_from(HARMS))
+    def harm_snapshots(self, harm):
+        with sql(self.db) as database:
+            self.faults.tally["harmed row"] += database.execute(harm).rowcount
+
+    @rule(writer=WRITERS, kind=st.sampled_from(["crash", "full"]))
+    def fail_while_saving_a_snapshot(self, writer, kind):
+        self.harm_snapshots(HARMS[0])
+        self.restart(writer)
+        self.faults.armed = kind, "SELECT name, version FROM snapshots"
+        with suppress(Crash):
+            self.look(writer, "scoreboard")
+        self.faults.armed = None
+
     def teardown(self):
         self.faults.armed = None
         with self.stack:
@@ -259,6 +290,7 @@ def store(request):
 def faults(store, new_db, monkeypatch):
     # It skips the test where there is no PostgreSQL.
     new_db(store)
+    snapshot_often(monkeypatch, spacing=60)
     made = Faults()
     (break_sqlite if store == "sqlite" else break_postgres)(monkeypatch, made)
     return made
@@ -271,7 +303,14 @@ def test_each_fault_at_each_moment_and_then_a_retry(store, faults, new_db, tmp_p
     for (fault, moment), writer in product(steps, (0, 1)):
         fault(writer=0, size=3, moment=moment)
         evening.retry(writer=writer, age=1)
+    for kind in ("crash", "full"):
+        evening.fail_while_saving_a_snapshot(writer=0, kind=kind)
+    for harm in HARMS:
+        evening.send(writer=1, size=40)
+        evening.harm_snapshots(harm)
+        evening.restart(writer=1)
     evening.teardown()
+    assert faults.tally["harmed row"]
     assert faults.tally["repeat"]
 
 

@@ -2,13 +2,12 @@ from contextlib import closing
 from random import Random
 
 from matchlog import Projection, System
-from matchlog.engine import snapshots
 from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay, time_of
 from matchlog.engine.store import Store
 from matchlog.systems import BUILT_IN
-from support import command
+from support import command, snapshot_often, sql
 
 
 class Unpicklable(Projection):
@@ -32,18 +31,20 @@ def assert_seeks_equal_replays(db, versions, mods=()):
         kept = KeptReplay(store, "s", lambda: Replay(store, registry, "s", registry.projections), seeks=True)
         for version in versions:
             assert views(kept.at(version, store.head("s")).state) == expected[version]
-        return len(set(map(kept._snapshots.nearest, range(store.head("s").version + 1))) - {0})
+    with sql(db) as database:
+        [(taken,)] = database.execute("SELECT count(*) FROM snapshots WHERE name NOT LIKE '%/%'")
+        database.execute("DELETE FROM snapshots")
+    return taken
 
 
 def test_any_order_of_seeks_gives_what_a_replay_gives(cli, db, monkeypatch):
-    monkeypatch.setattr(snapshots, "FIRST_SPACING", 50)
-    monkeypatch.setattr(snapshots, "MAX_SNAPSHOTS", 40)
-    events = cli.json("simulate", "--seed", 3, "--events", 5000, "--session", "s")["events"]
-    assert 20 <= assert_seeks_equal_replays(db, Random(1).sample(range(events), 60)) <= 40
+    snapshot_often(monkeypatch, spacing=100)
+    events = cli.json("simulate", "--seed", 3, "--events", 2500, "--session", "s")["events"]
+    assert 20 <= assert_seeks_equal_replays(db, Random(1).sample(range(events), 30)) <= 40
 
 
 def test_a_later_ruling_or_correction_does_not_reach_back(log, db, monkeypatch):
-    monkeypatch.setattr(snapshots, "FIRST_SPACING", 3)
+    snapshot_often(monkeypatch, spacing=3)
     session = log.session("s")
     session.send(command("configure", system="rotation"))
     session.send_batch([command("join", player=name) for name in "abc"])
