@@ -9,6 +9,7 @@ from matchlog.projections.figures.common import enemy_kills
 from matchlog.projections.figures.declaring import Credit, Topic
 from matchlog.projections.figures.objectives import credits_for, objectives
 from matchlog.projections.figures.play import Act, Play
+from matchlog.projections.matches.conventions import Scoring
 
 ARENA_GAMES = (
     *("quake3", "openarena", "urbanterror", "quake_live", "id_tech3", "ut99", "tactical_ops"),
@@ -19,12 +20,16 @@ FLAGS = Topic("Flags", ("tf2", "quake3", "openarena", "urbanterror", "ut99"))
 
 
 def _has_flags(play: Play) -> bool:
-    """Some mods play for flags and log nothing of them, so the mode alone is not enough."""
-    return any(act.event.objective.startswith("flag_") for act in play.of(ObjectiveReached))
+    """A TF2 log, or one without its header, shows the mode only by what happens."""
+    is_played_for_flags = play.match.rules.scoring is Scoring.CAPTURES
+    return is_played_for_flags or any(
+        act.event.objective.startswith("flag_") for act in play.of(ObjectiveReached)
+    )
 
 
 def _has_grabs(play: Play) -> bool:
-    return bool(objectives(play, "flag_taken"))
+    """The first reader of Urban Terror did not record them."""
+    return _has_flags(play) and (play.match.game != "urbanterror" or play.match.attempt.detailed)
 
 
 @FLAGS.count("Grabs", needs=_has_grabs)

@@ -74,7 +74,7 @@ def ubers_by_medigun(play: Play, credit: Credit) -> str:
 
 @HEALING.count("Drops", detailed=True, checked=True)
 def drops(play: Play) -> Iterator[Credit]:
-    """Deaths with a full charge."""
+    """Deaths with a charge that was ready to use."""
     for act in play.of(HealerKilled):
         if act.event.dropped:
             yield Credit(act.event.victim, act, other=act.event.killer)

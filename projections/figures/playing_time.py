@@ -108,12 +108,22 @@ def _spells(play: Play) -> dict[int, list[Spell]]:
     return dict(spells)
 
 
+@once
+def _roles(play: Play) -> dict[int, tuple[list[int], list[str]]]:
+    """For each player, the versions at which they took a class, and the class before each and after all."""
+    return {
+        player: (
+            [spell.version for spell in spells if spell.role],
+            [UNKNOWN_ROLE, *(spell.role for spell in spells if spell.role)],
+        )
+        for player, spells in _spells(play).items()
+    }
+
+
 def role_at(play: Play, player: int, act: Act[Event]) -> str:
     """A rocket can land after its player has left, so this is the last class that they played."""
-    spells = _spells(play).get(player, [])
-    begun = bisect_right(spells, act.version, key=lambda spell: spell.version)
-    roles = (spells[index].role for index in reversed(range(begun)))
-    return next(filter(None, roles), UNKNOWN_ROLE)
+    versions, roles = _roles(play).get(player) or ([], [UNKNOWN_ROLE])
+    return roles[bisect_right(versions, act.version)]
 
 
 def seconds_played(play: Play) -> Iterator[Credit]:

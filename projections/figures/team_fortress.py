@@ -10,7 +10,7 @@ from matchlog.engine.state import Json
 from matchlog.projections.figures.common import enemy_hits, enemy_kills, has_damage
 from matchlog.projections.figures.declaring import Credit, Need, Topic
 from matchlog.projections.figures.objectives import credits_for
-from matchlog.projections.figures.play import Play
+from matchlog.projections.figures.play import Play, once
 from matchlog.projections.figures.playing_time import UNKNOWN_ROLE, length_of, role_at, seconds_played, spans
 
 GAMES = ("tf2",)
@@ -27,7 +27,7 @@ _MEDKIT_POINTS = {"medkit_small": 1, "medkit_medium": 2, "medkit_large": 4}
 
 def logs(*kinds: type[Event]) -> Need:
     """Only a plugin writes these lines, so a log with none of them does not show that nothing happened."""
-    return lambda play: bool(play.with_breaks(*kinds))
+    return once(lambda play: any(map(play.of, kinds)) or bool(play.with_breaks(*kinds)))
 
 
 def _names_victims(play: Play) -> bool:
@@ -211,7 +211,7 @@ def main_class(classes: Json) -> str | None:
     return None if longest == UNKNOWN_ROLE else longest
 
 
-@CLASSES.count("Seconds", detailed=True, checked=True)
+@CLASSES.count("Seconds", **_BY_CLASS)
 def seconds(play: Play) -> Iterator[Credit]:
     """The time in a team and with a class, alive or dead, during rounds and without pauses."""
     stretches = [((each.player, role_at(play, each.player, each.act)), each) for each in seconds_played(play)]

@@ -1,12 +1,13 @@
 """The lines of play that TF2 and its logging plugins add: classes, damage, healing and buildings.
 
-A line is parsed once, into an action that can be run again for the same text. Patterns are matched from the
-start of `Reading.rest`, which holds no name.
+A line is parsed once, into an action that can be run again for the same text. Only `Reading.rest` is
+searched, which holds no name.
 """
 
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.play import PlayerDamaged, PlayerKilled, Position, ShotFired, ShotHit
@@ -36,7 +37,7 @@ _Notes = dict[str, str]
 
 _NOTE = re.compile(r'\((\w{1,40}) "([^"]{0,80})"\)', re.ASCII)
 _ROLE = re.compile(r'(?:as|role to) "([\w #-]{1,40})"', re.ASCII)
-_MEDKIT = re.compile(r'up item "(medkit_\w{1,20})"', re.ASCII)
+_MEDKIT = re.compile(r'up item "(medkit_\w{1,20})"(?: \(healing "(\d{1,9})"\))?', re.ASCII)
 _WHOLE = re.compile(r"\d{1,9}", re.ASCII)
 _SECONDS = re.compile(r"\d{1,7}(?:\.\d{1,9})?", re.ASCII)
 _POSITION = re.compile(r"(-?\d{1,9}) (-?\d{1,9}) (-?\d{1,9})", re.ASCII)
@@ -50,47 +51,85 @@ _HIT_FLAGS = {
 }
 
 
+class _Fact(NamedTuple):
+    """The kind of event that a line gives, and its fields after the players."""
+
+    kind: Callable[..., Event]
+    fields: tuple[object, ...] = ()
+    has_two_players: bool = False
+
+
+def _damage(notes: _Notes) -> _Fact:
+    logged = _whole(notes["damage"])
+    lost = _whole(notes["realdamage"]) if "realdamage" in notes else logged
+    flags = tuple([_HIT_FLAGS[note] for note in notes.items() if note in _HIT_FLAGS])
+    return _Fact(PlayerDamaged, (lost, notes.get("weapon"), max(logged - lost, 0), None, flags), True)
+
+
+_FACTS: dict[str, Callable[[_Notes], _Fact]] = {
+    "damage": _damage,
+    "healed": lambda notes: _Fact(PlayerHealed, (_whole(notes["healing"]),), True),
+    "medic_death": lambda notes: _Fact(
+        HealerKilled, (_whole(notes["healing"]), notes["ubercharge"] == "1"), True
+    ),
+    "shot_fired": lambda notes: _Fact(ShotFired, (notes.get("weapon"),)),
+    "shot_hit": lambda notes: _Fact(ShotHit, (notes.get("weapon"),)),
+    "empty_uber": lambda notes: _Fact(ChargeEmptied),
+    "chargeready": lambda notes: _Fact(ChargeFilled),
+    "chargedeployed": lambda notes: _Fact(ChargeUsed, (notes.get("medigun"),)),
+    "chargeended": lambda notes: _Fact(ChargeEnded, (_ms(notes["duration"]),)),
+    "medic_death_ex": lambda notes: _Fact(ChargeLost, (_whole(notes["uberpct"]),)),
+    "lost_uber_advantage": lambda notes: _Fact(AdvantageLost, (_ms(notes["time"]),)),
+    "first_heal_after_spawn": lambda notes: _Fact(HealingBegan, (_ms(notes["time"]),)),
+}
+
+
+@lru_cache(maxsize=4096)
+def _fact_in(name: str, rest: str) -> _Fact:
+    """All players' lines share a few thousand amounts and weapons."""
+    fact = _FACTS[name](_notes_in(rest))
+    if name == "damage" and "against" not in rest:
+        # The first plugins named no victim.
+        return _Fact(PlayerDamaged, (None, *fact.fields))
+    return fact
+
+
 class TeamFortress:
     def __init__(self, out: Recorder, memory: HalfLifeMemory, players: Players) -> None:
         self._out = out
         self._memory = memory
         self._players = players
-        self._triggers: dict[str, Callable[[Reading, _Notes], Action]] = {
-            "damage": self._damage,
-            "healed": self._healed,
-            "medic_death": self._medic_death,
-            "shot_fired": lambda line, notes: self._own(line, ShotFired, notes.get("weapon")),
-            "shot_hit": lambda line, notes: self._own(line, ShotHit, notes.get("weapon")),
-            "empty_uber": lambda line, notes: self._own(line, ChargeEmptied),
-            "chargeready": lambda line, notes: self._own(line, ChargeFilled),
-            "chargedeployed": lambda line, notes: self._own(line, ChargeUsed, notes.get("medigun")),
-            "chargeended": lambda line, notes: self._own(line, ChargeEnded, _ms(notes["duration"])),
-            "medic_death_ex": lambda line, notes: self._own(line, ChargeLost, _whole(notes["uberpct"])),
-            "lost_uber_advantage": lambda line, notes: self._own(line, AdvantageLost, _ms(notes["time"])),
-            "first_heal_after_spawn": lambda line, notes: self._own(line, HealingBegan, _ms(notes["time"])),
-            "player_dropobject": lambda line, notes: partial(self._put_down, line.who),
-            **dict.fromkeys(("player_builtobject", "builtobject"), self._built),
+        self._about_buildings: dict[str, Callable[[Reading, _Notes], bool]] = {
+            "player_dropobject": self._put_down,
+            "player_builtobject": self._built,
+            "builtobject": self._built,
             "killedobject": self._destroyed,
         }
 
     def triggered(self, name: str, line: Reading) -> Action | None:
-        """None for a trigger that is not TF2's. Other games' plugins use some of the names in other ways."""
-        if (parse := self._triggers.get(name)) is None:
-            return None
+        """None for a trigger that is not TF2's."""
+        if name not in _FACTS:
+            handler = self._about_buildings.get(name)
+            return handler and partial(handler, line, _notes_in(line.rest))
         try:
-            return parse(line, _notes_in(line.rest))
+            kind, fields, has_two_players = _fact_in(name, line.rest)
         except (KeyError, ValueError):
-            is_harmless = self._memory.game != "tf2" and name != "damage"
-            return lambda: is_harmless
+            return partial(self._is_harmless, name)
+        if not has_two_players:
+            return partial(self._record, kind, line.who, fields)
+        if line.other is None:
+            return partial(self._is_harmless, name)
+        return partial(self._record_against, kind, line.who, line.other, fields)
+
+    def _is_harmless(self, name: str) -> bool:
+        """For a line without its usual notes. Other games' plugins use some of the names in other ways."""
+        return self._memory.game != "tf2" and name != "damage"
 
     def other_verb(self, line: Reading) -> Action | None:
         if line.verb == "spawned":
             return partial(self.take_role, line)
         if line.verb == "picked" and (found := _MEDKIT.match(line.rest)):
-            healing = _notes_in(line.rest).get("healing", "")
-            return self._own(
-                line, ItemPickedUp, found[1], int(healing) if _WHOLE.fullmatch(healing) else None
-            )
+            return partial(self._record, ItemPickedUp, line.who, (found[1], found[2] and int(found[2])))
         return None
 
     def take_role(self, line: Reading) -> bool:
@@ -102,69 +141,44 @@ class TeamFortress:
             self._out.emit(RoleTaken(player, role, spawned=line.verb == "spawned"))
         return True
 
-    def _own(self, line: Reading, kind: Callable[..., Event], *fields: object) -> Action:
-        """For an event whose first field is the line's player."""
-        who, acting, emit = line.who, self._players.acting, self._out.emit
-
-        def record() -> bool:
-            emit(kind(acting(who).number, *fields))
-            return True
-
-        return record
-
-    def _against(self, line: Reading, kind: Callable[..., Event], *fields: object) -> Action:
-        """For an event whose first two fields are the line's players."""
-        who, other, acting, emit = line.who, line.other, self._players.acting, self._out.emit
-        if other is None:
-            raise ValueError("The second player is missing.")
-
-        def record() -> bool:
-            emit(kind(acting(who).number, acting(other).number, *fields))
-            return True
-
-        return record
-
-    def _damage(self, line: Reading, notes: _Notes) -> Action:
-        logged = _whole(notes["damage"])
-        lost = _whole(notes["realdamage"]) if "realdamage" in notes else logged
-        flags = tuple([_HIT_FLAGS[note] for note in notes.items() if note in _HIT_FLAGS])
-        fields = (lost, notes.get("weapon"), max(logged - lost, 0), None, flags)
-        if line.other is None and "against" not in line.rest:
-            # The first plugins named no victim.
-            return self._own(line, PlayerDamaged, None, *fields)
-        return self._against(line, PlayerDamaged, *fields)
-
-    def _healed(self, line: Reading, notes: _Notes) -> Action:
-        return self._against(line, PlayerHealed, _whole(notes["healing"]))
-
-    def _medic_death(self, line: Reading, notes: _Notes) -> Action:
-        return self._against(line, HealerKilled, _whole(notes["healing"]), notes["ubercharge"] == "1")
-
-    def _put_down(self, who: Token) -> bool:
-        """The game goes on to write a carried building as one that is built."""
-        self._memory.put_down = (self._players.acting(who).number, self._out.at_ms)
+    def _record(self, kind: Callable[..., Event], who: Token, fields: tuple[object, ...]) -> bool:
+        self._out.emit(kind(self._players.acting(who).number, *fields))
         return True
 
-    def _built(self, line: Reading, notes: _Notes) -> Action:
-        building, where = _building(notes), _position(notes.get("position"))
+    def _record_against(
+        self, kind: Callable[..., Event], who: Token, other: Token, fields: tuple[object, ...]
+    ) -> bool:
+        acting = self._players.acting
+        self._out.emit(kind(acting(who).number, acting(other).number, *fields))
+        return True
 
-        def placed(player: int) -> BuildingPlaced:
-            moved = self._memory.put_down == (player, self._out.at_ms)
-            return BuildingPlaced(player, building, where, moved)
+    def _put_down(self, line: Reading, notes: _Notes) -> bool:
+        """The game goes on to write a carried building as one that is built."""
+        self._memory.put_down = (self._players.acting(line.who).number, self._out.at_ms)
+        return True
 
-        return self._own(line, placed)
+    def _built(self, line: Reading, notes: _Notes) -> bool:
+        if "object" not in notes:
+            return self._is_harmless("builtobject")
+        player = self._players.acting(line.who).number
+        moved = self._memory.put_down == (player, self._out.at_ms)
+        self._out.emit(BuildingPlaced(player, _building(notes), _position(notes.get("position")), moved))
+        return True
 
-    def _destroyed(self, line: Reading, notes: _Notes) -> Action:
-        building = _building(notes)
-        if (owner_token := line.other) is None:
-            raise ValueError("The owner is missing.")
-
-        def destroyed(player: int) -> BuildingDestroyed:
-            owner = self._players.named(owner_token)
-            number = owner.number if owner else None
-            return BuildingDestroyed(player, building, number, notes.get("weapon"), "assist" in notes)
-
-        return self._own(line, destroyed)
+    def _destroyed(self, line: Reading, notes: _Notes) -> bool:
+        if "object" not in notes or line.other is None:
+            return self._is_harmless("killedobject")
+        player, owner = self._players.acting(line.who).number, self._players.named(line.other)
+        self._out.emit(
+            BuildingDestroyed(
+                player,
+                _building(notes),
+                owner=owner.number if owner else None,
+                weapon=notes.get("weapon"),
+                assist="assist" in notes,
+            )
+        )
+        return True
 
 
 def fortress_kill(killer: int, victim: int, weapon: str, text: str) -> PlayerKilled:
