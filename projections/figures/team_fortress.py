@@ -205,9 +205,9 @@ _BY_CLASS: Json = {"needs": logs(RoleTaken), "detailed": True, "checked": True}
 
 
 @CLASSES.rate("Class", headline=True, checked=True)
-def main_class(classes: Json) -> str | None:
+def main_class(seconds_by_class: dict[str, int]) -> str | None:
     """The class that was played longest."""
-    longest = max(classes, key=lambda role: classes[role]["seconds"] or 0, default=UNKNOWN_ROLE)
+    longest = max(seconds_by_class, key=seconds_by_class.__getitem__, default=UNKNOWN_ROLE)
     return None if longest == UNKNOWN_ROLE else longest
 
 
@@ -225,6 +225,12 @@ def seconds(play: Play) -> Iterator[Credit]:
 def classes(play: Play, credit: Credit) -> str:
     """The figures as each class. The class is `unknown` until the log has named it."""
     return role_at(play, credit.player, credit.act)
+
+
+@CLASSES.split(of="seconds", **_BY_CLASS)
+def seconds_by_class(play: Play, credit: Credit) -> str:
+    """The time as each class."""
+    return classes(play, credit)
 
 
 def _class_of_the_other(play: Play, credit: Credit) -> str | None:
