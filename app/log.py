@@ -18,11 +18,12 @@ from matchlog.privacy.erasing import Eraser
 from matchlog.queries.all_events import AllEvents, FeedFilter
 from matchlog.queries.listings import (
     Listing,
+    finish_views,
+    index_if_far_behind,
     list_matches,
     list_players,
     list_stored,
     match_as_json,
-    update_views,
 )
 from matchlog.queries.searching import MatchFilter
 from matchlog.queries.successors import superseded_sessions
@@ -42,6 +43,8 @@ class Log:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        # Whoever presses Ctrl+C does not want to wait for the views.
+        self._store.derived.is_unfinished &= not any(exception)
         self.close()
 
     def close(self) -> None:
@@ -49,6 +52,7 @@ class Log:
         with closing(self._store):
             for feed in list(self._feeds):
                 feed.close()
+            finish_views(self._store, self._registry)
 
     def session(self, name: str, *, seed: int | str | None = None) -> Session:
         """`seed` fixes the random draws of a session that does not exist yet.
@@ -204,7 +208,7 @@ class Log:
             raise no_such_session(session)
         report = Eraser(self._store, self._registry).erase(player, session, rename, dry_run)
         if not dry_run:
-            update_views(self._store, self._registry)
+            index_if_far_behind(self._store, self._registry)
         return report
 
     def scrub(self) -> bool:

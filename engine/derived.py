@@ -15,6 +15,8 @@ class Derived:
         self._database = database
         self._query = database.query
         self._is_ready = False
+        self.is_unfinished = False
+        """Whether a large write has left a part of the stored views for later."""
         self.views = ViewTables(database)
         self.views_in_memory: ViewTables | None = None
         """What stands in for `views` while the log cannot be written to."""

@@ -13,7 +13,7 @@ from matchlog.cli.output import complain, print_json, say
 from matchlog.engine.errors import MatchlogError
 from matchlog.importing.listing import files_in
 from matchlog.log import Log, parts_of
-from matchlog.queries.listings import update_views
+from matchlog.queries.listings import finish_views
 
 if TYPE_CHECKING:
     from matchlog.importing.server_logs import Reading
@@ -60,7 +60,7 @@ def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: b
         results.append(result | {"file": file})
         if not as_json:
             say(_describe(file, result))
-    update_views(*parts_of(log), only_if_far=len(results) < 2)
+    finish_views(*parts_of(log), always=len(results) > 1)
     if as_json:
         print_json({"sessions": results, "skipped": skipped, "failed": failed})
     if failed or not results:

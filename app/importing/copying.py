@@ -13,7 +13,7 @@ from matchlog.engine.stores.database import retrying
 from matchlog.engine.stores.locations import no_log
 from matchlog.engine.verify import verify
 from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
-from matchlog.queries.listings import update_views
+from matchlog.queries.listings import finish_views, index_if_far_behind
 
 
 def copy(
@@ -32,7 +32,8 @@ def copy(
         result = retrying(lambda: copier.run(sessions))
         if copier.erased and not scrub(target):
             raise not_scrubbed(target.name)
-        update_views(target, registry)
+        index_if_far_behind(target, registry)
+        finish_views(target, registry)
         return {"target": target.name} | result
 
 
@@ -53,7 +54,7 @@ class _Copier:
     def run(self, sessions: list[str]) -> dict[str, Any]:
         source, copied, failed = self._source, [], []
         with source.reading():
-            everything = source.all_sessions()
+            everything = _names(source)
             for session in dict.fromkeys(sessions) or everything:
                 try:
                     copied.append(self._copy(session))
@@ -100,6 +101,16 @@ class _Copier:
                 message = f"{target.name} already has a different session called {quoted(session)}."
                 raise MatchlogError(code, message) from error
             raise
+
+
+def _names(store: Store) -> list[str]:
+    """The search for sessions that have lost their head reads a whole index, in which a page may be bad."""
+    try:
+        return store.all_sessions()
+    except MatchlogError as error:
+        if error.code not in DAMAGE:
+            raise
+        return list(store.heads())
 
 
 def _standing(store: Store, session: str) -> object:

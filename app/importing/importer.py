@@ -17,7 +17,7 @@ from matchlog.importing.server_logs import Overtaken, Reading, Survey, read_on, 
 from matchlog.importing.superseding import supersede
 from matchlog.privacy.erasing import Eraser, not_scrubbed, scrub
 from matchlog.projections.matches.unread import SkippedLines
-from matchlog.queries.listings import update_views
+from matchlog.queries.listings import index_if_far_behind
 from matchlog.queries.successors import refuse_if_superseded, successor
 
 _ATTEMPTS = 20
@@ -42,7 +42,7 @@ def import_file(
             summary = _import_lines(
                 store, registry, file, session=session, again=again, progress=progress, ahead=ahead
             )
-    update_views(store, registry)
+    index_if_far_behind(store, registry)
     return summary
 
 
@@ -57,7 +57,7 @@ def import_files(
     check_session_name(session)
     with joined(sources) as files:
         summary = _import_lines(store, registry, files, session=session, again=again, progress=progress)
-    update_views(store, registry)
+    index_if_far_behind(store, registry)
     return summary | {"files": files.names, "skipped": files.skipped}
 
 

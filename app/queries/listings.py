@@ -11,7 +11,7 @@ from matchlog.engine.state import Json, plain_data
 from matchlog.engine.store import Store
 from matchlog.engine.stored.keeping import keep_up, problems, read_views
 from matchlog.engine.stored.tables import ViewTables
-from matchlog.engine.stored.views import AnyView
+from matchlog.engine.stored.views import AnyView, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.queries.careers import CAREERS, careers, sorted_by
 from matchlog.queries.match_index import MATCHES, IndexedMatch
@@ -30,9 +30,18 @@ class Listing(NamedTuple):
     """A sentence for each session that could not be read."""
 
 
-def update_views(store: Store, registry: Registry, *, only_if_far: bool = True) -> None:
-    """For the end of a large write, so that it pays for the views and the next query does not."""
-    keep_up(store, registry, [*BUILT_IN_VIEWS, *registry.stored_views.values()], only_if_far=only_if_far)
+def index_if_far_behind(store: Store, registry: Registry) -> None:
+    """For the end of a write. Totals are left to `finish_views`, so that many files share one adding up."""
+    of_sessions = [view for view in registry.stored_views.values() if isinstance(view, StoredView)]
+    views: list[AnyView] = [OUTLINES, MATCHES, *of_sessions]
+    store.derived.is_unfinished |= keep_up(store, registry, views, only_if_far=True)
+
+
+def finish_views(store: Store, registry: Registry, *, always: bool = False) -> None:
+    """For the end of a run of writes, so that it pays for the views and the next query does not."""
+    if always or store.derived.is_unfinished:
+        store.derived.is_unfinished = False
+        keep_up(store, registry, [*BUILT_IN_VIEWS, *registry.stored_views.values()], only_if_far=False)
 
 
 def listing(

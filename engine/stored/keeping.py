@@ -65,12 +65,13 @@ def read_views(
     return attempt(_in_memory(None), follows_feed=False)
 
 
-def keep_up(store: Store, registry: Registry, views: Sequence[AnyView], *, only_if_far: bool) -> None:
-    """Spares the next query the work. A failure here is left for that query to meet."""
+def keep_up(store: Store, registry: Registry, views: Sequence[AnyView], *, only_if_far: bool) -> bool:
+    """Spares the next query the work, and says whether it did. A failure is left for that query to meet."""
     with suppress(MatchlogError):
         keeper = _Keeper(store, registry, store.derived.views, views)
         if store.exists() and (not only_if_far or keeper.is_far_behind()):
-            keeper.read(lambda tables: None)
+            return keeper.read(lambda tables: True)
+    return False
 
 
 def problems(tables: ViewTables, view: AnyView) -> dict[str, str]:

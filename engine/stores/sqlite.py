@@ -112,14 +112,15 @@ class Sqlite:
 
     def reading(self) -> AbstractContextManager[None]:
         is_outside = self.exists() and not self._connect().in_transaction
-        return self._transaction("BEGIN") if is_outside else nullcontext()
+        # After a damaged page, COMMIT fails even where nothing was written.
+        return self._transaction("BEGIN", end="ROLLBACK") if is_outside else nullcontext()
 
     @contextmanager
-    def _transaction(self, begin: str) -> Iterator[None]:
+    def _transaction(self, begin: str, end: str = "COMMIT") -> Iterator[None]:
         self._run(begin)
         try:
             yield
-            self._run("COMMIT")
+            self._run(end)
         finally:
             if self._connect().in_transaction:
                 self._run("ROLLBACK")
