@@ -48,7 +48,7 @@ def flag_captures(play: Play) -> Iterator[Credit]:
 def flag_returns(play: Play) -> Iterator[Credit]:
     """Flags returned to their base. In Quake 3, a touch that is not shown to be a capture counts here."""
     yield from credits_for(play, "flag_returned")
-    captured = {act.event.line for act in objectives(play, "flag_captured")}
+    captured = _lines_of_captures(play)
     yield from (touch for touch in credits_for(play, "flag_touched") if touch.act.event.line not in captured)
 
 
@@ -65,11 +65,17 @@ def flag_carrier_kills(play: Play) -> Iterator[Credit]:
     )
 
 
+def _lines_of_captures(play: Play) -> set[int | None]:
+    """A touch that turns out to be a capture is recorded again, later, with the same line."""
+    return {act.event.line for act in objectives(play, "flag_captured")}
+
+
 def _grabs_ended_by_death(play: Play) -> dict[int, Act[Event]]:
     """By the version of each death of a carrier. Some games write the drop just before the death."""
     carried: dict[int, Act[Event]] = {}
     dropped_ms: dict[int, int] = {}
     ended = {}
+    captured = _lines_of_captures(play)
     for act in play.in_order(ObjectiveReached, PlayerKilled, PlayerLeft, PlayerMoved):
         match act.event:
             case PlayerKilled(victim=victim, at_ms=at_ms) if grab := carried.pop(victim, None):
@@ -82,10 +88,8 @@ def _grabs_ended_by_death(play: Play) -> dict[int, Act[Event]]:
                 dropped_ms.pop(player, None)
             case ObjectiveReached(objective="flag_dropped", players=[player], at_ms=at_ms):
                 dropped_ms[player] = at_ms
-            case (
-                ObjectiveReached(objective="flag_captured", players=[player])
-                | PlayerLeft(player=player)
-                | PlayerMoved(player=player)
-            ):
+            case ObjectiveReached(players=[player], line=line) if line in captured:
+                carried.pop(player, None)
+            case PlayerLeft(player=player) | PlayerMoved(player=player):
                 carried.pop(player, None)
     return ended
