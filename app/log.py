@@ -82,10 +82,13 @@ class Log:
         since: str | None = None,
         until: str | None = None,
         player: str | None = None,
+        competition: str | None = None,
         limit: int | None = None,
     ) -> list[dict[str, Any]]:
         """The matches of all sessions in the order of play, each once. `limit` keeps the last so many."""
-        wanted = MatchFilter(text=text, game=game, since=since, until=until, player=player)
+        wanted = MatchFilter(
+            text=text, game=game, since=since, until=until, player=player, competition=competition
+        )
         return [
             match_as_json(each) for each in _rows(list_matches(self._store, self._registry, wanted, limit))
         ]
@@ -98,11 +101,14 @@ class Log:
         since: str | None = None,
         until: str | None = None,
         player: str | None = None,
+        competition: str | None = None,
         sort: str | None = None,
         limit: int | None = None,
     ) -> list[dict[str, Any]]:
         """Career totals by account across all sessions, most kills first unless `sort` names a figure."""
-        wanted = MatchFilter(text=text, game=game, since=since, until=until, player=player)
+        wanted = MatchFilter(
+            text=text, game=game, since=since, until=until, player=player, competition=competition
+        )
         return _rows(list_players(self._store, self._registry, wanted, sort, limit))
 
     def stored(self, view: str, text: str = "", **tags: str) -> list[Any]:

@@ -8,10 +8,11 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.events.rotation import RotationSettings
 from matchlog.log import Log, parts_of
 from matchlog.queries.successors import refuse_if_superseded
+from matchlog.seasons.fixtures import Wishes
 from matchlog.seasons.following import follow
 from matchlog.seasons.played import MatchReader, PlayedMatch, label_key
 from matchlog.seasons.roster_checks import check_rosters
-from matchlog.seasons.taking import Wishes, placing_of
+from matchlog.seasons.taking import placing_of
 from matchlog.session import Reply, Session
 
 

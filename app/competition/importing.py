@@ -17,11 +17,12 @@ from matchlog.projections.competition.messages import outcome_text
 from matchlog.projections.competition.rosters import RosterChecks
 from matchlog.projections.competition.views import ResultView
 from matchlog.queries.successors import refuse_if_superseded
+from matchlog.seasons.fixtures import Wishes
 from matchlog.seasons.links import links_of
 from matchlog.seasons.played import MatchReader, NeedsARuling, PlayedMatch
 from matchlog.seasons.roster_checks import check_rosters
 from matchlog.seasons.sides import sides_of
-from matchlog.seasons.taking import AlreadyTaken, Wishes, placing_of
+from matchlog.seasons.taking import AlreadyTaken, placing_of
 from matchlog.session import Session
 
 

@@ -17,6 +17,7 @@ from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.roster import Roster
 from matchlog.queries.successors import noted_as_superseded
+from matchlog.seasons.passing_on import reach_competitions
 
 _ERASED = "[erased]"
 
@@ -61,7 +62,9 @@ def supersede(store: Store, registry: Registry, earlier: dict[str, int], session
                 old.give_way_to(new, found)
             return left
 
-    return retrying(attempt)
+    left = retrying(attempt)
+    reach_competitions(store, registry, session)
+    return left
 
 
 def _same_side(old: Match, side: str, new: Match) -> str:

@@ -1,24 +1,13 @@
 """Deciding what a competition makes of each match that it is offered."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
-
 from matchlog.commands.competition.corrections import PlaceMatch
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.events.competition import Entrant
 from matchlog.projections.competition.model import Competition
-from matchlog.seasons.fixtures import game_for
+from matchlog.seasons.fixtures import Wishes, game_for
 from matchlog.seasons.links import Link, links_of
 from matchlog.seasons.played import MatchReader, PlayedMatch
 from matchlog.seasons.sides import sides_of
-
-
-class Wishes(NamedTuple):
-    """What the organiser has said about a match. To say anything is also to want back one that was voided."""
-
-    match: int | None = None
-    game: int | None = None
-    sides: Mapping[str, str] = {}
 
 
 class AlreadyTaken(MatchlogError):
@@ -37,7 +26,7 @@ def placing_of(
     if played.outcome().void:
         raise MatchlogError("unusable_match", f"A referee has voided {played.title}.")
     found = sides_of(played, competition, wishes.sides)
-    game = game_for(played, competition, found, wishes.game)
+    game = game_for(played, competition, found, wishes)
     others = (side for side in game.sides if side and side not in found.values())
     entrants: dict[str, Entrant] = {side: found.get(side) or next(others) for side in played.squads}
     names = {side: competition.names[entrant] for side, entrant in entrants.items()}

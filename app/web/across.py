@@ -21,7 +21,7 @@ from matchlog.web.streams import CHECK_FOR_STOP_S, HEARTBEAT_S
 
 MAX_PAGE = 10_000
 MAX_FEED_STREAMS = 200
-_FILTERS = ("text", "game", "since", "until", "player")
+_FILTERS = ("text", "game", "since", "until", "player", "competition")
 
 
 class Across:

@@ -75,13 +75,13 @@ class Schedule(Command, frozen=True, tag="schedule_games"):
         if self.game is not None and self.round is None:
             if not (bracket and self.game in bracket.by_game):
                 known_game(competition, self.game)
-            before = competition.game_times.get(self.game)
+            before = competition.timetable.by_game.get(self.game)
         elif self.round is not None and self.game is None:
             if not 1 <= self.round <= competition.most_rounds:
                 raise Refusal(
                     "unknown_round", f"There is no round {self.round} in {quoted(self.competition)}."
                 )
-            before = competition.round_times.get(self.round)
+            before = competition.timetable.by_round.get(self.round)
         else:
             raise Refusal("unclear_schedule", "A time is given either to a game or to a round.")
         if (local_time := self.local_time and local_time_of(self.local_time)) != before:

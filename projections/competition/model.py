@@ -22,6 +22,7 @@ from matchlog.projections.competition.bracket import KNOCKOUTS, Bracket, Source,
 from matchlog.projections.competition.games import Correction, Game, Voided, new_game, with_leg
 from matchlog.projections.competition.league_table import LeagueTable
 from matchlog.projections.competition.rosters import Membership
+from matchlog.projections.competition.timetable import Timetable
 
 UNKNOWN = -1
 """Stands for an entrant, where a game or a group still has to say who it is."""
@@ -52,8 +53,7 @@ class Competition:
         self.ratings: dict[Entrant, float] = {}
         self.withdrawn: dict[Entrant, EntrantWithdrew] = {}
         self.rosters: dict[Entrant, list[Membership]] = {}
-        self.game_times: dict[int, str | None] = {}
-        self.round_times: dict[int, str | None] = {}
+        self.timetable = Timetable()
         self.rules = CURRENT_RULES
         self.is_restoring = False
         """Whether the outcomes that now follow are those of a correction that `restores`."""
@@ -100,9 +100,6 @@ class Competition:
     def has_first_rules(self) -> bool:
         return self.rules == FIRST_RULES
 
-    def time_of(self, game: int, round: int) -> str | None:
-        return self.game_times.get(game) or self.round_times.get(round)
-
     def games_of(self, round: int) -> list[Game]:
         return [self.games[number] for number in self.rounds.get(round, ())]
 
@@ -110,7 +107,8 @@ class Competition:
         """Each entrant's next game, where it is the opponent's next one too."""
         found: list[Game] = []
         busy: set[Entrant | None] = set()
-        for game in self._in_order_of_play():
+        numbers = (number for round in sorted(self.unplayed) for number in sorted(self.unplayed[round]))
+        for game in self.timetable.in_order(map(self.games.__getitem__, numbers)):
             if len(busy) >= len(self.seeds) - 1 or (
                 self.options.compat and found and game.round != found[0].round
             ):
@@ -119,17 +117,6 @@ class Competition:
                 found.append(game)
             busy.update(game.sides)
         return found
-
-    def _in_order_of_play(self) -> Iterable[Game]:
-        """The unplayed games by round. Those that have a time change places so that they follow it."""
-        games = (
-            self.games[number] for round in sorted(self.unplayed) for number in sorted(self.unplayed[round])
-        )
-        if not (self.game_times or self.round_times):
-            return games
-        times = {game.number: self.time_of(game.number, game.round) or "" for game in games}
-        by_time = iter(sorted(filter(times.__getitem__, times), key=times.__getitem__))
-        return (self.games[next(by_time) if time else number] for number, time in times.items())
 
     def restorable(self) -> dict[int, Game]:
         """Each game that has not begun, as it was when it was last voided with the same sides, if it had."""
@@ -216,10 +203,8 @@ class Competition:
                 restorable = self.restorable()
                 for number in event.games:
                     self._put(restorable[number])
-            case events.GamesScheduled(game=int(number)):
-                self.game_times[number] = event.local_time
-            case events.GamesScheduled(round=int(round)):
-                self.round_times[round] = event.local_time
+            case events.GamesScheduled():
+                self.timetable.note(event)
             case events.CompetitionFinished():
                 self.over = True
             case events.CompetitionChanged():

@@ -124,7 +124,7 @@ class ViewBuilder:
             bracket=slot.part if slot else None,
             position=slot.position if slot else None,
             origins=list(map(self._origin, slot.sources)) if slot else None,
-            local_time=self._competition.time_of(game.number, game.round),
+            local_time=self._competition.timetable.time_of(game.number, game.round),
             set_aside=self._set_aside(game) if game.all_legs else [],
         )
 
@@ -157,7 +157,7 @@ class ViewBuilder:
                 bracket=slot.part,
                 position=slot.position,
                 origins=list(map(self._origin, slot.sources)),
-                local_time=self._competition.time_of(slot.game, slot.round),
+                local_time=self._competition.timetable.time_of(slot.game, slot.round),
             )
             for slot in bracket.slots
             if slot.filled and slot.game not in self._competition.games and not self._competition.over

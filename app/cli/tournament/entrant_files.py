@@ -4,12 +4,13 @@ import csv
 import io
 import re
 import unicodedata
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from math import inf
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
+from matchlog.cli.tournament.cell_numbers import decimal_marks_in, number_in
 from matchlog.cli.tournament.roster_columns import RosterColumns, roster_columns
 from matchlog.cli.tournament.selected import name_key
 from matchlog.commands.competition.options import MAX_ENTRANTS, too_many_entrants
@@ -38,9 +39,6 @@ _TEAM = re.compile(r"(team|entrant|club|clan|squad)s?( ?names?)?")
 _MARKER = re.compile(r"(?:[-*\u2022] |#?(\d{1,4})[.):] )\s*(?=\S)", re.ASCII)
 _FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 _SUMMARY = re.compile(r"(grand )?totals?|sum|average")
-_NUMBER = re.compile(r"[-+]?\d{1,12}(\.\d+)?(e[-+]?0?\d)?", re.ASCII)
-_COULD_BE_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?", re.ASCII)
 
 _Item = TypeVar("_Item")
 _Row = tuple[int, list[str]]
@@ -247,7 +245,7 @@ def _with_rosters(
 
 def _entrants_of_rows(rows: list[_Row], where: dict[str, int], width: int | None) -> list[ListedEntrant]:
     listed = []
-    decimal_marks = _decimal_marks(
+    decimal_marks = decimal_marks_in(
         row[where["rating"]] for _, row in rows if where.get("rating", inf) < len(row)
     )
     for line, row in rows:
@@ -264,34 +262,7 @@ def _entrants_of_rows(rows: list[_Row], where: dict[str, int], width: int | None
             )
         listed.append(
             ListedEntrant(
-                line, name, _number(seed, "seed", line), _number(rating, "rating", line, decimal_marks)
+                line, name, number_in(seed, "seed", line), number_in(rating, "rating", line, decimal_marks)
             )
         )
     return listed
-
-
-def _decimal_marks(cells: Iterable[str]) -> set[str]:
-    """The marks that a column uses where they cannot be for thousands, as in 25.5 or 0,987."""
-    return {
-        mark
-        for cell in cells
-        if not _COULD_BE_THOUSANDS.fullmatch(cell)
-        for mark in re.findall(r"^[-+]?\d{1,3}([.,])\d+$", cell)
-    }
-
-
-def _number(cell: str, kind: str, line: int, decimal_marks: Container[str] = ()) -> float | None:
-    text = name_key(cell).replace(" ", "").removeprefix("#")
-    if text in ("", "-", "n/a", "na", "nan", "unrated", "unseeded"):
-        return None
-    unclear = _COULD_BE_THOUSANDS.fullmatch(text)
-    if unclear and unclear[1] not in decimal_marks:
-        raise ValueError(
-            f"the {kind} {quoted(cell)} on line {line} could be in thousands or have decimals, "
-            "so write it with no separator or fewer decimals"
-        )
-    if not unclear and (grouped := _GROUPED.fullmatch(text)):
-        text = text.replace(grouped[1], "")
-    if not _NUMBER.fullmatch(text := text.replace(",", ".")):
-        raise ValueError(f"the {kind} {quoted(cell)} on line {line} is not a plain number")
-    return float(text)

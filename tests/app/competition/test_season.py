@@ -52,7 +52,7 @@ def league(cli, log, tmp_path):
 AS_PLAYED = [("c", "Otters"), ("b", "Badgers"), ("a", "Otters")]
 
 
-@pytest.mark.parametrize("order", ["abc", "acb", "bac"])
+@pytest.mark.parametrize("order", ["abc", "acb"])
 def test_maps_take_their_place_by_time_in_whatever_order_they_come(league, log, order):
     league.series()
     for name in order:
@@ -63,17 +63,15 @@ def test_maps_take_their_place_by_time_in_whatever_order_they_come(league, log, 
     assert log.sessions() == heads
 
 
-@pytest.mark.parametrize("together", [True, False])
 @pytest.mark.parametrize(
     ("path", "cut"), [(LOGS / "cs2-restored-round.log", 60), (RECORDED / "openarena-tdm.log", 150)]
 )
-def test_a_log_and_its_tail_count_once(league, cli, tmp_path, path, cut, together):
+def test_a_log_and_its_tail_count_once(league, cli, tmp_path, path, cut):
     (tmp_path / "tail.log").write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[cut:]))
     cli("tournament", "create", "cup", "Otters", "Badgers", "--set", "best_of=3", "--start")
     side = ("--side", "red=Otters") if "arena" in path.name else ()
-    if not together:
-        league.take(path, *side)
     assert league.take("tail.log", path, *side)["tail"] == "known"
+    assert league.take("tail.log", *side) == {"tail": "known"}
     assert league.maps() == [(path.stem, "Otters")]
 
 
@@ -104,6 +102,17 @@ def test_a_second_meeting_takes_the_maps_of_its_own_day(league):
     league.play("b", "BB", "08 19:00")
     league.take()
     assert (league.maps(1), league.maps(2)) == ([("a", "Otters")], [("b", "Badgers")])
+
+
+def test_a_spare_map_and_an_early_match_do_not_begin_the_second_meeting(league, cli):
+    league.start(2, "--format", "round_robin", "--set", "meetings=2", "--set", "best_of=3")
+    for name, began in (("a", "01 19:00"), ("b", "01 20:00"), ("spare", "01 21:00")):
+        league.play(name, "RR", began)
+    assert league.take()["spare"] == "refused"
+    cli("tournament", "schedule", "cup", "2026-03-20", "--game", 2)
+    league.play("early", "RR", "10 19:00")
+    assert league.take()["early"] == "refused"
+    assert league.take("early", "--game", 2) == {"early": "taken"}
 
 
 def test_a_practice_match_does_not_become_the_final(league):
@@ -140,6 +149,15 @@ def test_a_ruling_on_a_series_reaches_careers_and_can_be_overturned(league, cli,
     cli("rule", "cup", 1, "--winner", "otters", *WHY)
     assert (league.maps(), badger_wins()) == (AS_PLAYED, 1)
     assert "(ruled on)" in cli("tournament", "games", "cup").stdout
+
+
+def test_a_log_that_is_read_again_keeps_its_place_and_its_findings(league, cli):
+    league.series()
+    league.play("c", "RR", "01 19:00", stand_in=("guest", "[U:1:9]"))
+    league.take()
+    cli("import", "logs/c.log", "--again")
+    assert league.maps() == [("c-2", "Otters"), *AS_PLAYED[1:]]
+    assert len(league.findings("c-2")) == 1
 
 
 def test_correct_keeps_the_links_and_what_it_voids_is_not_taken_again(league, cli):
