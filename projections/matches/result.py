@@ -74,7 +74,7 @@ def _leader_as_claimed(match: Match) -> str | None:
     if not rounds:
         return None
     last = rounds[-1]
-    if match.claim and not stated:
+    if len(match.claim) > 1 and not stated:
         # Only stopwatch clears the score, and there the last round's winner has won the match.
         is_attack_defend = match.rules.scoring is Scoring.ROUNDS_OR_CAPTURES
         side = last.winner if is_attack_defend else None

@@ -42,7 +42,7 @@ def lines_of(path):
 
 def winner_of(match):
     """A cut log may know a player under another number or name, so a player is told by the server's score."""
-    scores = (p["server"] for p in match["players"] if p["account"] == match["winner"])
+    scores = ((p["server"] or {}).get("score") for p in match["players"] if p["account"] == match["winner"])
     return next(scores, match["winner"])
 
 

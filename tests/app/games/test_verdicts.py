@@ -272,6 +272,11 @@ def test_stopwatch_goes_by_points_and_then_by_time(change, result):
     assert results(text.encode()) == [result]
 
 
+def test_half_a_final_score_is_not_taken_for_the_end_of_a_stopwatch_match():
+    lines = (LOGS / "tf2-attack-defend.log").read_bytes().splitlines(keepends=True)
+    assert results(b"".join(lines[3:12])) == [("claimed", "Blue", None)]
+
+
 def test_a_pause_has_the_length_that_the_plugin_states():
     pause = ['World triggered "Game_Paused"', 'World triggered "Game_Unpaused"']
     source = Server().rounds("Alder").log(*pause, 'World triggered "Pause_Length" (seconds "14.25")')
