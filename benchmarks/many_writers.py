@@ -1,7 +1,7 @@
 """The total rate of commands to many busy sessions, beside that of one: over HTTP, and on PostgreSQL.
 
 With a PostgreSQL URL as its argument it measures that, and otherwise HTTP. The database gains many sessions.
-Rates go by the wall clock, and the sides run in turns.
+The sides run in turns. PostgreSQL's rates go by the wall clock.
 """
 
 import asyncio
@@ -21,7 +21,7 @@ from typing import Any
 import matchlog
 
 TURNS, SECONDS = 3, 2.0
-CLIENTS, EVENTS_BEFORE = 32, 200
+CLIENTS, COMMANDS_PER_CLIENT, EVENTS_BEFORE = 32, 32, 200
 TOKEN = secrets.token_hex(16)
 KILL = {"type": "kill", "killer": "ann", "victim": "bob"}
 
@@ -34,13 +34,14 @@ def begun(log: matchlog.Log, name: str) -> matchlog.Session:
     return session
 
 
-async def http_rate(port: int, sessions: int) -> float:
+async def post(port: int, sessions: int) -> int:
+    """Sends commands to the sessions in turn, and gives their number."""
     names, body = cycle(range(sessions)), json.dumps(KILL)
 
     async def client() -> int:
         reader, writer = await asyncio.open_connection("127.0.0.1", port)
         sent = 0
-        while time.monotonic() < started + SECONDS:
+        while sent < COMMANDS_PER_CLIENT:
             writer.write(
                 f"POST /api/sessions/s{next(names)}/commands HTTP/1.1\r\nHost: localhost\r\n"
                 f"Authorization: Bearer {TOKEN}\r\nContent-Length: {len(body)}\r\n\r\n{body}".encode()
@@ -52,8 +53,18 @@ async def http_rate(port: int, sessions: int) -> float:
         writer.close()
         return sent
 
-    started = time.monotonic()
-    return sum(await asyncio.gather(*(client() for _ in range(CLIENTS)))) / (time.monotonic() - started)
+    return sum(await asyncio.gather(*(client() for _ in range(CLIENTS))))
+
+
+def http_rate(server: int, port: int, sessions: int) -> float:
+    """Commands for each second of the server's CPU time."""
+
+    def used_s() -> float:
+        fields = Path(f"/proc/{server}/stat").read_text().rpartition(")")[2].split()
+        return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+    before = used_s()
+    return asyncio.run(post(port, sessions)) / (used_s() - before)
 
 
 def over_http(db: Path) -> None:
@@ -66,9 +77,9 @@ def over_http(db: Path) -> None:
     ) as server:
         try:
             port = int(json.loads(server.stdout.readline())["url"].rpartition(":")[2])
-            asyncio.run(http_rate(port, 500))
+            print(f"Opening 500 sessions: {http_rate(server.pid, port, 500):.0f} commands a second")
             turns = [
-                {count: asyncio.run(http_rate(port, count)) for count in (1, 32, 500)} for _ in range(TURNS)
+                {count: http_rate(server.pid, port, count) for count in (1, 32, 500)} for _ in range(TURNS)
             ]
             report("HTTP, sessions:", turns)
             status = Path(f"/proc/{server.pid}/status").read_text()

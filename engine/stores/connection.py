@@ -13,6 +13,7 @@ from psycopg.abc import Buffer
 from psycopg.adapt import Dumper, Loader
 from psycopg.conninfo import conninfo_to_dict
 from psycopg.pq import Format
+from psycopg.sql import Literal
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.stores.database import BUSY_TIMEOUT_S, ConnectionLost, busy, damaged
@@ -106,6 +107,10 @@ class Connection:
                 self.close()
                 raise ConnectionLost(self._name) from error
             raise self._failure(error) from error
+
+    def literal(self, value: object) -> str:
+        with self.using() as connection:
+            return Literal(value).as_string(connection)
 
     def _connect(self, patience_s: float) -> "psycopg.Connection[Any]":
         deadline, pause_s = time.monotonic() + patience_s, 0.02

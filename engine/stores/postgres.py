@@ -27,6 +27,7 @@ CHANNEL = "matchlog"
 # A pooler may swallow notifications, and a silent socket does not show that it is dead.
 LONGEST_PAUSE_S = 5.0
 
+_MAX_WAITING_EVENTS = 20
 _BEGIN = "BEGIN ISOLATION LEVEL READ COMMITTED"
 _LOG = "'matchlog'::regclass::oid::integer"
 
@@ -37,6 +38,17 @@ def _locks(session: str | None) -> str:
         return f"SELECT pg_advisory_xact_lock({_LOG})"
     key = crc32(session.encode()) >> 1
     return f"SELECT pg_advisory_xact_lock_shared({_LOG}); SELECT pg_advisory_xact_lock({_LOG}, {key})"
+
+
+def _numbering(quoted_session: str, events: int) -> str:
+    """The counter's row stays locked until the commit, so numbers appear in order.
+
+    A sequence hands out numbers before their commit, so a reader could pass one that appears later.
+    """
+    return (
+        f"UPDATE matchlog SET last_seq = last_seq + {events}"
+        f" RETURNING last_seq - {events} + 1 AS first_seq, pg_notify('{CHANNEL}', {quoted_session})"
+    )
 
 
 def _for_psycopg(sql: str) -> str:
@@ -57,6 +69,8 @@ class Postgres:
         self._has_schema = False
         self._writer = secrets.token_hex(16)
         self._commits = 0
+        self._waiting = ""
+        """The statement for events that this transaction has appended and not yet sent."""
         self._begin = _BEGIN
         try:
             self.exists()
@@ -104,17 +118,28 @@ class Postgres:
                 connection.cursor().executemany(_for_psycopg(sql), listed)
 
     def append(self, session: str, batch: Batch) -> None:
-        # A sequence hands out numbers before their commit, so a reader could pass one that appears later.
-        # This row stays locked until the commit, so numbers appear in order.
-        [(last_seq, _)] = self._run(
-            f"UPDATE matchlog SET last_seq = last_seq + ? RETURNING last_seq, pg_notify('{CHANNEL}', ?)",
-            (len(batch.types), session),
+        """A few events wait for the commit and go with it, so that no round trip holds up other writers."""
+        self._send_waiting()
+        name = self._connection.literal(session)
+        if len(batch.types) <= _MAX_WAITING_EVENTS:
+            rows = zip(count(), batch.types, batch.bodies, batch.hashes)
+            values = ", ".join(f"({', '.join(map(self._connection.literal, row))})" for row in rows)
+            self._waiting = (
+                f"WITH counter AS ({_numbering(name, len(batch.types))}) INSERT INTO events"
+                f" SELECT first_seq + n, {name}, {batch.first_version}::bigint + n, type, body, hash"
+                f" FROM counter, (VALUES {values}) new (n, type, body, hash);"
+            )
+            return
+        [(first_seq, _)] = self._execute(
+            lambda connection: connection.execute(
+                _numbering(name, len(batch.types)), prepare=False
+            ).fetchall()
         )
         with (
             self._connection.using() as connection,
             connection.cursor().copy("COPY events FROM STDIN") as copy,
         ):
-            seqs, versions = count(last_seq - len(batch.types) + 1), count(batch.first_version)
+            seqs, versions = count(first_seq), count(batch.first_version)
             for row in zip(seqs, repeat(session), versions, batch.types, batch.bodies, batch.hashes):
                 copy.write_row(row)
 
@@ -129,7 +154,8 @@ class Postgres:
             with suppress(ConnectionLost):
                 self._script(
                     f"INSERT INTO commits VALUES ('{self._writer}', {self._commits}, now())"
-                    " ON CONFLICT (writer) DO UPDATE SET number = excluded.number, at = excluded.at; COMMIT"
+                    " ON CONFLICT (writer) DO UPDATE SET number = excluded.number, at = excluded.at;"
+                    f" {self._waiting} COMMIT"
                 )
                 return
         if not self._was_committed(begin):
@@ -254,15 +280,24 @@ class Postgres:
             self._connection.in_transaction = True
             yield
         finally:
+            self._waiting = ""
             self._connection.in_transaction = False
             if self._connection.is_open:
                 with suppress(ConnectionLost), self._connection.using() as connection:
                     connection.rollback()
 
+    def _send_waiting(self) -> None:
+        if waiting := self._waiting:
+            self._waiting = ""
+            self._script(waiting)
+
     def _script(self, sql: str) -> None:
         self._execute(lambda connection: connection.execute(sql, prepare=False))
 
     def _run(self, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        if self._waiting and ("events" in sql or "matchlog" in sql):
+            self._send_waiting()
+
         def fetch(connection: Any) -> list[Any]:
             cursor = connection.execute(_for_psycopg(sql), parameters, binary=True)
             return [] if cursor.rownumber is None else list(cursor.fetchall())

@@ -13,7 +13,7 @@ import matchlog
 from matchlog.engine.store import Store
 from support import LOGS, audit_of, command, imported, joins, sql, tamper
 
-COMMIT = b"excluded.at; COMMIT"
+COMMIT = b"INSERT INTO commits"
 KILL = command("kill", killer="a", victim="b")
 
 
@@ -71,7 +71,7 @@ def remote(db, postgres, cable):
         yield opened
 
 
-@pytest.mark.parametrize(("marker", "delivered"), [(b"COPY", True), (COMMIT, False), (COMMIT, True)])
+@pytest.mark.parametrize(("marker", "delivered"), [(b"INTO sessions", True), (COMMIT, False), (COMMIT, True)])
 def test_a_command_without_an_id_is_stored_once_wherever_the_connection_breaks(
     db, remote, cable, marker, delivered
 ):
