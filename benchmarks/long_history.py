@@ -21,24 +21,21 @@ MATCHLOG = [sys.executable, "-m", "matchlog"]
 PAGE = "import sys, matchlog; next(matchlog.open_log(sys.argv[1]).session('s').events())"
 
 
-def prepared(folder: Path, length: int) -> tuple[Path, str]:
-    """The log, and the name of a new cup in it."""
-    db, cup = folder / f"{length}.db", f"cup-{time.time_ns()}"
-    with matchlog.open_log(db) as log:
-        if not db.exists():
+def simulated(folder: Path, length: int) -> Path:
+    if not (db := folder / f"{length}.db").exists():
+        with matchlog.open_log(db) as log:
             log.simulate(events=length, session="s")
-        entrants = [f"team{number}" for number in range(2 * TURNS + 2)]
-        session = log.session("s")
+    return db
+
+
+def start_cup(db: Path, cup: str) -> None:
+    entrants = [f"team{number}" for number in range(2 * TURNS + 2)]
+    with matchlog.open_log(db) as log:
+        session, named = log.session("s"), {"competition": cup}
         session.send(
-            {
-                "type": "create_competition",
-                "competition": cup,
-                "format": "single_elimination",
-                "entrants": entrants,
-            }
+            {"type": "create_competition", "format": "single_elimination", "entrants": entrants} | named
         )
-        session.send({"type": "start_competition", "competition": cup})
-    return db, cup
+        session.send({"type": "start_competition"} | named)
 
 
 def cpu_s(command: list[Any], sent: object = None) -> float:
@@ -79,14 +76,14 @@ def longest_wait_ms(db: Path) -> float:
 
 
 def main() -> None:
-    logs = [prepared(Path(sys.argv[1]), length) for length in LENGTHS]
-    turns = [[turn(db, cup, number) for db, cup in logs] for number in range(TURNS)]
+    logs, cup = [simulated(Path(sys.argv[1]), length) for length in LENGTHS], f"cup-{time.time_ns()}"
+    print(f"Another session waited at most {longest_wait_ms(logs[1]):.0f} ms")
+    for db in logs:
+        start_cup(db, cup)
+    turns = [[turn(db, cup, number) for db in logs] for number in range(TURNS)]
     for work in turns[0][0]:
         short, long = (min(each[side][work] for each in turns) for side in (0, 1))
         print(f"{work:22} {short * 1e3:4.0f} ms, {long * 1e3:4.0f} ms: {long / short:.2f} times")
-    print(
-        f"Another session waited at most: {longest_wait_ms(logs[1][0]):.0f} ms"
-    )
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.exports import Header, checked_records, import_export, read_header
 from matchlog.engine.registry import Registry
+from matchlog.engine.snapshots.keeping import prepare_opening
 from matchlog.engine.store import Store, check_session_name
 from matchlog.engine.stores.database import ConnectionLost, retrying
 from matchlog.games.reader import Reader
@@ -87,6 +88,7 @@ def _import_lines(
                         progress(lines, found.lines)
         except (Overtaken, ConnectionLost):
             continue
+        prepare_opening(store, registry, name)
         if not earlier:
             return _summary(store, name, added)
         version = store.head(name).version
@@ -162,6 +164,7 @@ def _import_export(
     added, erased = retrying(attempt)
     if erased and not scrub(store):
         raise not_scrubbed(store.name)
+    prepare_opening(store, registry, session)
     return _summary(store, session, added)
 
 
