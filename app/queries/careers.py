@@ -22,6 +22,7 @@ from matchlog.queries.timeline import plain_name
 
 _COUNTS = ("matches", "wins", "draws", "losses")
 _ALL_GAMES = "*"
+_PARTS_HELD = 32
 _MOST = 10**12
 
 
@@ -42,6 +43,8 @@ class _Totals(msgspec.Struct):
             self.names[name] = min(keys), max(keys)
         self.sessions += other.sessions
         self.figures += other.figures
+        if len(self.figures) > _PARTS_HELD:
+            self.figures = merged(self.figures)
         for name, value in other.sums.items():
             self.sums[name] = self.sums.get(name, 0) + value
 

@@ -2,28 +2,29 @@
 
 import operator
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Literal
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import asdict, replace
 
 from matchlog.display.formats import without_colours
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.events.base import tag_of
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.replay import Replay
+from matchlog.engine.state import Json, State
 from matchlog.engine.stored.views import GroupedView, Row, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.projections.figures.adding import for_a_career
+from matchlog.projections.figures.sheet import Sheet, is_worth_counting
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
-from matchlog.projections.matches.report import Matches
 from matchlog.projections.matches.result import NEEDS_A_RULING
-from matchlog.projections.matches.standing import award_of
+from matchlog.projections.matches.standing import award_of, standing
 from matchlog.projections.matches.views import Award, Figures, PlayerRow, Standing
 from matchlog.projections.roster import Roster
 from matchlog.queries.successors import check_settled, successor
@@ -77,13 +78,19 @@ class _Copy(msgspec.Struct):
     block: str
     is_certain: bool
     """False where logs without dates began alike by chance."""
+    extent: str
+    """While it stays the same, so do the figures. It is empty for a session's current match."""
+
+    @property
+    def figures(self) -> list[Json | None]:
+        return [player.figures for player in self.match.players]
 
     @property
     def fullness(self) -> tuple[bool, int]:
         return self.match.complete, sum(each.kills + each.deaths for each in self.match.players)
 
 
-def _copies_in(replay: Replay) -> Iterator[Row]:
+def _copies_in(replay: Replay, earlier: Iterable[_Copy] = ()) -> Iterator[Row]:
     store, session, state = replay.store, replay.session, replay.state
     if successor(store, session):
         return
@@ -92,37 +99,55 @@ def _copies_in(replay: Replay) -> Iterator[Row]:
     matches = state[MatchHistory].listed()
     # A block is a run of sessions, or a part of one, with at most `_BLOCK` matches.
     sessions_per_block = max(_BLOCK >> (len(matches) - 1).bit_length(), 1)
-    for match, report in zip(matches, state[Matches].streamed()["matches"], strict=True):
-        indexed = _indexed(replay, match, report, ordinal)
+    counted = {each.extent: each.figures for each in earlier if each.extent}
+    for match in matches:
+        indexed = _indexed(replay, match, ordinal)
+        extent = _extent(match, indexed) if match.number < state[MatchHistory].current.number else ""
+        _add_figures(indexed, match, state, counted.get(extent))
+        for player in indexed.players:
+            player.account = canonical(player.account)
         is_certain = bool(match.local_time or not source)
         start = match.attempt.start
         when = match.local_time or (opening, start.line or start.version, start.at_ms)
-        identity = repr((when, match.map, is_certain or _first_kill(replay, match)))
+        identity = _digest(when, match.map, is_certain or _first_kill(replay, match))
         block = f"{sessions_per_block} {ordinal // sessions_per_block} {match.number // _BLOCK}"
-        tag = ("identity", sha256(identity.encode()).hexdigest()[:16])
-        yield Row(_Copy(indexed, block, is_certain), indexed.order, [tag])
+        yield Row(_Copy(indexed, block, is_certain, extent), indexed.order, [("identity", identity)])
     check_settled(store, session)
 
 
-def _indexed(replay: Replay, match: Match, report: dict[str, object], ordinal: int) -> IndexedMatch:
-    start, ruling = match.attempt.start, award_of(match, replay.state[Roster])
-    is_void = ruling.void if ruling else report["end_reason"] == "void"
+def _indexed(replay: Replay, match: Match, ordinal: int) -> IndexedMatch:
+    roster, start = replay.state[Roster], match.attempt.start
+    row, ruling = standing(match, roster), award_of(match, roster)
     time = match.local_time or _time_by_clock(replay, match)
-    added: dict[str, object] = {
-        "session": replay.session,
-        "time": time,
-        "duration_ms": match.end.at_ms - start.at_ms if match.ending and match.end else None,
-        "ruling": ruling and {"void": ruling.void, "winner": ruling.winner and canonical(ruling.winner)},
-        "counted": match.has_content and not is_void,
-        "copies": [],
-        "order": f"{time or _UNDATED} {ordinal:09} {match.number:07}",
-    }
-    indexed = msgspec.convert(report | added, IndexedMatch)
-    indexed.winner = indexed.winner and canonical(indexed.winner)
-    for player in indexed.players:
-        player.account = canonical(player.account)
-        player.figures = player.figures and for_a_career(match.game, player.figures)
-    return indexed
+    return IndexedMatch(
+        **asdict(replace(row, winner=row.winner and canonical(row.winner))),
+        session=replay.session,
+        time=time,
+        duration_ms=match.end.at_ms - start.at_ms if match.ending and match.end else None,
+        ruling=ruling and Award(ruling.void, ruling.winner and canonical(ruling.winner)),
+        counted=match.has_content and not (ruling.void if ruling else row.end_reason == "void"),
+        copies=[],
+        order=f"{time or _UNDATED} {ordinal:09} {match.number:07}",
+    )
+
+
+def _extent(match: Match, indexed: IndexedMatch) -> str:
+    accounts = [player.account for player in indexed.players]
+    return _digest(match.attempt.start, match.end, match.ending, accounts)
+
+
+def _digest(*values: object) -> str:
+    return sha256(repr(values).encode()).hexdigest()[:16]
+
+
+def _add_figures(indexed: IndexedMatch, match: Match, state: State, known: list[Json | None] | None) -> None:
+    """Counting reads the match's events again, which a session that has only grown is spared."""
+    if known is None:
+        if is_worth_counting(match, state):
+            Sheet(match, state).fill_in(indexed.players)
+        known = [each.figures and for_a_career(match.game, each.figures) for each in indexed.players]
+    for player, figures in zip(indexed.players, known, strict=True):
+        player.figures = figures
 
 
 def _time_by_clock(replay: Replay, match: Match) -> str | None:
@@ -207,5 +232,7 @@ def keys_of(player: PlayerRow) -> list[str]:
     return [each for each in (player.account, plain_name(player.name)) if not re.fullmatch(r"#\d+", each)]
 
 
-COPIES = StoredView(name="copies", projections=[Matches], rows=_copies_in, row_type=_Copy)
+COPIES = StoredView(
+    name="copies", projections=[MatchHistory], rows=_copies_in, rows_again=_copies_in, row_type=_Copy
+)
 MATCHES = GroupedView(name="matches", of=COPIES, by="identity", rows=_distinct, row_type=IndexedMatch)

@@ -4,6 +4,7 @@ Rows are worked out with no lock held, and written only if nobody has written to
 """
 
 import os
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -15,15 +16,19 @@ from pathlib import Path
 from typing import TypeVar
 
 from matchlog.engine.errors import DAMAGE, MatchlogError, quoted
+from matchlog.engine.kept import KeptReplay
 from matchlog.engine.registry import Registry
 from matchlog.engine.replay import Replay, replayed
+from matchlog.engine.snapshots.keeping import LONG_SESSION
 from matchlog.engine.store import Store
-from matchlog.engine.stored.tables import Checkpoint, DamagedViews, ViewTables, as_stored
+from matchlog.engine.stored.rows import as_stored
+from matchlog.engine.stored.tables import Checkpoint, DamagedViews, ViewTables
 from matchlog.engine.stored.views import AnyView, GroupedView, Provisional, Row, StoredView
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.stores.sqlite import Sqlite
 
 _SOURCES_PER_COMMIT = 50
+_PATIENCE_S = 2
 # A backlog below both of these costs the next query about a second at most.
 _FAR_BEHIND_SESSIONS, _FAR_BEHIND_EVENTS = 10, 200_000
 # No session has this name, so on PostgreSQL its lock keeps no game waiting.
@@ -161,9 +166,24 @@ class _Keeper:
 
     def reset(self) -> None:
         if self._tables is self._store.derived.views:
-            self._store.derived.make_ready(look_again=True)
+            self._unless_busy(partial(self._store.derived.make_ready, look_again=True))
+        self._unless_busy(partial(self._commit, self._tables.reset))
+
+    def _commit(self, write: _Write, revision: str | None = None) -> None:
         with self._tables.database.writing(_LOCK):
-            self._tables.reset()
+            if revision is None or self._tables.claim(revision):
+                write()
+
+    def _unless_busy(self, transaction: _Write) -> None:
+        """A query does not wait as long for the lock as a command would, since it can do without."""
+        deadline = time.monotonic() + _PATIENCE_S
+        while True:
+            try:
+                with self._tables.database.impatient():
+                    return transaction()
+            except MatchlogError as error:
+                if error.code != "log_busy" or time.monotonic() > deadline:
+                    raise
 
     def read(self, read: Callable[[ViewTables], _Answer]) -> _Answer:
         tables = self._tables
@@ -179,10 +199,7 @@ class _Keeper:
             if revision is None:
                 self.reset()
                 continue
-            write = write or self._replay(sessions)
-            with tables.database.writing(_LOCK):
-                if tables.claim(revision):
-                    write()
+            self._unless_busy(partial(self._commit, write or self._replay(sessions), revision))
 
     def _follow(self, goal: int) -> _Write | None:
         """Starts a view that is new or stale, or notes the sessions that have grown since its checkpoint."""
@@ -249,12 +266,29 @@ class _Keeper:
         for session, views in sessions.items():
             replay = cache(partial(self._replayed, session, views))
             for view in views:
-                made[view.name].add(session, partial(_rows_of, view, replay))
+                made[view.name].add(session, partial(self._rows_of, view, replay))
         return partial(self._save, made.values())
 
     def _replayed(self, session: str, views: list[StoredView]) -> Replay:
         projections = [kind for view in views for kind in view.projections]
-        return replayed(self._store, self._registry, session, projections, self._store.head(session))
+        store, head = self._store, self._store.head(session)
+        if head.version < LONG_SESSION:
+            # A snapshot has every projection, so to take one would cost more than this.
+            return replayed(store, self._registry, session, projections, head)
+        replay = KeptReplay(
+            store, session, partial(Replay, store, self._registry, session, projections)
+        ).latest(head)
+        replay.state.now_ms = head.at_ms
+        return replay
+
+    def _rows_of(self, view: StoredView, get_replay: Callable[[], Replay]) -> Iterator[Row]:
+        if not (replay := get_replay()).head.version:
+            return
+        if view.rows_again is None:
+            yield from view.rows(replay)
+            return
+        with self._tables.database.reading():
+            yield from view.rows_again(replay, self._tables.data_from(view, replay.session))
 
     def _regroup(self) -> _Write | None:
         for view in self._views:
@@ -272,10 +306,6 @@ class _Keeper:
         for each in made:
             self._tables.replace(each.view.name, each.rows)
             self._tables.settle(each.view.name, each.rows, each.put_off)
-
-
-def _rows_of(view: StoredView, replay: Callable[[], Replay]) -> Iterable[Row]:
-    return view.rows(replay()) if replay().head.version else ()
 
 
 def _rows_of_group(view: GroupedView, group: str, members: Iterator[object]) -> Iterable[Row]:

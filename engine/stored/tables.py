@@ -1,23 +1,20 @@
 """The tables of stored views. Each query uses one index, so that no planner can turn it into a scan."""
 
 import secrets
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from hashlib import sha256
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import msgspec
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.schema import VIEW_TABLES
-from matchlog.engine.stored.views import AnyView, Row
+from matchlog.engine.stored.rows import WORD, Body, checksum_of, read_body, short
+from matchlog.engine.stored.views import AnyView
 from matchlog.engine.stores.database import Database
 
 LAST = "\U0010ffff"
 """Sorts after any other character."""
-_WORD = "word"
-# PostgreSQL limits the size of an index's entry.
-_LONGEST_VALUE = 200
 _LONGEST_SUFFIX = 64
 _PER_QUERY = 200
 
@@ -37,33 +34,6 @@ class Checkpoint(NamedTuple):
     """A grouped view has one source for each value of this tag in its parent. Others have sessions."""
 
 
-class _Body(msgspec.Struct):
-    data: msgspec.Raw
-    tags: list[tuple[str, str]]
-
-
-_read_body = msgspec.json.Decoder(_Body).decode
-
-
-def as_stored(rows: Iterable[Row], source: str, into: dict[str, bytes]) -> None:
-    """Adds each row's body under a key that no other row has."""
-    taken = Counter[str]()
-    for row in rows:
-        tags = {(tag, _short(value)) for tag, value in row.tags}
-        tags.update((_WORD, word.casefold()[:_LONGEST_VALUE]) for word in row.words if word)
-        key = f"{_short(row.key)}\t{source}\t{taken[row.key]:07}"
-        taken[row.key] += 1
-        into[key] = msgspec.json.encode({"data": row.data, "tags": sorted(tags)})
-
-
-def _short(text: str) -> str:
-    return text if len(text) <= _LONGEST_VALUE else text[:100] + sha256(text.encode()).hexdigest()
-
-
-def _checksum(key: str, body: bytes) -> str:
-    return sha256(key.encode() + body).hexdigest()[:16]
-
-
 def _suffixes(word: str) -> set[str]:
     return {word[start : start + _LONGEST_SUFFIX] for start in range(len(word))}
 
@@ -71,6 +41,16 @@ def _suffixes(word: str) -> set[str]:
 def _typed(text: str) -> str:
     """An argument can hold bytes that are not text, which no database takes."""
     return text.encode(errors="replace").decode()
+
+
+@contextmanager
+def _as_damage_to_views() -> Iterator[None]:
+    try:
+        yield
+    except MatchlogError as error:
+        if error.code == "damaged_database":
+            raise DamagedViews(error) from error
+        raise
 
 
 class ViewTables:
@@ -169,10 +149,10 @@ class ViewTables:
     def replace(self, view: str, rows: Mapping[str, Mapping[str, bytes]]) -> None:
         """`rows` has the bodies of each source by key. Only what differs is written."""
         old = set(self._among("SELECT key, source, checksum FROM view_rows", "source", view, list(rows)))
-        new = {(key, source, _checksum(key, body)) for source in rows for key, body in rows[source].items()}
+        new = {(key, source, checksum_of(key, body)) for source in rows for key, body in rows[source].items()}
         gone, come = [key for key, _, _ in old - new], sorted(new - old)
         old_tags = {(*tag, key) for key, body in self._bodies(view, gone) for tag in body.tags}
-        new_tags = {(*tag, key) for key, source, _ in come for tag in _read_body(rows[source][key]).tags}
+        new_tags = {(*tag, key) for key, source, _ in come for tag in read_body(rows[source][key]).tags}
         self._run_many("DELETE FROM view_rows WHERE view = ? AND key = ?", [(view, key) for key in gone])
         self._run_many(
             "INSERT INTO view_rows VALUES (?, ?, ?, ?, ?)",
@@ -186,13 +166,13 @@ class ViewTables:
         self, view: str, gone: set[tuple[str, str, str]], come: set[tuple[str, str, str]]
     ) -> None:
         """Each word is listed once under each of its suffixes, so that a search for any part is a range."""
-        new_words = self._unused(view, {value for tag, value, _ in come if tag == _WORD})
+        new_words = self._unused(view, {value for tag, value, _ in come if tag == WORD})
         self._run_many(
             "DELETE FROM view_tags WHERE view = ? AND tag = ? AND value = ? AND key = ?",
             [(view, *each) for each in gone],
         )
         self._run_many("INSERT INTO view_tags VALUES (?, ?, ?, ?)", [(view, *each) for each in sorted(come)])
-        old_words = self._unused(view, {value for tag, value, _ in gone if tag == _WORD})
+        old_words = self._unused(view, {value for tag, value, _ in gone if tag == WORD})
         self._run_many(
             "DELETE FROM view_words WHERE view = ? AND suffix = ? AND word = ?",
             [(view, suffix, word) for word in old_words for suffix in _suffixes(word)],
@@ -204,7 +184,7 @@ class ViewTables:
 
     def _unused(self, view: str, words: set[str]) -> list[str]:
         sql = "SELECT 1 FROM view_tags WHERE view = ? AND tag = ? AND value = ? LIMIT 1"
-        return [word for word in words if not self._query(sql, view, _WORD, word)]
+        return [word for word in words if not self._query(sql, view, WORD, word)]
 
     def forget(self, session: str, now_called: str) -> None:
         """Deletes all that came from the session, also in the views of mods that are not loaded."""
@@ -253,8 +233,8 @@ class ViewTables:
         With `tags` or `texts`, only of those that have one of the tags, or one of the texts in a word.
         """
         if tags or texts:
-            wanted = {(tag, _short(_typed(value))) for tag, value in tags}
-            wanted.update((_WORD, word) for text in texts for word in self._words(view.name, text))
+            wanted = {(tag, short(_typed(value))) for tag, value in tags}
+            wanted.update((WORD, word) for text in texts for word in self._words(view.name, text))
             sql = (
                 "SELECT key FROM view_tags WHERE view = ? AND tag = ? AND value = ? AND key >= ? AND key < ?"
             )
@@ -262,7 +242,15 @@ class ViewTables:
             ordered: Iterable[list[str]] = [sorted(keys, reverse=backwards)]
         else:
             ordered = self._pages_of_keys(view.name, start, stop, backwards)
-        for _, body in (each for page in ordered for each in self._bodies(view.name, page)):
+        for page in ordered:
+            yield from self._data(view, page)
+
+    def data_from(self, view: AnyView, source: str) -> Iterator[Any]:
+        keys = self._query("SELECT key FROM view_rows WHERE view = ? AND source = ?", view.name, source)
+        return self._data(view, [key for (key,) in keys])
+
+    def _data(self, view: AnyView, keys: list[str]) -> Iterator[Any]:
+        for _, body in self._bodies(view.name, keys):
             try:
                 yield msgspec.json.decode(body.data, type=view.row_type)
             except msgspec.ValidationError as error:
@@ -283,14 +271,14 @@ class ViewTables:
             yield page
             start, stop = (start, page[-1]) if backwards else (f"{page[-1]}\t", stop)
 
-    def _bodies(self, view: str, keys: list[str]) -> Iterator[tuple[str, _Body]]:
+    def _bodies(self, view: str, keys: list[str]) -> Iterator[tuple[str, Body]]:
         select = f"SELECT key, checksum, {self.database.as_bytes.format('body')} FROM view_rows"
         for first in range(0, len(keys), _PER_QUERY):
             some = keys[first : first + _PER_QUERY]
             rows = self._among(select, "key", view, some)
-            intact = {key: body for key, checksum, body in rows if checksum == _checksum(key, body)}
+            intact = {key: body for key, checksum, body in rows if checksum == checksum_of(key, body)}
             try:
-                yield from ((key, _read_body(intact[key])) for key in some)
+                yield from ((key, read_body(intact[key])) for key in some)
             except (KeyError, msgspec.DecodeError) as error:
                 raise DamagedViews("a row is missing or was edited") from error
 
@@ -301,13 +289,9 @@ class ViewTables:
             yield from self._query(f"{select} WHERE view = ? AND {column} IN ({marks})", view, *some)
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
-        try:
+        with _as_damage_to_views():
             return self.database.query(sql, *parameters)
-        except MatchlogError as error:
-            raise DamagedViews(error) if error.code == "damaged_database" else error from error
 
     def _run_many(self, sql: str, rows: Sequence[Sequence[object]]) -> None:
-        try:
+        with _as_damage_to_views():
             self.database.run_many(sql, rows)
-        except MatchlogError as error:
-            raise DamagedViews(error) if error.code == "damaged_database" else error from error

@@ -33,6 +33,8 @@ class StoredView:
     projections: Sequence[type[Projection]]
     rows: Callable[[Any], Iterable[Row]]
     """Is given a replay of the session, which has the name as `session` and the folded `state`."""
+    rows_again: Callable[[Any, Iterator[Any]], Iterable[Row]] | None = None
+    """Gives the same rows with less work, from the replay and the data of the session's rows so far."""
     row_type: Any = Any
 
 

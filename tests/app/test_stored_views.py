@@ -103,6 +103,25 @@ def test_only_what_has_grown_is_replayed_and_a_large_import_pays_itself(db, monk
     assert replays == ["day 3"]
 
 
+def test_a_log_that_grows_line_by_line_gives_what_the_whole_file_gives(log):
+    lines = (RECORDED / "openarena-duel.log").read_bytes().splitlines(keepends=True)
+    with matchlog.open_log(None) as whole:
+        for end in range(len(lines) % 60, len(lines) + 1, 60):
+            log.import_file(io.BytesIO(b"".join(lines[:end])), session="s")
+            grown = answers(log)
+        whole.import_file(io.BytesIO(b"".join(lines)), session="s")
+        assert grown == answers(whole)
+        assert all(match["players"][0]["figures"] for match in grown[0])
+
+
+def test_a_query_does_without_the_lock_that_another_program_holds(log, db, monkeypatch):
+    monkeypatch.setattr(keeping, "_PATIENCE_S", 0)
+    season(log)
+    with sql(db) as database:
+        database.execute("BEGIN IMMEDIATE")
+        assert sessions_of(log.matches()) == ["annika-night", "late"]
+
+
 def test_deleting_or_damaging_the_views_changes_no_answer(any_db):
     harm = [f"DELETE FROM {table}" for table in VIEW_TABLES] + [
         "DROP TABLE view_tags",

@@ -16,6 +16,8 @@ from hypothesis.stateful import RuleBasedStateMachine, precondition, rule, run_s
 import matchlog
 from improviser import PLAYERS, REGISTRY, Improviser
 from matchlog import MatchlogError, Projection, Refusal, System
+from matchlog.log import parts_of
+from matchlog.queries.listings import list_sessions
 from support import STORES, command, snapshot_often, sql
 
 WRITERS = st.sampled_from([0, 1])
@@ -26,6 +28,9 @@ HARMS = (
     "DELETE FROM snapshots WHERE name LIKE '%/a%'",
     "UPDATE snapshots SET body = substr(body, 2) WHERE name LIKE '%/b%' OR version % 3 = 0",
 )
+VIEW_HARMS = ("DELETE FROM view_tags", "UPDATE view_rows SET body = '{}' WHERE view = 'copies'")
+
+VIEW_STEPS = ("INTO views VALUES", "SELECT view, tag FROM views")
 
 
 class Crash(BaseException):
@@ -122,6 +127,11 @@ def in_full(reply):
 def told(session):
     """Salts are random, so digests differ from log to log."""
     return without("digests", session.events())
+
+
+def across(log):
+    sessions = list_sessions(*parts_of(log), "", superseded=False).rows
+    return log.matches(), log.players(), without("head", sessions)
 
 
 class Evening(RuleBasedStateMachine):
@@ -248,6 +258,31 @@ class Evening(RuleBasedStateMachine):
             self.look(writer, "scoreboard")
         self.faults.armed = None
 
+    @rule(writer=WRITERS, fault=st.none())
+    def look_across(self, writer, fault=None):
+        """The model's views are made anew each time, so they are a replay."""
+        store, _ = parts_of(self.model_log)
+        with store.writing():
+            store.derived.views.reset()
+        matches, *others = across(self.model_log)
+        self.faults.armed = fault
+        assert across(self.logs[writer]) == (matches, *others)
+        self.faults.tally["listed match"] += len(matches)
+
+    @rule(harm=st.sampled_from(VIEW_HARMS))
+    def harm_views(self, harm):
+        with sql(self.db) as database:
+            database.execute(harm)
+
+    @rule(writer=WRITERS, kind=st.sampled_from(["crash", "full"]), step=st.sampled_from(VIEW_STEPS))
+    def fail_while_storing_views(self, writer, kind, step):
+        self.send(writer, 10)
+        with suppress(Crash):
+            self.look_across(writer, fault=(kind, step))
+        self.faults.tally["failed view"] += self.faults.armed is None
+        self.faults.armed = None
+        self.restart(writer)
+
     def teardown(self):
         self.faults.armed = None
         with self.stack:
@@ -260,6 +295,7 @@ class Evening(RuleBasedStateMachine):
         for writer in self.writers.values():
             live = writer.send_batch(command("show", view=name) for name in views)
             assert dict(zip(views, (reply.view for reply in live), strict=True)) == views
+        self.look_across(0)
         log = self.stack.enter_context(matchlog.open_log(self.db))
         reopened = log.session("s")
         assert log.verify()["ok"]
@@ -309,7 +345,12 @@ def test_each_fault_at_each_moment_and_then_a_retry(store, faults, new_db, tmp_p
         evening.send(writer=1, size=40)
         evening.harm_snapshots(harm)
         evening.restart(writer=1)
+    for (kind, step), harm in zip(product(("crash", "full"), VIEW_STEPS), VIEW_HARMS * 2, strict=True):
+        evening.fail_while_storing_views(writer=0, kind=kind, step=step)
+        evening.look_across(writer=1)
+        evening.harm_views(harm)
     evening.teardown()
+    assert faults.tally["failed view"] == 4 and faults.tally["listed match"]
     assert faults.tally["harmed row"]
     assert faults.tally["repeat"]
 
