@@ -73,9 +73,9 @@ class Kill(Command, frozen=True, tag="kill"):
     weapon: Label | None = None
     headshot: bool = False
 
-    def decide(self, context: Context) -> Iterator[Event]:
+    def decide(self, context: Context) -> list[Event]:
         killer = None if self.killer is None else known_player(context, self.killer).number
-        yield PlayerKilled(killer, known_player(context, self.victim).number, self.weapon, self.headshot)
+        return [PlayerKilled(killer, known_player(context, self.victim).number, self.weapon, self.headshot)]
 
 
 class StartMatch(Command, frozen=True, tag="start_match"):

@@ -137,6 +137,8 @@ def _decided(draft: Draft, system: str, decision: _Decision, at_ms: int) -> tupl
     draft.state.now_ms = at_ms
     context = Context(draft.state, system, draft.last_ms, draft.store.new_salt)
     decided: Iterable[Event] | Event | None = decision(context)
+    if type(decided) is list:
+        return context, decided
     return context, [decided] if isinstance(decided, Event) else list(decided or ())
 
 
