@@ -60,7 +60,7 @@ def _unpaged(value: object) -> object:
 
 def without_structs(value: object) -> Any:
     """A copy with dicts for Structs."""
-    return msgspec.to_builtins(value)
+    return msgspec.to_builtins(value, enc_hook=_unpaged)
 
 
 @cache
