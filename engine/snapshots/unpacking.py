@@ -7,6 +7,7 @@ from copy import copy
 from enum import Enum
 from fractions import Fraction
 from functools import partial
+from sys import intern
 from typing import Any, NamedTuple
 
 import msgspec
@@ -53,7 +54,8 @@ def _fill_object(target: object, values: _Values) -> None:
     for name, value in attributes[: values[0]]:
         object.__setattr__(target, name, value)
     if in_dict := attributes[values[0] :]:
-        vars(target).update(in_dict)
+        # Python finds an attribute quickest under the interned name.
+        vars(target).update({intern(name): value for name, value in in_dict})
 
 
 _FORMS: dict[str, _Mutable | Callable[[_Values], Any]] = {
