@@ -74,12 +74,11 @@ class MatchScores(LevelScores):
             facts.deaths, facts.assists = figures.deaths, figures.assists or 0
             facts.stress = facts.stress or 0.0
 
-    def _before_changing(self, player: int, *modifiers: str) -> None:
-        """Adds these modifiers to the player's mean. It must come before any change to their facts."""
+    def _before_changing(self, player: int, modifier: str) -> None:
+        """Adds the modifier to the player's mean. It must come before any change to the facts behind it."""
         if player in self._playing:
-            self.means[player].add(
-                modifiers, self.facts[player], self._preset or self.settings, self.state.now_ms
-            )
+            settings = self._preset or self.settings
+            self.means[player].add(modifier, self.facts[player], settings, self.state.now_ms)
 
     def _sum_up(self, player: int) -> None:
         self.means[player].add_all(self.facts[player], self._preset or self.settings, self.state.now_ms)

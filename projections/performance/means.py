@@ -1,6 +1,5 @@
 """The mean of a player's total over their time in a match."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -23,21 +22,20 @@ class Mean(Struct):
     summed_to_ms: dict[str, int] = {}
     """The modifiers that `area` holds beyond `since_ms`."""
 
-    def add(self, names: Iterable[str], facts: Facts, settings: PerformanceSettings, now_ms: int) -> None:
-        if self.since_ms is None:
-            return
-        for name in names:
-            from_ms = self.summed_to_ms.get(name, self.since_ms)
-            if from_ms < now_ms:
-                self.summed_to_ms[name] = now_ms
-                if term := MODIFIERS[name](facts, settings):
-                    self.area += (
-                        term.area(from_ms, now_ms) if isinstance(term, Fade) else term * (now_ms - from_ms)
-                    )
+    def add(self, name: str, facts: Facts, settings: PerformanceSettings, now_ms: int) -> None:
+        if self.since_ms is not None and (from_ms := self.summed_to_ms.get(name, self.since_ms)) < now_ms:
+            self.summed_to_ms[name] = now_ms
+            if term := MODIFIERS[name](facts, settings):
+                self.area += (
+                    term.area(from_ms, now_ms) if isinstance(term, Fade) else term * (now_ms - from_ms)
+                )
 
     def add_all(self, facts: Facts, settings: PerformanceSettings, now_ms: int) -> None:
         if self.since_ms is not None and self.since_ms < now_ms:
-            self.add(MODIFIERS, facts, settings, now_ms)
+            for name, formula in MODIFIERS.items():
+                # Most are worth nothing.
+                if formula(facts, settings):
+                    self.add(name, facts, settings, now_ms)
             self.area += settings.starting_value * (now_ms - self.since_ms)
             self.played_ms += now_ms - self.since_ms
             self.since_ms, self.summed_to_ms = now_ms, {}

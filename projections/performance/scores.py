@@ -126,13 +126,16 @@ class Scores(MatchScores):
             self._kills.add(self.state.version, killer, melee, friendly)
         facts = self._facts(killer, victim)
         if not friendly or match.rules.free_for_all:
-            self._before_changing(killer, *(("enemy_kill", "melee_kills") if melee else ("enemy_kill",)))
+            self._before_changing(killer, "enemy_kill")
+            if melee:
+                self._before_changing(killer, "melee_kills")
             count_kill(facts, melee)
             if facts.stress:
                 self._add_stress(killer, facts, -_STRESS_OF_A_DEATH)
 
     def _restart(self, player: int, facts: Facts) -> None:
-        self._before_changing(player, "health", "restart")
+        self._before_changing(player, "health")
+        self._before_changing(player, "restart")
         self._count_deaths_and_assists(player, facts)
         facts.died_at_ms = self.state.now_ms
         self._add_stress(player, facts, _STRESS_OF_A_DEATH)
