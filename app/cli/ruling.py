@@ -15,7 +15,7 @@ from matchlog.seasons.links import competitions_in, links_of
 from matchlog.seasons.passing_on import resting_on
 from matchlog.seasons.played import MatchReader
 from matchlog.seasons.series_rulings import rulings_for
-from matchlog.session import on_the_wire
+from matchlog.session import Reply, on_the_wire
 
 
 @click.command()
@@ -46,8 +46,8 @@ def rule(
     if bool(winner) == void:
         raise click.UsageError("Give one of --winner and --void.")
     log = current_log()
-    reader = MatchReader(*parts_of(log))
     store, registry = parts_of(log)
+    reader = MatchReader(store, registry)
     ruling = registry.read_command(
         {"type": "rule", "match": match, "by": by, "reason": reason, "winner": winner, "void": void}
     )
@@ -58,18 +58,26 @@ def rule(
         _on_a_match(log, reader, session, ruling, as_json)
 
 
+def _send(log: Log, session: str, ruling: Rule) -> Reply:
+    """A session that is read from a server log keeps that log's time, since more lines may follow."""
+    store, _ = parts_of(log)
+    return log.session(session).send(ruling, clock=store.source(session) is None)
+
+
 def _on_a_match(log: Log, reader: MatchReader, session: str, ruling: Rule, as_json: bool) -> None:
     refuse_if_superseded(reader.store, session)
     played = reader.match(session, ruling.match)
-    cups = []
-    side = None
-    for holder, competition in resting_on(reader.store, reader.registry, session):
-        cups.append(SelectedCompetition(competition.name, holder, as_json))
-        for link in links_of(competition):
-            if ruling.winner and link.now_at(reader.store) == (session, played.number):
-                for each, entrant in link.read(reader)[1].items():
-                    side = each if name_key(competition.names[entrant]) == name_key(ruling.winner) else side
-    reply = log.session(session).send(replace(ruling, winner=side or ruling.winner), clock=True)
+    resting = list(resting_on(reader.store, reader.registry, session))
+    cups = [SelectedCompetition(competition.name, holder, as_json) for holder, competition in resting]
+    side_of = {
+        name_key(competition.names[entrant]): side
+        for _, competition in resting
+        for link in links_of(competition)
+        if link.now_at(reader.store) == (session, played.number)
+        for side, entrant in link.read(reader)[1].items()
+    }
+    winner = ruling.winner and side_of.get(name_key(ruling.winner), ruling.winner)
+    reply = _send(log, session, replace(ruling, winner=winner))
     if as_json:
         print_json(on_the_wire(reply))
         return
@@ -98,7 +106,7 @@ def _on_a_series(cup: SelectedCompetition, reader: MatchReader, ruling: Rule) ->
         raise MatchlogError("not_in_game", f"{quoted(name)} does not play in game {game.number}.")
     why = {"by": ruling.by, "reason": ruling.reason}
     replies = [
-        cup.log.session(session).send(each, clock=True)
+        _send(cup.log, session, each)
         for session, each in rulings_for(reader, competition, game, winner, **why)
     ]
     # The maps may be too few to decide the series, or may not have come from logs.
