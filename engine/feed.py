@@ -67,6 +67,15 @@ class Feed:
         )
         return {session: bool(flag) for session, flag in rows}
 
+    def newest_changed(self, after: int, among: int) -> list[str]:
+        """Those of the `among` newest sessions that have events past `after`. No range of events is read."""
+        rows = self._query(
+            "SELECT session FROM (SELECT session, version FROM sessions ORDER BY rowid DESC LIMIT ?) s"
+            " WHERE (SELECT seq FROM events WHERE session = s.session AND version = s.version) > ?",
+            *(among, after),
+        )
+        return [session for (session,) in rows]
+
     def checkpoint(self, name: str) -> int:
         """0 for a name that was never saved."""
         if "checkpoints" not in self._database.tables():

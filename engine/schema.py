@@ -5,7 +5,8 @@ import re
 APPLICATION_ID = int.from_bytes(b"MLOG")
 FORMAT_VERSION = 1
 IS_ERASURE = "type = 'player_erased'"
-IS_RESULT = "type IN ('results_reported', 'leg_reported', 'result_corrected')"
+# Every insert tests this, and for a list after IN, SQLite would fill a table to look in.
+IS_RESULT = "(type = 'results_reported' OR type = 'leg_reported' OR type = 'result_corrected')"
 
 _TABLES = (
     """CREATE TABLE events (

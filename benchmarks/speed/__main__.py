@@ -117,9 +117,10 @@ def views(folder: Path) -> None:
 
 
 def _copies(path: Path, folder: Path) -> Iterator[Path]:
-    """Each begins with another number of blank lines, so that all are new to a log."""
+    """Each begins with a blank line of another length, so that all are new to a log."""
     for number in count():
-        (copy := folder / f"{number}-{path.name}").write_bytes(b"\n" * number + path.read_bytes())
+        copy = folder / f"{number}-{path.name}"
+        copy.write_bytes(b" " * number + b"\n" + path.read_bytes())
         yield copy
 
 

@@ -159,10 +159,8 @@ class _Keeper:
         view = self._of_sessions[0].name
         after, end = known[view].position if view in known else 0, feed.end()
         waiting = tables.pending(view, _FAR_BEHIND_SESSIONS) if known else []
-        return (
-            end - after >= _FAR_BEHIND_EVENTS
-            or len({*waiting, *feed.changes(after, end)}) >= _FAR_BEHIND_SESSIONS
-        )
+        changed = feed.newest_changed(after, among=10 * _FAR_BEHIND_SESSIONS)
+        return end - after >= _FAR_BEHIND_EVENTS or len({*waiting, *changed}) >= _FAR_BEHIND_SESSIONS
 
     def reset(self) -> None:
         if self._tables is self._store.derived.views:

@@ -25,7 +25,7 @@ from matchlog.engine.stores.frozen import Frozen
 
 _QUICK_POLL_S = 0.005
 # Few sizes, so that each statement is compiled only once.
-_ROWS_PER_INSERT = (50, 10, 1)
+_ROWS_PER_INSERT = (300, 100, 10, 1)
 
 
 @cache
