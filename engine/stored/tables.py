@@ -16,7 +16,7 @@ from matchlog.engine.stores.database import Database
 LAST = "\U0010ffff"
 """Sorts after any other character."""
 _LONGEST_SUFFIX = 64
-_PER_QUERY = 200
+_PER_QUERY = 50
 
 
 class DamagedViews(MatchlogError):
@@ -283,10 +283,11 @@ class ViewTables:
                 raise DamagedViews("a row is missing or was edited") from error
 
     def _among(self, select: str, column: str, view: str, values: list[str]) -> Iterator[Any]:
+        """With no statistics of the column, PostgreSQL would answer `IN` by reading the whole table."""
         for first in range(0, len(values), _PER_QUERY):
             some = values[first : first + _PER_QUERY]
-            marks = ", ".join("?" * len(some))
-            yield from self._query(f"{select} WHERE view = ? AND {column} IN ({marks})", view, *some)
+            sql = " UNION ALL ".join([f"{select} WHERE view = ? AND {column} = ?"] * len(some))
+            yield from self._query(sql, *(part for value in some for part in (view, value)))
 
     def _query(self, sql: str, *parameters: object) -> list[Any]:
         with _as_damage_to_views():

@@ -1,12 +1,16 @@
 import io
 import logging
+import signal
+import subprocess
+import sys
 
 import pytest
 
 import matchlog
 from matchlog import GroupedView, Roster, Row, StoredView, System
-from matchlog.engine.schema import VIEW_TABLES
+from matchlog.engine.schema import ADDED_TABLES, VIEW_TABLES
 from matchlog.engine.stored import keeping
+from matchlog.log import parts_of
 from serving import serving
 from support import RECORDED, command, sql, stored_bytes, tamper
 
@@ -137,6 +141,34 @@ def test_deleting_or_damaging_the_views_changes_no_answer(any_db):
             database.execute(statement)
             assert log.matches("nuk") == expected[2], statement
             assert answers(log) == expected, statement
+
+
+KILLED_WHILE_ADDING_TABLES = """
+import os, signal, sys
+import matchlog
+from matchlog.log import parts_of
+
+with matchlog.open_log(sys.argv[1]) as log:
+    database = parts_of(log)[0].derived.views.database
+    create = database.create
+    database.create = lambda sql: os.kill(os.getpid(), signal.SIGKILL) if "view_tags" in sql else create(sql)
+    log.players()
+"""
+
+
+def test_a_log_without_the_tables_survives_a_kill_while_it_gains_them(any_db):
+    with matchlog.open_log(any_db) as log, sql(any_db) as database:
+        season(log)
+        expected = answers(log)
+        for table in ADDED_TABLES:
+            database.execute(f"DROP TABLE {table}")
+    killed = subprocess.run([sys.executable, "-c", KILLED_WHILE_ADDING_TABLES, str(any_db)], check=False)
+    assert killed.returncode == -signal.SIGKILL
+    with matchlog.open_log(any_db) as log:
+        store, _ = parts_of(log)
+        assert store.derived.tables() == [] and log.verify()["ok"]
+        assert answers(log) == expected
+        assert store.derived.is_ready()
 
 
 def visits(replay):
