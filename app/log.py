@@ -105,7 +105,7 @@ class Log:
         sort: str | None = None,
         limit: int | None = None,
     ) -> list[dict[str, Any]]:
-        """Career totals by account across all sessions, most kills first unless `sort` names a figure."""
+        """Careers and ratings across all sessions, most kills first unless `sort` names a figure."""
         wanted = MatchFilter(
             text=text, game=game, since=since, until=until, player=player, competition=competition
         )

@@ -35,6 +35,8 @@ class Part(NamedTuple):
     """None for a player who has none. Such a player counts as a newcomer, and gets no rating."""
     kills: float = 0
     deaths: float = 0
+    presence: float = 1
+    """The share of the match for which the player was there, above 0."""
 
 
 class Side(NamedTuple):
@@ -42,6 +44,14 @@ class Side(NamedTuple):
 
     place: int
     parts: Sequence[Part]
+
+
+class _LineUp(NamedTuple):
+    """A team as one player. `size` counts a player who was there for half of the match as a half."""
+
+    strength: float
+    variance: float
+    size: float
 
 
 class _Evidence(NamedTuple):
@@ -55,12 +65,13 @@ def win_chance(team: Sequence[Rating], opponents: Sequence[Rating]) -> float:
     """The chance that `team` wins, with a draw as half a win. An empty team never beats one with players."""
     if not team or not opponents:
         return 0.5 if len(team) == len(opponents) else float(bool(team))
-    return 0.5 + 0.5 * math.tanh(log_odds(team, opponents) / 2)
+    return _chance(log_odds(team, opponents))
 
 
 def log_odds(team: Sequence[Rating], opponents: Sequence[Rating]) -> float:
     """The log-odds that `team` wins. Neither team may be empty."""
-    return (_strength(team) - _strength(opponents)) * _slope(team, opponents)
+    one, other = (_line_up(each, [1.0] * len(each)) for each in (team, opponents))
+    return (one.strength - other.strength) * _slope(one, other)
 
 
 def rated(sides: Sequence[Side], before: Mapping[str, Rating]) -> dict[str, Rating]:
@@ -73,20 +84,27 @@ def rated(sides: Sequence[Side], before: Mapping[str, Rating]) -> dict[str, Rati
     for side, team, result in zip(sides, teams, _from_results(sides, teams), strict=True):
         for part, rating, own in zip(side.parts, team, _from_parts(side.parts, team), strict=True):
             if part.account:
-                variance = 1 / (rating.uncertainty**-2 + result.weight + own.weight)
-                points = rating.points + variance * (result.pull + own.pull)
+                variance = 1 / (rating.uncertainty**-2 + part.presence**2 * result.weight + own.weight)
+                points = rating.points + variance * (part.presence * result.pull + own.pull)
                 after[part.account] = Rating(points, math.sqrt(variance))
     return after
 
 
-def _strength(team: Sequence[Rating]) -> float:
-    return math.fsum(each.points for each in team) / len(team) + _POINTS_PER_LOG_SIZE * math.log(len(team))
+def _line_up(team: Sequence[Rating], presences: Sequence[float]) -> _LineUp:
+    size = math.fsum(presences)
+    weighted = [(each, presence / size) for each, presence in zip(team, presences, strict=True)]
+    mean = math.fsum(each.points * weight for each, weight in weighted)
+    variance = math.fsum((each.uncertainty * weight) ** 2 for each, weight in weighted)
+    return _LineUp(mean + _POINTS_PER_LOG_SIZE * math.log(size), variance, size)
 
 
-def _slope(*teams: Sequence[Rating]) -> float:
+def _slope(one: _LineUp, other: _LineUp) -> float:
     """Log-odds for each point of lead. The less is known of the players, the less a lead means."""
-    variance = math.fsum((each.uncertainty / len(team)) ** 2 for team in teams for each in team)
-    return 1 / math.sqrt(_POINTS_PER_LOG_ODDS**2 + variance * math.pi / 8)
+    return 1 / math.sqrt(_POINTS_PER_LOG_ODDS**2 + (one.variance + other.variance) * math.pi / 8)
+
+
+def _chance(log_odds: float) -> float:
+    return 0.5 + 0.5 * math.tanh(log_odds / 2)
 
 
 def _drifted(rating: Rating) -> Rating:
@@ -95,6 +113,10 @@ def _drifted(rating: Rating) -> Rating:
 
 def _from_results(sides: Sequence[Side], teams: Sequence[Sequence[Rating]]) -> list[_Evidence]:
     """For each side, what its place says of each of its players. A side meets every other side once."""
+    line_ups = [
+        _line_up(team, [part.presence for part in side.parts])
+        for side, team in zip(sides, teams, strict=True)
+    ]
     pulls = [0.0] * len(sides)
     weights = [0.0] * len(sides)
     # The meetings of one free-for-all are not independent, so together they count as at most two.
@@ -102,8 +124,9 @@ def _from_results(sides: Sequence[Side], teams: Sequence[Sequence[Rating]]) -> l
     for own, other in permutations(range(len(sides)), 2):
         gap = sides[other].place - sides[own].place
         outcome = 0.5 if gap == 0 else float(gap > 0)
-        chance = win_chance(teams[own], teams[other])
-        slope = _slope(teams[own], teams[other]) / len(teams[own])
+        slope = _slope(line_ups[own], line_ups[other])
+        chance = _chance((line_ups[own].strength - line_ups[other].strength) * slope)
+        slope /= max(line_ups[own].size, 1)
         pulls[own] += worth * slope * (outcome - chance)
         weights[own] += worth * slope**2 * chance * (1 - chance)
     return list(map(_Evidence, pulls, weights))

@@ -1,7 +1,6 @@
-"""Looking across sessions: `sessions`, `matches` and `players`."""
+"""Looking across sessions: `sessions` and `matches`."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any, TypeVar
 
 import click
@@ -11,23 +10,22 @@ from matchlog.cli.output import complain, print_json, say
 from matchlog.cli.tables import Page
 from matchlog.display.formats import plain
 from matchlog.engine.errors import quoted
-from matchlog.engine.words import clock, counted
+from matchlog.engine.words import clock
 from matchlog.log import parts_of
 from matchlog.projections.matches.words import award, outcome, spelt_score
-from matchlog.queries.careers import flat_career
 from matchlog.queries.listings import (
     Listing,
     list_matches,
-    list_players,
     list_sessions,
     list_teams,
     match_as_json,
 )
 from matchlog.queries.match_index import IndexedMatch
 from matchlog.queries.searching import MatchFilter
-from matchlog.reports.safe_writing import as_csv, write_file
 
-_ROWS_IN_A_TABLE = 100
+ROWS_IN_A_TABLE = 100
+_HEADINGS = {"entrant": "Team", "score_for": "For", "score_against": "Against", "kdr": "K/D"}
+_TEAM_FIELDS = "entrant matches wins draws losses score_for score_against kills deaths kdr assists damage"
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
@@ -47,7 +45,7 @@ def filter_options(command: _Command) -> _Command:
             "--limit",
             type=click.IntRange(1, 10**9),
             metavar="N",
-            help=f"At most N rows. Default: {_ROWS_IN_A_TABLE} in a table, else all.",
+            help=f"At most N rows. Default: {ROWS_IN_A_TABLE} in a table, else all.",
         ),
     )
     for option in reversed(options):
@@ -55,7 +53,7 @@ def filter_options(command: _Command) -> _Command:
     return command
 
 
-def _rows(listing: Listing) -> list[Any]:
+def rows_of(listing: Listing) -> list[Any]:
     for problem in listing.problems.values():
         complain(problem)
     return listing.rows
@@ -75,7 +73,7 @@ def sessions(text: str, superseded: bool, as_json: bool) -> None:
     if as_json and not text:
         print_json(log.sessions(superseded=superseded))
         return
-    listed = _rows(list_sessions(*parts_of(log), text, superseded))
+    listed = rows_of(list_sessions(*parts_of(log), text, superseded))
     if as_json:
         print_json(listed)
     elif listed:
@@ -97,9 +95,9 @@ def matches(limit: int | None, as_json: bool, **filters: Any) -> None:
     TEXT narrows them to those with that session, date, map, team or player.
     """
     wanted = MatchFilter(**filters)
-    limit = limit or (None if as_json else _ROWS_IN_A_TABLE)
+    limit = limit or (None if as_json else ROWS_IN_A_TABLE)
     listing = list_matches(*parts_of(current_log()), wanted, limit)
-    found = _rows(listing)
+    found = rows_of(listing)
     if as_json:
         print_json([match_as_json(match) for match in found])
     elif found:
@@ -108,59 +106,12 @@ def matches(limit: int | None, as_json: bool, **filters: Any) -> None:
             say(f"These are the last {len(found):,}; --limit gives more.")
         if wanted.competition and wanted == MatchFilter(competition=wanted.competition):
             say("")
-            _print_teams(list_teams(*parts_of(current_log()), wanted).rows)
+            print_teams(list_teams(*parts_of(current_log()), wanted).rows)
     elif wanted == MatchFilter():
         say(f"There are no matches in {db_path()} yet; `matchlog import FILE` adds some.")
     else:
         dates = " Logs without dates fit no --since or --until." if wanted.since or wanted.until else ""
         say(f"No match in {db_path()} fits.{dates}")
-
-
-@click.command()
-@click.argument("text", default="", required=False, metavar="[PLAYER]")
-@filter_options
-@click.option("--sort", metavar="FIGURE", help="Highest first by this figure, such as wins. Default: kills.")
-@click.option(
-    "--csv", "out", type=click.Path(path_type=Path), metavar="OUT", help="Write them to a .csv file."
-)
-@click.option("--teams", is_flag=True, help="With --competition: a row for each entrant, not each player.")
-@json_option
-@db_option
-def players(
-    sort: str | None, limit: int | None, out: Path | None, teams: bool, as_json: bool, **filters: Any
-) -> None:
-    """Career totals by account, across all sessions.
-
-    PLAYER narrows them to an account, or to the names that hold this text.
-    """
-    wanted = MatchFilter(**filters)
-    limit = limit or (None if as_json or out else _ROWS_IN_A_TABLE)
-    if teams and not wanted.competition:
-        raise click.UsageError("--teams goes with --competition.")
-    listing = (list_teams if teams else list_players)(*parts_of(current_log()), wanted, sort, limit)
-    rows = _rows(listing)
-    if out and rows:
-        flat = [
-            flat_career(row) | ({"entrants": _entrants_text(row)} if "entrants" in row else {})
-            for row in rows
-        ]
-        columns = list({name: None for row in flat for name in row if name != "names"})
-        write_file(out, as_csv([columns, *(map(row.get, columns) for row in flat)]), ".csv")
-    if as_json:
-        print_json(rows)
-    elif out and rows:
-        say(f"{out}: {counted(len(rows), 'team' if teams else 'player')}")
-    elif rows:
-        (_print_teams if teams else _print_careers)(rows)
-        if listing.has_more:
-            say(f"These are the first {len(rows):,}; --limit gives more.")
-    else:
-        typed = wanted.text or wanted.player
-        who = f"player like {quoted(typed)}" if typed else "player with an account"
-        which = (
-            "such a match" if wanted.game or wanted.since or wanted.until or wanted.competition else "a match"
-        )
-        say(f"No {who} has played {which} in {db_path()}.")
 
 
 def _print_matches(found: list[IndexedMatch]) -> None:
@@ -205,40 +156,10 @@ def _verdict_counts(counts: dict[str, int]) -> str | None:
     return ", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or None
 
 
-def _entrants_text(career: dict[str, Any]) -> str | None:
-    return ", ".join(career.get("entrants", ())) or None
+def print_teams(teams: list[dict[str, Any]]) -> None:
+    fields = _TEAM_FIELDS.split()
+    Page().table("", list(map(heading_of, fields)), [[row[name] for name in fields] for row in teams])
 
 
-def _print_teams(teams: list[dict[str, Any]]) -> None:
-    headings = {"entrant": "Team", "score_for": "For", "score_against": "Against", "kdr": "K/D"}
-    fields = (
-        "entrant matches wins draws losses score_for score_against kills deaths kdr assists damage".split()
-    )
-    rows = [[row[name] for name in fields] for row in teams]
-    Page().table("", [headings.get(name, name.capitalize()) for name in fields], rows)
-
-
-def _print_careers(careers: list[dict[str, Any]]) -> None:
-    figures = (
-        "sessions",
-        "matches",
-        "wins",
-        "draws",
-        "losses",
-        "kills",
-        "deaths",
-        "kdr",
-        "assists",
-        "damage",
-    )
-    headings = (
-        "Player",
-        "For",
-        *("K/D" if name == "kdr" else name.capitalize() for name in figures),
-        "Account",
-    )
-    Page().table(
-        "",
-        headings,
-        [(row["name"], _entrants_text(row), *map(row.get, figures), row["account"]) for row in careers],
-    )
+def heading_of(field: str) -> str:
+    return _HEADINGS.get(field, field.replace("_", " ").capitalize())

@@ -14,13 +14,16 @@ from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stored.views import AnyView, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.queries.careers import CAREERS, careers, sorted_by
-from matchlog.queries.match_index import MATCHES, IndexedMatch
+from matchlog.queries.match_index import MATCHES, IndexedMatch, games_in
 from matchlog.queries.outlines import OUTLINES
+from matchlog.queries.players import add_histories, with_ratings
+from matchlog.queries.ratings import RATINGS
 from matchlog.queries.searching import MatchFilter, find_matches, spellings
 from matchlog.queries.seasons import Season
 from matchlog.queries.successors import successor
 
-BUILT_IN_VIEWS: list[AnyView] = [OUTLINES, CAREERS]
+BUILT_IN_VIEWS: list[AnyView] = [OUTLINES, CAREERS, RATINGS]
+_MATCHES_IN_A_HISTORY = 100
 
 
 class Listing(NamedTuple):
@@ -50,14 +53,15 @@ def listing(
     view: AnyView,
     find: Callable[[ViewTables], Iterable[Any]],
     limit: int | None = None,
+    also: Iterable[AnyView] = (),
 ) -> Listing:
-    """`find` may read the view and those that it is made from."""
+    """`find` may read the view, those in `also`, and those that they are made from."""
 
     def read(tables: ViewTables) -> Listing:
         found = iter(find(tables))
         return Listing(list(islice(found, limit)), any(True for _ in found), problems(tables, view))
 
-    return read_views(store, registry, [view], read)
+    return read_views(store, registry, [view, *also], read)
 
 
 def _with_season(store: Store, registry: Registry, wanted: MatchFilter) -> tuple[MatchFilter, Season | None]:
@@ -82,7 +86,7 @@ def list_matches(store: Store, registry: Registry, wanted: MatchFilter, limit: i
 
 def match_as_json(match: IndexedMatch) -> Json:
     fields = plain_data(match)
-    del fields["order"]
+    del fields["order"], fields["presence"]
     return {"session": match.session, "number": match.number, "time": match.time, **fields}
 
 
@@ -92,13 +96,20 @@ def list_players(
     wanted, season = _with_season(store, registry, wanted)
 
     def find(tables: ViewTables) -> Iterable[Json]:
-        rows = careers(tables, wanted)
+        rows: Iterable[Json] = (with_ratings(tables, row, wanted) for row in careers(tables, wanted))
         if season:
             entrants = season.entrants_by_account(find_matches(tables, replace(wanted, text="", player=None)))
             rows = (row | {"entrants": entrants.get(row["account"], [])} for row in rows)
-        return sorted_by(list(rows), sort) if sort else rows
+        if sort or wanted.text or wanted.player:
+            rows = sorted_by(list(rows), sort) if sort else list(rows)
+            add_histories(tables, rows, wanted, limit or _MATCHES_IN_A_HISTORY)
+        return rows
 
-    return listing(store, registry, CAREERS, find, limit)
+    return listing(store, registry, CAREERS, find, limit, also=[RATINGS])
+
+
+def list_games(store: Store, registry: Registry) -> list[str]:
+    return listing(store, registry, MATCHES, games_in).rows
 
 
 def list_teams(

@@ -17,12 +17,14 @@ from matchlog.engine.events.base import tag_of
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.replay import Replay
 from matchlog.engine.state import Json, State
+from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stored.views import GroupedView, Row, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.projections.figures.adding import for_a_career
 from matchlog.projections.figures.sheet import Sheet, is_worth_counting
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
+from matchlog.projections.matches.presence import part_time_shares
 from matchlog.projections.matches.result import NEEDS_A_RULING
 from matchlog.projections.matches.standing import award_of, standing
 from matchlog.projections.matches.views import Award, Figures, PlayerRow, Standing
@@ -34,6 +36,8 @@ from matchlog.queries.timeline import plain_name
 _UNDATED = "-"
 SUMMED = [name for name in Figures.__struct_fields__ if name != "score"]
 _BLOCK = 128
+NO_GAME = "none"
+"""Stands for the game of a match that was sent as commands."""
 
 
 class Place(msgspec.Struct, frozen=True):
@@ -55,6 +59,21 @@ class IndexedMatch(Standing):
     """Where else the log has this match."""
     order: str
     """Sorts matches by their time, and then by the age of their sessions."""
+    presence: dict[str, float]
+    """By account, the share of the match's time, for those who were not there for all of it."""
+
+    @property
+    def turn(self) -> str:
+        """Sorts the matches of each game as they were played, whatever the order of import.
+
+        Where logs have no dates, only their names can tell. In those, 9 comes before 10.
+        """
+        name = re.sub(r"\d+", lambda digits: digits[0].zfill(9), self.session) if self.game else ""
+        time, _, age_and_number = self.order.partition(" ")
+        return f"{self.game or NO_GAME} {time} {name[:100]} {age_and_number}"
+
+    def player(self, account: str) -> PlayerRow | None:
+        return next((each for each in self.players if each.account == account), None)
 
     @property
     def places(self) -> list[tuple[str, int]]:
@@ -128,6 +147,7 @@ def _indexed(replay: Replay, match: Match, ordinal: int) -> IndexedMatch:
         counted=match.has_content and not (ruling.void if ruling else row.end_reason == "void"),
         copies=[],
         order=f"{time or _UNDATED} {ordinal:09} {match.number:07}",
+        presence={canonical(roster.key(player)): share for player, share in part_time_shares(match).items()},
     )
 
 
@@ -145,9 +165,15 @@ def _add_figures(indexed: IndexedMatch, match: Match, state: State, known: list[
     if known is None:
         if is_worth_counting(match, state):
             Sheet(match, state).fill_in(indexed.players)
-        known = [each.figures and for_a_career(match.game, each.figures) for each in indexed.players]
+        known = [each.figures and _kept_figures(match.game, each.figures) for each in indexed.players]
     for player, figures in zip(indexed.players, known, strict=True):
         player.figures = figures
+
+
+def _kept_figures(game: str | None, figures: Json) -> Json:
+    weapons = (figures.get("weapons") or {}).items()
+    kills = {name: {"kills": each["kills"]} for name, each in weapons if each["kills"]}
+    return for_a_career(game, figures) | {"weapons": kills}
 
 
 def _time_by_clock(replay: Replay, match: Match) -> str | None:
@@ -211,7 +237,12 @@ def _row_of(copies: list[_Copy]) -> Row:
     if match.ruling is None and (ruled := next((each for each in others if each.ruling), None)):
         match.ruling, match.counted = _carried_over(ruled, match), ruled.counted
     sessions = [session for session, _ in match.places]
-    tags = [("block", copies[0].block), ("game", match.game or ""), *(("session", each) for each in sessions)]
+    tags = [
+        ("block", copies[0].block),
+        ("game", match.game or NO_GAME),
+        ("turn", match.turn),
+        *(("session", each) for each in sessions),
+    ]
     tags += [("player", key) for player in match.players for key in keys_of(player)]
     texts = [match.time, match.map, *(match.team_names or {}).values()]
     words = [*sessions, *filter(None, texts), *(without_colours(each.name) for each in match.players)]
@@ -225,6 +256,14 @@ def _carried_over(ruled: IndexedMatch, match: IndexedMatch) -> Award | None:
         if ruling and ruling.winner and (ours := players.get(key)) and ruled.result_for(theirs) == "wins":
             return Award(False, ours.account if ruling.winner == theirs.account else ours.team)
     return ruling
+
+
+def games_in(tables: ViewTables) -> Iterator[str]:
+    """Each takes one look-up, however many matches it has."""
+    start = ""
+    while found := tables.values(MATCHES.name, "game", start, limit=1):
+        yield found[0]
+        start = f"{found[0]} "
 
 
 def keys_of(player: PlayerRow) -> list[str]:

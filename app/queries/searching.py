@@ -9,7 +9,7 @@ from matchlog.display.game_names import game_called
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.stored.tables import LAST, ViewTables
 from matchlog.projections.accounts import canonical
-from matchlog.queries.match_index import MATCHES, IndexedMatch, keys_of
+from matchlog.queries.match_index import MATCHES, NO_GAME, IndexedMatch, keys_of
 from matchlog.queries.timeline import plain_name
 
 _TIME = re.compile(
@@ -51,7 +51,7 @@ def find_matches(
     texts = spellings(wanted.text)
     for match in tables.find(MATCHES, tags=tags, texts=texts, start=start, stop=stop, backwards=newest_first):
         if (
-            game in (None, match.game)
+            game in (None, match.game or NO_GAME)
             and (not players or any(players.intersection(keys_of(each)) for each in match.players))
             and (wanted.places is None or any(place in wanted.places for place in match.places))
         ):
@@ -71,10 +71,12 @@ def _key_range(wanted: MatchFilter) -> tuple[str, str]:
     """Both ends count, so `until` a day takes in the whole of it."""
     if not (wanted.since or wanted.until):
         return "", LAST
-    return _iso(wanted.since) if wanted.since else "0", (_iso(wanted.until) if wanted.until else "") + LAST
+    return iso_time(wanted.since) if wanted.since else "0", (
+        iso_time(wanted.until) if wanted.until else ""
+    ) + LAST
 
 
-def _iso(typed: str) -> str:
+def iso_time(typed: str) -> str:
     """As much of an ISO 8601 time as was typed."""
     try:
         if found := _TIME.fullmatch(typed.strip()):

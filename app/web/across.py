@@ -1,4 +1,4 @@
-"""The routes that look across sessions: the index of matches, and the feed of all events."""
+"""The routes that look across sessions: matches, players, and the feed of all events."""
 
 import asyncio
 from collections.abc import AsyncIterator
@@ -13,7 +13,7 @@ from matchlog.engine.registry import Registry
 from matchlog.engine.state import Json
 from matchlog.engine.store import Store
 from matchlog.queries.all_events import PAGE, AllEvents, Checkpoint, FeedFilter, Page
-from matchlog.queries.listings import list_matches, match_as_json
+from matchlog.queries.listings import Listing, list_matches, list_players, match_as_json
 from matchlog.queries.searching import MatchFilter
 from matchlog.web.guards import as_json, is_trusted, only, require_token, whole_number
 from matchlog.web.store_threads import StoreThread
@@ -45,19 +45,27 @@ class Across:
 
     async def matches(self, request: Request) -> Response:
         only(request, *_FILTERS, "limit")
-        query = request.query_params
-        wanted = msgspec.convert({name: query[name] for name in _FILTERS if name in query}, MatchFilter)
-        limit = whole_number("limit", query.get("limit"), MAX_PAGE) or PAGE
+        wanted, limit = (
+            _filter_of(request),
+            whole_number("limit", request.query_params.get("limit"), MAX_PAGE),
+        )
 
         def answer(store: Store) -> Response:
-            found = list_matches(store, self._registry, wanted, limit)
-            headers = {
-                "matchlog-more": str(found.has_more).lower(),
-                "matchlog-damaged": str(len(found.problems)),
-            }
-            return as_json([match_as_json(match) for match in found.rows], headers=headers)
+            found = list_matches(store, self._registry, wanted, limit or PAGE)
+            return _listed(found._replace(rows=[match_as_json(match) for match in found.rows]))
 
         return await self._views.with_store(answer)
+
+    async def players(self, request: Request) -> Response:
+        only(request, *_FILTERS, "limit", "sort")
+        wanted, limit = (
+            _filter_of(request),
+            whole_number("limit", request.query_params.get("limit"), MAX_PAGE),
+        )
+        sort = request.query_params.get("sort")
+        return await self._views.with_store(
+            lambda store: _listed(list_players(store, self._registry, wanted, sort, limit or PAGE))
+        )
 
     async def events(self, request: Request) -> Response:
         only(request, "after", "limit", "type", "session", "player", "checkpoint")
@@ -138,3 +146,13 @@ class Across:
         if self._waiting is None or self._waiting.done():
             self._waiting = asyncio.ensure_future(self._waiter.with_store(wait))
         await asyncio.shield(self._waiting)
+
+
+def _filter_of(request: Request) -> MatchFilter:
+    given = {**request.query_params, **request.path_params}
+    return msgspec.convert({name: given[name] for name in _FILTERS if name in given}, MatchFilter)
+
+
+def _listed(found: Listing) -> Response:
+    headers = {"matchlog-more": str(found.has_more).lower(), "matchlog-damaged": str(len(found.problems))}
+    return as_json(found.rows, headers=headers)

@@ -224,6 +224,8 @@ def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str])
     session = "/api/sessions/{session:path}"
     routes = [
         Route("/api/matches", api.across.matches),
+        Route("/api/players", api.across.players),
+        Route("/api/players/{text:path}", api.across.players),
         Route("/api/events", api.across.events),
         Route("/api/sessions", api.sessions),
         Route(f"{session}/views/{{view}}", api.view),

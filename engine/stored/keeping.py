@@ -22,8 +22,9 @@ from matchlog.engine.replay import Replay, replayed
 from matchlog.engine.snapshots.keeping import LONG_SESSION
 from matchlog.engine.store import Store
 from matchlog.engine.stored.rows import as_stored
+from matchlog.engine.stored.running import Run
 from matchlog.engine.stored.tables import Checkpoint, DamagedViews, ViewTables
-from matchlog.engine.stored.views import AnyView, GroupedView, Provisional, Row, StoredView
+from matchlog.engine.stored.views import AnyView, GroupedView, Provisional, Row, RunningView, StoredView
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.stores.sqlite import Sqlite
 
@@ -95,7 +96,7 @@ def _in_memory(start_from: Store | None) -> ViewTables:
 
 
 def _lineage(view: AnyView) -> list[AnyView]:
-    return [*_lineage(view.of), view] if isinstance(view, GroupedView) else [view]
+    return [view] if isinstance(view, StoredView) else [*_lineage(view.of), view]
 
 
 @cache
@@ -298,7 +299,20 @@ class _Keeper:
                     members = self._tables.find(view.of, tags=[(view.by, group)])
                     made.add(group, partial(_rows_of_group, view, group, members))
                 return partial(self._save, [made])
+            if isinstance(view, RunningView) and (places := self._tables.pending(view.name, 1)):
+                return self._run_on(view, places[0])
         return None
+
+    def _run_on(self, view: RunningView, first: str) -> _Write:
+        run, made = Run(self._tables, view, first), _Made(view)
+        for place, rows in run.steps():
+            made.add(place, rows)
+
+        def write() -> None:
+            self._save([made])
+            self._tables.add_pending(view.name, run.following)
+
+        return write
 
     def _save(self, made: Iterable[_Made]) -> None:
         for each in made:

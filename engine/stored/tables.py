@@ -142,9 +142,12 @@ class ViewTables:
         )
         return {source for (source,) in self._query(sql, view, view)}
 
-    def values(self, view: str, tag: str) -> list[str]:
-        sql = "SELECT DISTINCT value FROM view_tags WHERE view = ? AND tag = ?"
-        return [value for (value,) in self._query(sql, view, tag)]
+    def values(self, view: str, tag: str, start: str = "", limit: int = 10**9) -> list[str]:
+        sql = (
+            "SELECT DISTINCT value FROM view_tags WHERE view = ? AND tag = ? AND value >= ?"
+            " ORDER BY value LIMIT ?"
+        )
+        return [value for (value,) in self._query(sql, view, tag, start, limit)]
 
     def replace(self, view: str, rows: Mapping[str, Mapping[str, bytes]]) -> None:
         """`rows` has the bodies of each source by key. Only what differs is written."""
@@ -212,6 +215,9 @@ class ViewTables:
                 child,
             )
             self._forget(child, [source for (source,) in stale])
+            # A running view must go on from a place that is gone, so the next one stands in for it.
+            for (source,) in stale:
+                self.add_pending(child, self.values(view, tag, source, limit=1))
             self._query(
                 "DELETE FROM view_pending WHERE view = ? AND NOT EXISTS"
                 " (SELECT 1 FROM view_tags WHERE view = ? AND tag = ? AND value = view_pending.source)",
@@ -248,6 +254,15 @@ class ViewTables:
     def data_from(self, view: AnyView, source: str) -> Iterator[Any]:
         keys = self._query("SELECT key FROM view_rows WHERE view = ? AND source = ?", view.name, source)
         return self._data(view, [key for (key,) in keys])
+
+    def last(self, view: AnyView, tag: tuple[str, str], before: str) -> Any:
+        """Among rows without a key, the data of the last with this tag from a source below `before`."""
+        sql = (
+            "SELECT key FROM view_tags WHERE view = ? AND tag = ? AND value = ? AND key < ?"
+            " ORDER BY key DESC LIMIT 1"
+        )
+        keys = self._query(sql, view.name, tag[0], short(tag[1]), f"\t{before}")
+        return next(self._data(view, [key for (key,) in keys]), None)
 
     def _data(self, view: AnyView, keys: list[str]) -> Iterator[Any]:
         for _, body in self._bodies(view.name, keys):

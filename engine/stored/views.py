@@ -52,4 +52,18 @@ class GroupedView:
     row_type: Any = Any
 
 
-AnyView = StoredView | GroupedView
+@dataclass(frozen=True, kw_only=True)
+class RunningView:
+    """Rows that build on earlier ones. A change to a row of `of` makes them again from its place on."""
+
+    name: str
+    version: int = 1
+    of: StoredView | GroupedView
+    by: str
+    """The tag with a row's place: the name of a series, a space, and a text that sorts within the series."""
+    rows: Callable[[Any, Callable[[tuple[str, str]], Any]], Iterable[Row]]
+    """Is given a row's data, and a look-up of the last earlier row with a tag. Its rows have no `key`."""
+    row_type: Any = Any
+
+
+AnyView = StoredView | GroupedView | RunningView

@@ -64,7 +64,11 @@ def test_matches_and_players_are_filtered_and_sorted(any_db):
             ("Bo", 1),
             ("Cyril", 1),
         ]
-        assert log.players(since="2000") == log.players() == log.players(game=game)
+        assert log.players(since="2000") == log.players()
+        of_the_game = ("rating", "uncertainty", "rated_matches")
+        assert log.players(game=game) == [
+            row | {name: row["games"][game][name] for name in of_the_game} for row in log.players()
+        ]
         with pytest.raises(matchlog.MatchlogError, match="not a date"):
             log.matches(since="14.03.2026")
 
