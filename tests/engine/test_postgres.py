@@ -157,7 +157,7 @@ def test_a_writer_that_is_still_deciding_holds_up_only_its_own_session(db, log):
 
 
 def test_a_role_that_may_only_select_can_read_and_is_told_why_it_cannot_write(db, log, postgres):
-    log.session("s").send_batch([*joins("a"), command("kill", victim="a")])
+    log.session("s").send_batch([*joins("ac"), command("kill", killer="a", victim="c")])
     with sql(db) as database:
         [(schema,)] = database.execute("SELECT current_schema()")
         database.execute(
@@ -167,7 +167,7 @@ def test_a_role_that_may_only_select_can_read_and_is_told_why_it_cannot_write(db
     with matchlog.open_log(db.replace("//oak:", "//site:")) as site:
         assert site.session("s").view("roster", at_ms=99) == log.session("s").view("roster")
         assert site.players() == log.players() != [] and list(site.events()) == list(log.events())
-        assert (site.verify()["ok"], site.wait({"s": 3}, 0.01), site.scrub()) == (True, {}, False)
+        assert (site.verify()["ok"], site.wait({"s": 4}, 0.01), site.scrub()) == (True, {}, False)
         with pytest.raises(matchlog.MatchlogError, match="permission denied"):
             site.session("s").send(command("join", player="b"))
 
