@@ -30,6 +30,7 @@ from matchlog.engine.stores.sqlite import Sqlite
 
 _SOURCES_PER_COMMIT = 50
 _PATIENCE_S = 2
+_CANNOT_STORE = ("log_busy", "log_unavailable", "damaged_database", "damaged_views", "outcome_unknown")
 # A backlog below both of these costs the next query about a second at most.
 _FAR_BEHIND_SESSIONS, _FAR_BEHIND_EVENTS = 10, 200_000
 # No session has this name, so on PostgreSQL its lock keeps no game waiting.
@@ -58,8 +59,12 @@ def read_views(
             return retrying(lambda: keeper.read(read))
 
     if store.exists():
-        with suppress(MatchlogError):
+        try:
             answer = attempt(derived.views)
+        except MatchlogError as error:
+            if error.code not in _CANNOT_STORE:
+                raise
+        else:
             derived.views_in_memory = None
             return answer
     try:

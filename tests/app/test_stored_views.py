@@ -71,6 +71,7 @@ def test_matches_and_players_are_filtered_and_sorted(any_db):
         ]
         with pytest.raises(matchlog.MatchlogError, match="not a date"):
             log.matches(since="14.03.2026")
+        assert parts_of(log)[0].derived.views_in_memory is None
 
 
 def test_copies_count_once_and_a_ruling_on_either_holds(log):
