@@ -1,22 +1,42 @@
 """The audit as a referee reads it."""
 
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from matchlog.cli.tables import Page
 from matchlog.display.game_names import game_name
 from matchlog.engine.display import Block, Table, Text, columns_of
+from matchlog.engine.errors import MatchlogError
+from matchlog.engine.registry import unknown
 from matchlog.engine.words import counted
+from matchlog.projections.figures.layout import economy_table, split_table, splits_in, topic_tables
 from matchlog.projections.matches import layout, words
 from matchlog.projections.rotation.report import fight_layout
-from matchlog.queries.audit import Audit, StrayKilled
+from matchlog.queries.audit import Audit, AuditedMatch, StrayKilled
+
+_WIDTH = 100
 
 
-def print_audit(report: Audit) -> None:
-    Page(report.game).show(_layout(report))
+def print_audit(report: Audit, all_figures: bool, splits: Sequence[str]) -> None:
+    known = {name for match in report.matches for name in splits_in(match.game)}
+    for name in splits:
+        if known and name not in known:
+            raise MatchlogError("unknown_figure", unknown("split of this game called", name, known))
+    Page(report.game, _WIDTH).show(_layout(report, all_figures, splits))
+    # A command must stay in one line, so that it can be copied.
+    hints, session = Page(report.game), shlex.quote(report.session)
+    if not all_figures:
+        hints.line("More:     --figures, and --by weapons, rounds or opponents", "soft")
+    hints.line(f"Evidence: matchlog events {session} --player NAME [--figure NAME]", "soft")
 
 
-def _layout(report: Audit) -> Iterator[Block]:
+def _figure_tables(match: AuditedMatch, all_figures: bool, splits: Sequence[str]) -> list[Table]:
+    tables = [*topic_tables(match), economy_table(match)] if all_figures else []
+    known = splits_in(match.game)
+    return tables + [split_table(match, known[name]) for name in splits if name in known]
+
+
+def _layout(report: Audit, all_figures: bool, splits: Sequence[str]) -> Iterator[Block]:
     strays = columns_of(StrayKilled, first=("hero", "last_owner_name"), last=("survived",))
     yield Text(
         f"Session {report.session}: {game_name(report.game)}, {counted(len(report.matches), 'match')}",
@@ -29,11 +49,12 @@ def _layout(report: Audit) -> Iterator[Block]:
             yield Text(f"Fight {match.number}, {words.span(match, with_reason=False)}", "heading")
             yield from words.ruling_lines(match)
             yield from fight_layout(match.fight, match.players)
+            yield from _figure_tables(match, all_figures, splits)
             yield layout.findings_table(match.findings)
             yield layout.rounds_table(match)
             yield from layout.incident_tables(match)
         else:
-            yield from layout.match_layout(match)
+            yield from layout.match_layout(match, _figure_tables(match, all_figures, splits))
         yield Table("Strays killed", match.strays_killed, strays)
     yield Table("Strays killed outside any match", report.strays_killed, strays)
     yield layout.findings_table(report.findings)
@@ -47,4 +68,3 @@ def _layout(report: Audit) -> Iterator[Block]:
         yield Text(f"SHA-256 {source.digest}")
     yield Text(f"Head    {report.head}")
     yield Text(f"Chain   {counted(report.version, 'event')} verified")
-    yield Text(f"Evidence: matchlog events {shlex.quote(report.session)} --player NAME", "soft")

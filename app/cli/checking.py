@@ -36,11 +36,27 @@ def _has_session(log: Log, name: str) -> bool:
 @click.command()
 @click.argument("target", metavar="FILE|SESSION")
 @click.option("--match", "number", type=click.IntRange(1), help="Only the match with this number.")
+@click.option("--figures", "all_figures", is_flag=True, help="Print every figure, and each round's economy.")
+@click.option(
+    "--by",
+    "splits",
+    multiple=True,
+    metavar="SPLIT",
+    help="Print the figures by weapons, rounds, opponents, sides or classes. Can be repeated.",
+)
 @click.option("--html", type=click.Path(path_type=Path), metavar="OUT", help="Write it as one web page.")
 @click.option("--strict", is_flag=True, help="Exit with status 1 if there are findings.")
 @json_option
 @db_option
-def audit(target: str, number: int | None, html: Path | None, strict: bool, as_json: bool) -> None:
+def audit(
+    target: str,
+    number: int | None,
+    all_figures: bool,
+    splits: tuple[str, ...],
+    html: Path | None,
+    strict: bool,
+    as_json: bool,
+) -> None:
     """Recount each match and compare it with the server's claims.
 
     A file is imported first.
@@ -72,7 +88,7 @@ def audit(target: str, number: int | None, html: Path | None, strict: bool, as_j
     elif html:
         say(f"{html}: {counted(len(report.matches), 'match')} of session {target}, head {report.head}")
     else:
-        print_audit(report)
+        print_audit(report, all_figures, splits)
     if strict and (report.findings or any(match.findings for match in report.matches)):
         sys.exit(1)
 

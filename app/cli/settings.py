@@ -72,7 +72,7 @@ def _print_whatif(report: Json) -> None:
     page, sides = Page(report["game"]), (report["baseline"], report["whatif"])
     changes = ", ".join(f"{name}={json.dumps(value)}" for name, value in report["settings"].items())
     page.line(
-        f"Session {report['session']}: the {report['system']} system with {changes or 'no changes'}", "bold"
+        f"Session {report['session']}: the {report['system']} system with {changes or 'no changes'}", "strong"
     )
     headings = (report["baseline_is"].capitalize(), "What if")
     figures = [side["figures"] or side["outcomes"] for side in sides]
@@ -85,7 +85,7 @@ def _print_whatif(report: Json) -> None:
     _print_players(page, [side["players"] for side in sides], headings)
     _print_timelines(page, [side.get("timeline", []) for side in sides], headings)
     page.line()
-    page.line(report["caveat"], "yellow")
+    page.line(report["caveat"], "warning")
 
 
 def _print_players(page: Page, sides: list[dict[str, Json]], headings: tuple[str, str]) -> None:
@@ -111,7 +111,7 @@ def _print_timelines(page: Page, sides: list[list[Json]], headings: tuple[str, s
     rows = [(clock(ms), *((None, text) if column else (text, None))) for ms, column, text in moments[:_ROWS]]
     page.table("Decisions", ("Time", *headings), rows)
     if len(moments) > _ROWS:
-        page.line(f"  and {len(moments) - _ROWS:,} more, which --json lists", "dim")
+        page.line(f"  and {len(moments) - _ROWS:,} more, which --json lists", "soft")
 
 
 def _label(name: str) -> str:

@@ -1,42 +1,48 @@
-"""Text and tables for the terminal. rich is slow to import, so it is loaded only to print."""
+"""Text and tables for the terminal."""
 
+import os
+import shutil
 import sys
-from collections.abc import Callable, Iterable, Sequence
+import textwrap
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import zip_longest
 from operator import itemgetter
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any
+
+import click
 
 from matchlog.display.formats import plain, safe
 from matchlog.display.tables import Cell, FilledTable, filled
 from matchlog.engine.display import Block, Column, Picture, Table, Text, Tone
 
-if TYPE_CHECKING:
-    import rich.text
-
 _WIDTH_OF_A_FILE = 160
-_STYLES: dict[Tone, str] = {
-    "plain": "",
-    "heading": "bold reverse",
-    "strong": "bold",
-    "soft": "dim",
-    "good": "green",
-    "warning": "yellow",
-    "bad": "bold red",
+_GAP = "  "
+_NARROWEST_COLUMN = 8
+_STYLES: dict[Tone, dict[str, Any]] = {
+    "heading": {"bold": True, "reverse": True},
+    "strong": {"bold": True},
+    "soft": {"dim": True},
+    "good": {"fg": "green"},
+    "warning": {"fg": "yellow"},
+    "bad": {"fg": "red", "bold": True},
 }
 
 
 class Page:
-    """Everything goes through rich's `Text`, so that a name such as `[bold]` is never taken for markup."""
+    """With a `width`, lines of text are wrapped too, and output to a file has that width."""
 
-    def __init__(self, game: str | None = None) -> None:
-        from rich.console import Console
-
+    def __init__(self, game: str | None = None, width: int | None = None) -> None:
         self.game = game
         self._has_printed = False
-        self._console = Console(highlight=False, width=None if sys.stdout.isatty() else _WIDTH_OF_A_FILE)
+        self._wraps_text = width is not None
+        is_terminal = sys.stdout.isatty()
+        self._width = shutil.get_terminal_size().columns if is_terminal else width or _WIDTH_OF_A_FILE
+        self._has_styles = is_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
-    def line(self, text: str = "", style: str = "") -> None:
-        self._console.print(self._text(text, style), soft_wrap=True)
-        self._has_printed = True
+    def line(self, text: str = "", tone: Tone = "plain", label: str | None = None) -> None:
+        lead, text = f"  {label:<8} " if label else "", self._safe(text)
+        parts = _wrapped(text, self._width - len(lead)) if self._wraps_text else [text]
+        self._print([self._styled(lead + f"\n{' ' * len(lead)}".join(parts), tone)])
 
     def show(self, blocks: Iterable[Block], draw: Callable[[str], None] | None = None) -> None:
         """`draw` prints the picture of a subject."""
@@ -44,11 +50,9 @@ class Page:
             if isinstance(block, Text):
                 if block.tone == "heading" and self._has_printed:
                     self.line()
-                self.line(
-                    f"  {block.label:<8} {block.text}" if block.label else block.text, _STYLES[block.tone]
-                )
+                self.line(block.text, block.tone, block.label)
             elif isinstance(block, FilledTable):
-                self._print_table(block)
+                self._print(self._lines_of(block))
             elif isinstance(block, Picture) and draw:
                 draw(block.subject)
 
@@ -57,34 +61,76 @@ class Page:
         columns = [Column(heading, value=itemgetter(index)) for index, heading in enumerate(headings)]
         self.show([Table(title, list(rows), columns)])
 
-    def _print_table(self, table: FilledTable) -> None:
-        import rich.padding
-        import rich.table
-        import rich.text
-
-        grid = rich.table.Table(box=None, pad_edge=False, header_style="dim")
-        for column in table.columns:
-            numeric = column.numeric or column.heading == "Time"
-            justify: Literal["left", "right"] = "right" if numeric else "left"
-            grid.add_column(self._text(column.heading), justify=justify, no_wrap=numeric, overflow="fold")
-        for row in zip(*(column.cells for column in table.columns), strict=True):
-            grid.add_row(*map(self._cell, row))
-        if self._has_printed:
-            self.line()
-        if table.title:
-            self.line(table.title, "bold")
-        # rich pads every line to the table's width, which is noise in a file or a chat message.
-        indented = rich.padding.Padding(grid, (0, 0, 0, 2), expand=False)
-        for segments in self._console.render_lines(indented, pad=False):
-            line = rich.text.Text.assemble(*((segment.text, segment.style or "") for segment in segments))
-            line.rstrip()
-            self._console.print(line, soft_wrap=True)
+    def _print(self, lines: Iterable[str]) -> None:
+        click.echo("\n".join(lines))
         self._has_printed = True
 
-    def _cell(self, cell: Cell) -> "rich.text.Text":
-        return self._text(cell.text, _STYLES[cell.tone]) if isinstance(cell, Text) else self._text(cell or "")
+    def _lines_of(self, table: FilledTable) -> Iterator[str]:
+        if self._has_printed:
+            yield ""
+        if table.title:
+            yield self._styled(self._safe(table.title), "strong")
+        are_numbers = [column.numeric or column.heading == "Time" for column in table.columns]
+        columns = [
+            [self._cell(cell) for cell in (Text(column.heading, "soft"), *column.cells)]
+            for column in table.columns
+        ]
+        widths = [max(_width_of(cell.text) for cell in column) for column in columns]
+        _narrow(widths, are_numbers, self._width - len(_GAP) * len(widths))
+        laid_out = [
+            [self._lines_of_cell(cell, width, is_number) for cell in column]
+            for column, width, is_number in zip(columns, widths, are_numbers, strict=True)
+        ]
+        for row in zip(*laid_out, strict=True):
+            for parts in zip_longest(*row):
+                cells = (part or " " * width for part, width in zip(parts, widths, strict=True))
+                yield (_GAP + _GAP.join(cells)).rstrip()
 
-    def _text(self, text: str, style: str = "") -> "rich.text.Text":
-        import rich.text
+    def _lines_of_cell(self, cell: Text, width: int, is_number: bool) -> list[str]:
+        lines = []
+        for part in _wrapped(cell.text, width):
+            text, padding = self._styled(part, cell.tone), " " * (width - _width_of(part))
+            lines.append(padding + text if is_number else text + padding)
+        return lines
 
-        return rich.text.Text(safe(plain(text, self.game)), style)
+    def _cell(self, cell: Cell) -> Text:
+        if isinstance(cell, Text):
+            return Text(self._safe(cell.text), cell.tone)
+        return Text(self._safe(cell) if cell else "")
+
+    def _safe(self, text: str) -> str:
+        return text if text.isalnum() else safe(plain(text, self.game))
+
+    def _styled(self, text: str, tone: Tone) -> str:
+        return click.style(text, **_STYLES[tone]) if self._has_styles and text and tone in _STYLES else text
+
+
+def _narrow(widths: list[int], are_numbers: list[bool], room: int) -> None:
+    """Takes what is too much from the widest columns of text."""
+    texts = [index for index, is_number in enumerate(are_numbers) if not is_number]
+    for index in texts:
+        widths[index] = min(widths[index], max(room, _NARROWEST_COLUMN))
+    while texts and sum(widths) > room:
+        widest = max(texts, key=widths.__getitem__)
+        if widths[widest] <= _NARROWEST_COLUMN:
+            return
+        widths[widest] -= 1
+
+
+def _width_of(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _wrapped(text: str, width: int) -> list[str]:
+    if _width_of(text) <= width:
+        return [text]
+    lines = textwrap.wrap(text, max(width, _NARROWEST_COLUMN), break_on_hyphens=False)
+    if text.isascii():
+        return lines
+    from rich.cells import chop_cells
+
+    return [part for line in lines for part in chop_cells(line, max(width, _NARROWEST_COLUMN))]

@@ -10,6 +10,7 @@ from matchlog.display.tables import colours_of, filled_table
 from matchlog.engine.display import Column
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock, counted
+from matchlog.projections.figures import layout as figure_layout
 from matchlog.projections.matches import layout, words
 from matchlog.queries.audit import Audit, AuditedMatch
 
@@ -48,6 +49,7 @@ def report_page(report: Audit) -> str:
     pages.globals |= {
         "words": words,
         "layout": layout,
+        "figures": figure_layout,
         "filled": filled_table,
         "colours_of": colours_of,
         "game_name": game_name,

@@ -74,7 +74,7 @@ def _total(figures: Mapping[str, Figure], name: str, matches: Sequence[Json]) ->
     by_key: dict[str, list[Json]] = defaultdict(list)
     for value in values:
         for key, part in value.items():
-            by_key[key].append({figure.of: part} if isinstance(figure.of, str) else part)
+            by_key[key].append(figure.by_name(part))
     if isinstance(figure.of, str):
         return {key: _total(figures, figure.of, by_key[key]) for key in sorted(by_key)}
     return {key: {each: _total(figures, each, by_key[key]) for each in figure.of} for key in sorted(by_key)}

@@ -33,3 +33,12 @@ def topics_of(game: str | None) -> list[Topic]:
 def figures_in(game: str | None) -> Mapping[str, Figure]:
     """By name. A game's own figure replaces the common one of that name."""
     return {figure.name: figure for topic in topics_of(game) for figure in topic.figures}
+
+
+def figures_by_topic(game: str | None) -> list[tuple[Topic, list[Figure]]]:
+    """A figure that replaces a common one stands in that one's place."""
+    unplaced = dict(figures_in(game))
+    return [
+        (topic, [unplaced.pop(each.name) for each in topic.figures if each.name in unplaced])
+        for topic in topics_of(game)
+    ]

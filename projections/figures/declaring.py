@@ -46,6 +46,7 @@ class Figure:
     in_careers: bool = True
     listed: bool = True
     """False for a count that only serves a split."""
+    is_number: bool = True
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,6 +83,14 @@ class Split(Figure):
     """Those that are listed even for a player with no credit there."""
     needs: Need = lambda play: True
     detailed: bool = False
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        return (self.of,) if isinstance(self.of, str) else self.of
+
+    def by_name(self, value: Any) -> dict[str, Any]:
+        """The value under one key, as figures by name."""
+        return {self.of: value} if isinstance(self.of, str) else value
 
 
 @dataclass(frozen=True, eq=False)

@@ -86,7 +86,8 @@ class Sheet:
     def _counts_behind(self, figure: Figure) -> list[str]:
         if isinstance(figure, Count):
             return [figure.name]
-        behind = (self._counts_behind(self._figures[part]) for part in _parts(figure))
+        assert isinstance(figure, Rate | Split)
+        behind = (self._counts_behind(self._figures[part]) for part in figure.parts)
         return list(dict.fromkeys(name for names in behind for name in names))
 
     def _values(self, names: Iterable[str], credits: _Credits) -> Json:
@@ -121,9 +122,3 @@ class Sheet:
         if isinstance(figure.of, str):
             return {key: self._value(self._figures[figure.of], by_key[key]) for key in keys}
         return {key: self._values(figure.of, by_key[key]) for key in keys}
-
-
-def _parts(figure: Figure) -> Sequence[str]:
-    if isinstance(figure, Split):
-        return [figure.of] if isinstance(figure.of, str) else figure.of
-    return figure.parts if isinstance(figure, Rate) else ()

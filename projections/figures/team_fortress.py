@@ -204,7 +204,7 @@ def buildings(play: Play, credit: Credit) -> str | None:
 _BY_CLASS: Json = {"needs": logs(RoleTaken), "detailed": True, "checked": True}
 
 
-@CLASSES.rate("Class", headline=True, checked=True)
+@CLASSES.rate("Class", is_number=False, headline=True, checked=True)
 def main_class(seconds_by_class: dict[str, int]) -> str | None:
     """The class that was played longest."""
     longest = max(seconds_by_class, key=seconds_by_class.__getitem__, default=UNKNOWN_ROLE)

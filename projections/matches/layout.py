@@ -1,13 +1,15 @@
 """A match as lines and tables, for the terminal, the viewer and the audit's page."""
 
+import dataclasses
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from msgspec.structs import asdict, replace
 
 from matchlog.engine.display import Banner, Block, Column, Table, Text, columns_of
 from matchlog.engine.words import counted
+from matchlog.projections.figures.layout import headline_columns
 from matchlog.projections.matches import words
 from matchlog.projections.matches.views import (
     Finding,
@@ -23,6 +25,7 @@ from matchlog.projections.matches.views import (
 NO_MATCH = Text(
     "No match has been played in this session, beyond any warm-up. Import a log, or send `start_match`."
 )
+_INITIALS = {"Kills": "K", "Deaths": "D", "Assists": "A"}
 _MINOR_FINDINGS_LISTED, _PLACES_LISTED = 3, 30
 
 
@@ -49,7 +52,7 @@ def matches_layout(view: MatchesView) -> Iterator[Block]:
     yield findings_table(view.findings)
 
 
-def match_layout(match: MatchReport) -> Iterator[Block]:
+def match_layout(match: MatchReport, figure_tables: Sequence[Table] = ()) -> Iterator[Block]:
     if _is_empty(match):
         yield Text("")
         yield Text(f"{words.title(match)}: nothing was played, {match.verdict}", "soft")
@@ -61,8 +64,11 @@ def match_layout(match: MatchReport) -> Iterator[Block]:
     yield Text(words.span(match), label="Played")
     if left_out := words.left_out(match):
         yield Text(left_out, label="Left out")
+    if match.figures_note:
+        yield Text(match.figures_note, "warning", "Figures")
     yield findings_table(match.findings) if match.findings else Text("none", "good", "Findings")
     yield players_table(match)
+    yield from figure_tables
     yield rounds_table(match)
     yield from incident_tables(match)
 
@@ -80,8 +86,11 @@ def banner(match: Standing) -> Banner:
     return Banner({side: words.team_name(match, side) for side in points}, points)
 
 
-def players_table(match: Standing, *more_figures: Column) -> Table:
-    """A player who changed teams has a row in each team."""
+def players_table(match: Standing, *more_figures: Column, is_brief: bool = True) -> Table:
+    """A player who changed teams has a row in each team.
+
+    Where the game has rates to show, they take the room of some other columns in a brief table.
+    """
     rows = [row for player in match.players for row in _rows_by_team(player)]
     teams = [*dict.fromkeys(player.team for player in [*match.players, *rows])]
     rows.sort(key=lambda row: teams.index(row.team))
@@ -89,23 +98,36 @@ def players_table(match: Standing, *more_figures: Column) -> Table:
     team = Column(
         "Team", lambda side: words.team_name(match, side), value=lambda row: row.team, detail=in_banner
     )
+    headlines = headline_columns(match)
     last: tuple[str | Column, ...] = (
+        *headlines,
+        *more_figures,
         "suicides",
         "team_kills",
-        *more_figures,
         "account",
         "bot",
         "by_team",
         "left",
     )
     columns = columns_of(PlayerRow, first=(team, "name", "score", "server"), last=last)
+    if is_brief and len(headlines) > 1:
+        has_namesakes = len({player.name for player in match.players}) < len(match.players)
+        left_out = ("Damage", "HS") if has_namesakes else ("Damage", "HS", "Account")
+        columns = [
+            dataclasses.replace(column, heading=_INITIALS.get(column.heading, column.heading))
+            for column in columns
+            if column.heading not in left_out
+        ]
     return Table("Scoreboard", rows, columns, side=lambda row: row.team, brief_rows=match.players)
 
 
 def _rows_by_team(player: PlayerRow) -> list[PlayerRow]:
-    """The score is the player's own, and stands in the row of the last team."""
+    """The score and the `figures` are the player's own, and stand in the row of the last team."""
     parts = [replace(player, **asdict(part)) for part in player.by_team or ()]
-    return [replace(row, score=player.score) if row.team == player.team else row for row in parts] or [player]
+    return [
+        replace(row, score=player.score) if row.team == player.team else replace(row, figures=None)
+        for row in parts
+    ] or [player]
 
 
 def findings_table(findings: list[Finding]) -> Table:

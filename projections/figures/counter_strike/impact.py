@@ -63,7 +63,7 @@ def kills_per_death(kills: int, deaths: int) -> float:
     return ratio(kills, deaths) or 0.0
 
 
-@IMPACT.rate("HS %", checked=True)
+@IMPACT.rate("HS %", digits=0, checked=True)
 def headshot_percent(headshots: int, kills: int) -> float:
     """The percentage of kills that were headshots. As in the game, it is 0 if there are no kills."""
     return ratio(100 * headshots, kills) or 0.0
@@ -101,7 +101,7 @@ def kast_rounds(play: Play) -> Iterator[Credit]:
 
 @IMPACT.rate("KAST", headline=True, digits=1)
 def kast(kast_rounds: int, rounds_played: int) -> float | None:
-    """`kast_rounds` as a percentage of the rounds played."""
+    """The percentage of rounds played with a kill, an assist, survival or a traded death."""
     return ratio(100 * kast_rounds, rounds_played, digits=1)
 
 
