@@ -3,7 +3,7 @@
 from msgspec.structs import asdict
 
 from matchlog.engine.state import Projection, State
-from matchlog.projections.figures.sheet import Sheet, is_worth_counting
+from matchlog.projections.figures.sheet import Sheet, are_wanted, is_too_long
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.standing import award_of, standing
 from matchlog.projections.matches.views import ScoreboardView
@@ -28,6 +28,6 @@ class Scoreboard(Projection):
             match = listed[-1]
         # While a match runs, those who have done nothing yet may still play.
         shown = standing(match, self._roster, with_bystanders=match.end is None)
-        if is_worth_counting(match, self.state) if figures is None else figures:
+        if are_wanted(match, figures) and not is_too_long(match, self.state):
             Sheet(match, self.state).fill_in(shown.players)
         return ScoreboardView(**asdict(shown), warmup=match.warmup, ruling=award_of(match, self._roster))

@@ -10,6 +10,8 @@ from msgspec import inspect
 from matchlog import Outcome, Personal
 from matchlog.cli import main
 from matchlog.engine.system import Configure, Show
+from matchlog.projections.figures.catalogue import TOPICS
+from matchlog.projections.figures.declaring import Split
 from matchlog.systems import BUILT_IN
 
 DOCS = Path(__file__).resolve().parent.parent / "docs"
@@ -121,7 +123,36 @@ def command_line():
     return "\n".join(lines)
 
 
-PAGES = {DOCS / "reference.md": reference, DOCS / "command-line.md": command_line}
+def figure_list():
+    lines = [
+        "# The list of figures",
+        "",
+        f"{NOTICE} [Players' figures](figures.md) says how to use them.",
+        "Where a game has its own figure of a common name, that one holds.",
+        "",
+        "The last column says which outside truth a figure has. `agrees`: with what CS2, CS:GO or logs.tf",
+        "stated for real matches; the rules were fitted to those same matches. `stated`: the server's own",
+        "count is used where the log has one. `none`: there was nothing to check it against.",
+        "",
+    ]
+    for topic in TOPICS:
+        games = ", ".join(f"`{game}`" for game in topic.games) if topic.games else "every game"
+        lines += [f"## {topic.title}", "", f"For {games}.", ""]
+        lines += ["| Figure | Meaning | Outside truth |", "| --- | --- | --- |"]
+        for figure in (figure for figure in topic.figures if figure.listed):
+            has_many = isinstance(figure, Split) and not isinstance(figure.of, str)
+            parts = f" Each has {', '.join(f'`{name}`' for name in figure.parts)}." if has_many else ""
+            truth = "agrees" if figure.checked else "stated" if figure.stated else "none"
+            lines.append(f"| `{figure.name}` | {figure.meaning}{parts} | {truth} |")
+        lines.append("")
+    return "\n".join(lines)
+
+
+PAGES = {
+    DOCS / "figure-list.md": figure_list,
+    DOCS / "reference.md": reference,
+    DOCS / "command-line.md": command_line,
+}
 
 if __name__ == "__main__":
     for page, write in PAGES.items():

@@ -12,7 +12,7 @@ from matchlog.engine.replay import Replay
 from matchlog.engine.state import Json
 from matchlog.engine.store import Store
 from matchlog.projections.figures.catalogue import figures_in
-from matchlog.projections.figures.sheet import READ_AGAIN, Sheet
+from matchlog.projections.figures.sheet import READ_AGAIN, TOO_LONG, Sheet, is_too_long
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.roster import Roster
 from matchlog.queries.timeline import check_filters, players_called
@@ -33,6 +33,8 @@ def figure_evidence(
         raise MatchlogError("unknown_figure", unknown("figure of this game called", figure, names))
     is_known, lacks_detail = not matches, False
     for each in (each for each in matches if figure in figures_in(each.game)):
+        if is_too_long(each, state):
+            raise MatchlogError("figure_not_logged", TOO_LONG)
         sheet = Sheet(each, state)
         players = sheet.play.players if player is None else sorted(players_called(roster, player))
         is_known |= any(sheet.value(figure, number) is not None for number in sheet.play.players)

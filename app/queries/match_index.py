@@ -21,7 +21,7 @@ from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stored.views import GroupedView, Row, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.projections.figures.adding import for_a_career
-from matchlog.projections.figures.sheet import Sheet, is_worth_counting
+from matchlog.projections.figures.sheet import Sheet, are_wanted, is_too_long
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.presence import part_time_shares
@@ -163,7 +163,7 @@ def _digest(*values: object) -> str:
 def _add_figures(indexed: IndexedMatch, match: Match, state: State, known: list[Json | None] | None) -> None:
     """Counting reads the match's events again, which a session that has only grown is spared."""
     if known is None:
-        if is_worth_counting(match, state):
+        if are_wanted(match, None) and not is_too_long(match, state):
             Sheet(match, state).fill_in(indexed.players)
         known = [each.figures and _kept_figures(match.game, each.figures) for each in indexed.players]
     for player, figures in zip(indexed.players, known, strict=True):

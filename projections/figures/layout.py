@@ -76,11 +76,12 @@ def splits_in(game: str | None) -> dict[str, Split]:
 
 
 def split_table(match: Standing, split: Split) -> Table:
-    title = split.name.replace("_", " ").capitalize()
+    is_flat = isinstance(split.of, str)
+    title = split.name.replace("_", " ").capitalize() if is_flat else f"By {(split.heading or '').lower()}"
     names = {player.account: player.name for player in match.players}
     found = [(player, parts) for player in match.players if (parts := (player.figures or {}).get(split.name))]
     keys = sorted({key for _, parts in found for key in parts})
-    if isinstance(split.of, str) and len(keys) <= _MOST_KEYS_AS_COLUMNS and names.keys().isdisjoint(keys):
+    if is_flat and len(keys) <= _MOST_KEYS_AS_COLUMNS and names.keys().isdisjoint(keys):
         columns = [Column(key, value=partial(_figure_of, key)) for key in keys]
         return _table(match, title, [_Row(player, parts) for player, parts in found], columns)
     rows = [

@@ -17,13 +17,18 @@ _Credits = Mapping[str, Sequence[Credit] | None]
 """By the name of each count. None stands for one that the log cannot support."""
 
 READ_AGAIN = "An earlier matchlog read this match; `matchlog import --again FILE` would give more figures."
-_LONGEST_MATCH_COUNTED_UNASKED = 100_000
+# All of a match's events are in memory while its figures are counted.
+_MOST_EVENTS = 200_000
+TOO_LONG = f"A match of more than {_MOST_EVENTS:,} events has no figures beyond the scoreboard's."
 
 
-def is_worth_counting(match: Match, state: State) -> bool:
+def are_wanted(match: Match, asked: bool | None) -> bool:
     """A view of a sent match is asked for between commands, where it must stay quick."""
-    length = (match.end.version if match.end else state.version) - match.attempt.start.version
-    return match.game is not None and length <= _LONGEST_MATCH_COUNTED_UNASKED
+    return match.game is not None if asked is None else asked
+
+
+def is_too_long(match: Match, state: State) -> bool:
+    return (match.end.version if match.end else state.version) - match.attempt.start.version > _MOST_EVENTS
 
 
 class Sheet:

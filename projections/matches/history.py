@@ -186,6 +186,7 @@ class MatchHistory(Projection):
         self._open(event, self._outlasts_a_fight)
         match = self.current
         match.map, match.is_fight = map_name, True
+        match.attempt.detailed = self._detailed
         match.play_by(match.game, "fight")
         for side, fighters in enumerate(event.sides):
             for player in fighters:

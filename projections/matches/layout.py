@@ -86,10 +86,10 @@ def banner(match: Standing) -> Banner:
     return Banner({side: words.team_name(match, side) for side in points}, points)
 
 
-def players_table(match: Standing, *more_figures: Column, is_brief: bool = True) -> Table:
+def players_table(match: Standing, *more_figures: Column) -> Table:
     """A player who changed teams has a row in each team.
 
-    Where the game has rates to show, they take the room of some other columns in a brief table.
+    Where the game has rates to show, they take the room of some other columns.
     """
     rows = [row for player in match.players for row in _rows_by_team(player)]
     teams = [*dict.fromkeys(player.team for player in [*match.players, *rows])]
@@ -110,7 +110,7 @@ def players_table(match: Standing, *more_figures: Column, is_brief: bool = True)
         "left",
     )
     columns = columns_of(PlayerRow, first=(team, "name", "score", "server"), last=last)
-    if is_brief and len(headlines) > 1:
+    if len(headlines) > 1:
         has_namesakes = len({player.name for player in match.players}) < len(match.players)
         left_out = ("Damage", "HS") if has_namesakes else ("Damage", "HS", "Account")
         columns = [

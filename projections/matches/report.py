@@ -10,7 +10,7 @@ from matchlog.engine.state import Json, Projection, State, plain_data
 from matchlog.projections.competition.rosters import RosterChecks
 from matchlog.projections.figures.counter_strike.comparing import mismatches
 from matchlog.projections.figures.counter_strike.economy import economies
-from matchlog.projections.figures.sheet import READ_AGAIN, Sheet, is_worth_counting
+from matchlog.projections.figures.sheet import READ_AGAIN, TOO_LONG, Sheet, are_wanted, is_too_long
 from matchlog.projections.figures.teams import match_figures
 from matchlog.projections.matches.findings import by_weight, findings_of
 from matchlog.projections.matches.history import MatchHistory
@@ -69,8 +69,8 @@ class Matches(Projection):
             until = following.attempt.start.line if following else None
             findings = findings_of(match, self._roster) + self._unread.findings(after, until)
             report = self._report(match, findings)
-            if is_worth_counting(match, self.state) if figures is None else figures:
-                _add_figures(report, Sheet(match, self.state))
+            if are_wanted(match, figures):
+                _add_figures(report, match, self.state)
             yield report
             after = sys.maxsize if until is None else until
 
@@ -163,7 +163,11 @@ class Matches(Projection):
         return {"name": name_in(match, self._roster, player), "account": self._roster.key(player)}
 
 
-def _add_figures(report: MatchReport, sheet: Sheet) -> None:
+def _add_figures(report: MatchReport, match: Match, state: State) -> None:
+    if is_too_long(match, state):
+        report.figures_note = TOO_LONG
+        return
+    sheet = Sheet(match, state)
     sheet.fill_in(report.players)
     report.figures = match_figures(sheet.play, report.players)
     report.figures_note = READ_AGAIN if sheet.lacks_detail else None

@@ -7,7 +7,7 @@ from matchlog.engine.events.play import KillAssisted
 from matchlog.projections.figures.common import enemy_kills, has_assists, has_damage, weapon_of
 from matchlog.projections.figures.counter_strike import GAMES
 from matchlog.projections.figures.counter_strike.impact import health_taken
-from matchlog.projections.figures.counter_strike.rounds import courses
+from matchlog.projections.figures.counter_strike.rounds import courses, has_one_life
 from matchlog.projections.figures.counter_strike.stated import as_stated, statements
 from matchlog.projections.figures.declaring import Credit, Topic
 from matchlog.projections.figures.play import Act, Play
@@ -140,7 +140,7 @@ def grenades_thrown(play: Play) -> Iterator[Credit]:
 
 
 @UTILITY.split("Grenade", of="grenades_thrown")
-def grenades(play: Play, credit: Credit) -> str | None:
+def grenades_by_kind(play: Play, credit: Credit) -> str | None:
     """Grenades thrown, by kind."""
     return getattr(credit.act.event, "grenade", None)
 
@@ -150,7 +150,7 @@ def _blindings(play: Play, of_enemies: bool) -> Iterator[Act[PlayerBlinded]]:
     for act in play.of(PlayerBlinded):
         attacker, victim = act.event.attacker, act.event.victim
         course = courses(play).get(act.round)
-        is_alive = course is None or course.is_alive(victim, act)
+        is_alive = course is None or not has_one_life(play) or course.is_alive(victim, act)
         if is_alive and attacker != victim and play.are_enemies(act, attacker, victim) == of_enemies:
             yield act
 

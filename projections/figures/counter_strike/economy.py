@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from matchlog.engine.events.equipment import EquipmentCarried, ItemBought, ItemRefunded, PlayerFined
 from matchlog.projections.figures.counter_strike import GAMES
-from matchlog.projections.figures.counter_strike.rounds import Course, courses
+from matchlog.projections.figures.counter_strike.rounds import Course, courses, has_one_life
 from matchlog.projections.figures.counter_strike.stated import statements
 from matchlog.projections.figures.declaring import Credit, Topic
 from matchlog.projections.figures.play import Play, once
@@ -88,7 +88,7 @@ def money(play: Play) -> Iterable[Credit]:
 def economies(play: Play) -> dict[int, dict[str, Economy]]:
     """By each round's number, and then by side. Empty where the log tells nothing of it."""
     has_money, has_equipment = _has_money(play), bool(play.of(EquipmentCarried))
-    if not play.match.attempt.detailed or not (has_money or has_equipment):
+    if not play.match.attempt.detailed or not (has_money or has_equipment) or not has_one_life(play):
         return {}
     spent: Counter[tuple[int, int]] = Counter()
     for credit in _purchases(play):

@@ -7,9 +7,9 @@ from functools import partial
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.play import ObjectiveReached, PlayerDamaged
 from matchlog.projections.figures import common
-from matchlog.projections.figures.common import enemy_kills, has_damage, has_rounds
+from matchlog.projections.figures.common import enemy_kills, has_damage
 from matchlog.projections.figures.counter_strike import GAMES, rounds
-from matchlog.projections.figures.counter_strike.rounds import courses
+from matchlog.projections.figures.counter_strike.rounds import courses, has_one_life
 from matchlog.projections.figures.counter_strike.stated import as_stated
 from matchlog.projections.figures.declaring import Count, Credit, Topic, ratio
 from matchlog.projections.figures.play import Act, Play, once
@@ -69,13 +69,13 @@ def headshot_percent(headshots: int, kills: int) -> float:
     return ratio(100 * headshots, kills) or 0.0
 
 
-@IMPACT.count(needs=has_rounds)
+@IMPACT.count(needs=has_one_life)
 def match_rounds(play: Play) -> Iterator[Credit]:
     """The rounds of the match, whether or not the player was in them."""
     return (Credit(player, played.mark) for played in play.rounds for player in play.players)
 
 
-@IMPACT.count("Rounds", needs=has_rounds)
+@IMPACT.count("Rounds", needs=has_one_life)
 def rounds_played(play: Play) -> Iterator[Credit]:
     """The rounds in which the player took part."""
     return (Credit(player, each.round.mark) for each in courses(play).values() for player in each.sides)
@@ -87,7 +87,7 @@ def adr(damage: int, match_rounds: int) -> int | None:
     return round(damage / match_rounds) if match_rounds else None
 
 
-@IMPACT.count(needs=has_rounds)
+@IMPACT.count(needs=has_one_life)
 def kast_rounds(play: Play) -> Iterator[Credit]:
     """The rounds in which the player had a kill or an assist, survived, or was traded."""
     reasons: dict[tuple[int, int], Act[Event]] = {}
@@ -111,7 +111,8 @@ def kast(kast_rounds: int, rounds_played: int) -> float | None:
 def rating(kills: int, deaths: int, rounds_played: int, *multi_kills: int) -> float | None:
     """HLTV's open Rating 1.0, from kills, survival and multi-kills. HLTV now shows a later one."""
     multi = sum(size * size * count for size, count in zip(_SIZES, multi_kills, strict=True))
-    return ratio(kills / 0.679 + 0.7 * (rounds_played - deaths) / 0.317 + multi / 1.277, 2.7 * rounds_played)
+    survived = max(rounds_played - deaths, 0)
+    return ratio(kills / 0.679 + 0.7 * survived / 0.317 + multi / 1.277, 2.7 * rounds_played)
 
 
 def _objectives(play: Play, name: str) -> Iterator[Credit]:
@@ -140,7 +141,7 @@ def mvps(play: Play) -> Iterator[Credit]:
 @IMPACT.split(
     "Side",
     of=("rounds_played", "kills", "deaths", "assists", "damage", "adr", "kast", "rating"),
-    needs=has_rounds,
+    needs=has_one_life,
 )
 def sides(play: Play, credit: Credit) -> str | None:
     """The figures on each side."""
@@ -150,26 +151,26 @@ def sides(play: Play, credit: Credit) -> str | None:
     return side or (None if is_for_the_round else credit.act.sides.get(credit.player))
 
 
-@DUELS.count("First K", needs=has_rounds, checked=True)
+@DUELS.count("First K", needs=has_one_life, checked=True)
 def opening_kills(play: Play) -> list[Credit]:
     """Kills that were the first of their round."""
     return [course.kills[0] for course in courses(play).values() if course.kills]
 
 
-@DUELS.count("First D", needs=has_rounds)
+@DUELS.count("First D", needs=has_one_life)
 def opening_deaths(play: Play) -> Iterator[Credit]:
     """Deaths by an opening kill."""
     return (Credit(kill.other, kill.act, other=kill.player) for kill in opening_kills(play) if kill.other)
 
 
-@DUELS.count("Trades", needs=has_rounds)
+@DUELS.count("Trades", needs=has_one_life)
 def trades(play: Play) -> Iterator[Credit]:
     """Kills of an enemy who had killed a team mate in the last 5.25 seconds."""
     for kill, avenged in rounds.trades(play):
         yield Credit(kill.player, kill.act, other=kill.other, because=[avenged.act])
 
 
-@DUELS.count("Traded", needs=has_rounds)
+@DUELS.count("Traded", needs=has_one_life)
 def traded_deaths(play: Play) -> Iterator[Credit]:
     """Deaths that a trade avenged. One trade avenges only the earliest of them."""
     for kill, avenged in rounds.trades(play):
@@ -187,7 +188,7 @@ def _multi_kills(size: int, play: Play) -> Iterator[Credit]:
                 yield Credit(player, acts[-1], because=acts[:-1])
 
 
-@CLUTCHES.count("Alone", needs=has_rounds)
+@CLUTCHES.count("Alone", needs=has_one_life)
 def clutches(play: Play) -> Iterator[Credit]:
     """Rounds in which the player became the last of the team alive, with enemies left."""
     return (Credit(each.player, each.act) for course in courses(play).values() for each in course.clutches)
@@ -200,7 +201,7 @@ def _clutches_won(sizes: tuple[int, ...], play: Play) -> Iterator[Credit]:
                 yield Credit(clutch.player, clutch.act, because=[course.round.mark])
 
 
-@CLUTCHES.count("Won", needs=has_rounds)
+@CLUTCHES.count("Won", needs=has_one_life)
 def clutches_won(play: Play) -> Iterator[Credit]:
     """Clutches in rounds that the player's team won."""
     return _clutches_won(_SIZES, play)
@@ -214,7 +215,7 @@ for _size in _SIZES:
             f"Rounds in which the player killed {_many}.",
             partial(_multi_kills, _size),
             heading=f"{_size}K",
-            needs=has_rounds,
+            needs=has_one_life,
             checked=_size >= 3,
         )
     )
@@ -224,12 +225,12 @@ for _size in _SIZES:
             f"Clutches won against {_many}, counted when the player was left alone.",
             partial(_clutches_won, (_size,)),
             heading=f"1v{_size}",
-            needs=has_rounds,
+            needs=has_one_life,
         )
     )
 
 
-@CLUTCHES.count("Kills alone", needs=has_rounds, checked=True)
+@CLUTCHES.count("Kills alone", needs=has_one_life, checked=True)
 def clutch_kills(play: Play) -> Iterator[Credit]:
     """Kills with no team mate alive."""
     for course in courses(play).values():

@@ -12,7 +12,8 @@ from matchlog.projections.figures.common import enemy_kills
 from matchlog.projections.figures.declaring import Credit
 from matchlog.projections.figures.play import Act, Play, PlayedRound, once
 
-TRADE_MS = 5250
+_TRADE_MS = 5250
+_LEAST_SHARE_OF_FIRST_DEATHS = 0.8
 
 
 class Clutch(Struct):
@@ -41,6 +42,14 @@ class Course(Struct):
     def is_alone(self, player: int, act: Act[Event]) -> bool:
         mates = (each for each, side in self.sides.items() if side == act.sides.get(player))
         return not any(self.is_alive(mate, act) for mate in mates if mate != player)
+
+
+@once
+def has_one_life(play: Play) -> bool:
+    """False where the dead come back within a round. A few second deaths are of those who took over a bot."""
+    lives = {(kill.act.round, kill.other) for kill in enemy_kills(play)}
+    is_in_rounds = bool(play.rounds) and not play.match.rules.free_for_all
+    return is_in_rounds and len(lives) >= _LEAST_SHARE_OF_FIRST_DEATHS * len(enemy_kills(play))
 
 
 @once
@@ -107,7 +116,7 @@ def _trades_among(kills: list[Credit]) -> Iterator[tuple[Credit, Credit]]:
     for kill in kills:
         for earlier in by_killer.pop(kill.other, ()):
             # A grenade can avenge its own thrower, and that is no trade.
-            if kill.act.event.at_ms - earlier.act.event.at_ms <= TRADE_MS and earlier.other != kill.player:
+            if kill.act.event.at_ms - earlier.act.event.at_ms <= _TRADE_MS and earlier.other != kill.player:
                 yield kill, earlier
                 break
         by_killer[kill.player].append(kill)
