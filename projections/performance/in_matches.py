@@ -88,6 +88,9 @@ class MatchScores(LevelScores):
             self._sum_up(player)
 
     def _set_clock(self, player: int) -> None:
+        """No rule reads a mean, so for rules alone the clock never starts."""
+        if self.state.recent_only:
+            return
         member = self._roster.member(player)
         plays = member.present and not is_spectator(member.team) and self.facts[player].ended_at_ms is None
         self._sum_up(player)
