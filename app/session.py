@@ -28,6 +28,7 @@ from matchlog.queries.check import check
 from matchlog.queries.figure_evidence import figure_evidence
 from matchlog.queries.timeline import timeline
 from matchlog.queries.whatif import whatif
+from matchlog.regulars import SentRegulars
 from matchlog.reports.exporting import export
 from matchlog.seasons.passing_on import pass_on
 
@@ -52,7 +53,7 @@ class Session:
         self.name = name
         self._store = store
         self._registry = registry
-        self._writer = Writer(store, registry, name, seed)
+        self._writer = Writer(store, registry, name, seed, SentRegulars(store, registry))
         self._replays: dict[str, KeptReplay[Replay]] = {}
 
     @property

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
@@ -47,6 +47,18 @@ class Written(msgspec.Struct):
 Result = Accepted | Shown | Refusal
 
 
+class Informant(Protocol):
+    """Adds facts from the rest of the log to some commands. They are stored, so replay needs no informant."""
+
+    subjects: frozenset[type[Command]]
+
+    def prepare(self, state: State, commands: Sequence[Command]) -> None:
+        """Looks up what a batch needs, before the session is locked."""
+
+    def inform(self, draft: Draft, command: Command) -> None:
+        """Records the facts that go with a command that was just accepted."""
+
+
 def accept_once(draft: Draft, command: Command, accept: Callable[[], Accepted]) -> Accepted:
     """Calls `accept`, unless the command's id shows that it was accepted before."""
     if command.id is None:
@@ -75,7 +87,15 @@ class Writer:
     accepted command to commit. That spares a replay, which is the only way to undo a fold.
     """
 
-    def __init__(self, store: Store, registry: Registry, session: str, seed: str | None) -> None:
+    def __init__(
+        self,
+        store: Store,
+        registry: Registry,
+        session: str,
+        seed: str | None,
+        informant: Informant | None = None,
+    ) -> None:
+        self._informant = informant
         self._store = store
         self._registry = registry
         self._session = session
@@ -105,6 +125,8 @@ class Writer:
 
     def commit(self, commands: Sequence[Command], unix_ms: int | None, writes: bool = True) -> list[Result]:
         """Makes one attempt at what `submit` does."""
+        if self._informant and not self._informant.subjects.isdisjoint(map(type, commands)):
+            self._informant.prepare(self._kept.latest().state, commands)
         if self._kept.held.unsaved and commands:
             # Undoing the timers of an earlier `show` takes a replay, which is done before the lock.
             self._undo_timers_after(commands[0], unix_ms)
@@ -145,6 +167,8 @@ class Writer:
 
     def _accept(self, draft: Draft, command: Command, at_ms: int, unix_ms: int | None) -> Accepted:
         decide(draft, command, at_ms)
+        if self._informant and type(command) in self._informant.subjects:
+            self._informant.inform(draft, command)
         # Event 1 holds the seed, which belongs in no reply.
         accepted = Accepted((self._accepted_version or 1) + 1, draft.state.version)
         if unix_ms is not None and draft.state[Bookkeeping].opened_unix_ms is None:

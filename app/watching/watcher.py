@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from copy import copy
 from dataclasses import dataclass
 from threading import Event
 from typing import Any
@@ -9,9 +10,11 @@ from typing import Any
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.games.reader import Reader
 from matchlog.games.recognising import READERS, tells
+from matchlog.games.recorder import Recorder
 from matchlog.importing.server_logs import Overtaken
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.setup import Setup
+from matchlog.regulars import WatchedRegulars
 from matchlog.watching.acting import Acting
 from matchlog.watching.following import Files
 from matchlog.watching.line_source import Batch, LineSource, Note
@@ -39,6 +42,7 @@ class Watcher:
 
     def __post_init__(self) -> None:
         self._acting: Acting | None = None
+        self._regulars = WatchedRegulars(self.recording.store, self.recording.registry)
         self._held: list[str] = []
         self._held_until: Position | None = None
         self._awaited: dict[int, dict[str, Any]] = {}
@@ -102,6 +106,7 @@ class Watcher:
             self._next_tick = time.monotonic() + _TICK_S
             recording.tick()
         if has_lines or is_due:
+            self._rate_newcomers()
             self._hand_on()
         if self._acting:
             self._acting.step()
@@ -131,6 +136,20 @@ class Watcher:
         elif at_the_end and source and recording.position and batch.pending != source.pending:
             recording.add_lines([], recording.position, batch.pending)
         return bool(lines)
+
+    def _rate_newcomers(self) -> None:
+        recording = self.recording
+        if (
+            recording.live
+            and recording.has_rules
+            and (news := self._regulars.news(recording.out.draft.state))
+        ):
+
+            def add(out: Recorder) -> None:
+                for event in news:
+                    out.emit(copy(event))
+
+            recording.add_facts(add)
 
     def _take_answers(self) -> None:
         if isinstance(reader := self.recording.reader, Marked):
