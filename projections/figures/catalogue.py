@@ -18,8 +18,10 @@ TOPICS: tuple[Topic, ...] = (
     team_fortress.CLASSES,
     team_fortress.COMBAT,
     team_fortress.PLAY,
+    team_fortress.BUILDINGS,
     medics.HEALING,
     medics.CHARGES,
+    medics.TIMES,
     flags.FLAGS,
     streaks.STREAKS,
 )

@@ -1,6 +1,6 @@
 """Healing, and what TF2's medics did with their charge."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.play import PlayerKilled
@@ -23,6 +23,7 @@ from matchlog.projections.figures.team_fortress import GAMES, logs, per_minute
 
 HEALING = Topic("Healing", GAMES)
 CHARGES = Topic("Charges", GAMES)
+TIMES = Topic("A medic's mean times, in seconds", GAMES)
 
 _NEARLY_FULL = range(95, 100)
 _SOON_AFTER_USE_SECONDS = 20
@@ -60,26 +61,6 @@ def heal_targets(play: Play, credit: Credit) -> str | None:
     return play.roster.key(credit.other) if credit.other else None
 
 
-@HEALING.count("Ubers", headline=True, detailed=True, checked=True)
-def ubers(play: Play) -> Iterator[Credit]:
-    """Charges used."""
-    return (Credit(act.event.player, act) for act in play.of(ChargeUsed))
-
-
-@HEALING.split("Medi gun", of="ubers", detailed=True)
-def ubers_by_medigun(play: Play, credit: Credit) -> str:
-    """Charges used with each medi gun."""
-    return getattr(credit.act.event, "weapon", None) or "unknown"
-
-
-@HEALING.count("Drops", detailed=True, checked=True)
-def drops(play: Play) -> Iterator[Credit]:
-    """Deaths with a charge that was ready to use."""
-    for act in play.of(HealerKilled):
-        if act.event.dropped:
-            yield Credit(act.event.victim, act, other=act.event.killer)
-
-
 @HEALING.count("Medic kills", detailed=True)
 def medic_kills(play: Play) -> Iterator[Credit]:
     """Enemy medics killed."""
@@ -88,10 +69,59 @@ def medic_kills(play: Play) -> Iterator[Credit]:
             yield Credit(act.event.killer, act, other=act.event.victim)
 
 
+@CHARGES.count("Ubers", headline=True, detailed=True, checked=True)
+def ubers(play: Play) -> Iterator[Credit]:
+    """Charges used."""
+    return (Credit(act.event.player, act) for act in play.of(ChargeUsed))
+
+
+@CHARGES.split("Medi gun", of="ubers", detailed=True)
+def ubers_by_medigun(play: Play, credit: Credit) -> str:
+    """Charges used with each medi gun."""
+    return getattr(credit.act.event, "weapon", None) or "unknown"
+
+
+@CHARGES.count("Drops", detailed=True, checked=True)
+def drops(play: Play) -> Iterator[Credit]:
+    """Deaths with a charge that was ready to use."""
+    for act in play.of(HealerKilled):
+        if act.event.dropped:
+            yield Credit(act.event.victim, act, other=act.event.killer)
+
+
 @CHARGES.count("Near full", checked=True, **_FOLLOWS_CHARGES)
 def near_full_deaths(play: Play) -> Iterator[Credit]:
     """Deaths with a charge of 95 to 99 percent."""
     return (Credit(act.event.player, act) for act in play.of(ChargeLost) if act.event.percent in _NEARLY_FULL)
+
+
+def _each_once(credits: Iterable[Credit]) -> Iterator[Credit]:
+    return (Credit(credit.player, credit.act, because=credit.because) for credit in credits)
+
+
+@CHARGES.count("After use", detailed=True, checked=True)
+def deaths_after_uber(play: Play) -> Iterator[Credit]:
+    """Deaths less than 20 seconds after the use of a charge."""
+    used: dict[int, Act[Event]] = {}
+    for act in play.in_order(ChargeUsed, PlayerKilled):
+        if isinstance(act.event, ChargeUsed):
+            used[act.event.player] = act
+        elif isinstance(act.event, PlayerKilled) and (use := used.pop(act.event.victim, None)):
+            seconds = seconds_between(play, use.event.at_ms, act.event.at_ms)
+            if use.round == act.round and seconds < _SOON_AFTER_USE_SECONDS:
+                yield Credit(act.event.victim, act, because=[use])
+
+
+@CHARGES.count("Adv lost", checked=True, **_FOLLOWS_CHARGES)
+def advantages_lost(play: Play) -> Iterator[Credit]:
+    """Times that a charge was full at least 10 seconds before the enemy's, and not used in that time."""
+    return _each_once(biggest_advantage_lost(play))
+
+
+@CHARGES.count("Biggest s", combine=max, checked=True, **_FOLLOWS_CHARGES)
+def biggest_advantage_lost(play: Play) -> Iterator[Credit]:
+    """The longest such lead, in seconds."""
+    return (Credit(act.event.player, act, act.event.lead_ms // 1000) for act in play.of(AdvantageLost))
 
 
 @once
@@ -114,72 +144,55 @@ def _steps(play: Play) -> dict[tuple[type[Event], type[Event]], list[Credit]]:
     return steps
 
 
-def _each_once(credits: Iterator[Credit] | list[Credit]) -> Iterator[Credit]:
-    return (Credit(credit.player, credit.act, because=credit.because) for credit in credits)
-
-
-@CHARGES.count("After use", detailed=True, checked=True)
-def deaths_after_uber(play: Play) -> Iterator[Credit]:
-    """Deaths less than 20 seconds after the use of a charge."""
-    used: dict[int, Act[Event]] = {}
-    for act in play.in_order(ChargeUsed, PlayerKilled):
-        if isinstance(act.event, ChargeUsed):
-            used[act.event.player] = act
-        elif isinstance(act.event, PlayerKilled) and (use := used.pop(act.event.victim, None)):
-            seconds = seconds_between(play, use.event.at_ms, act.event.at_ms)
-            if use.round == act.round and seconds < _SOON_AFTER_USE_SECONDS:
-                yield Credit(act.event.victim, act, because=[use])
-
-
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def seconds_building(play: Play) -> list[Credit]:
     """The time from an empty charge to a full one, in total."""
     return _steps(play).get((ChargeEmptied, ChargeFilled), [])
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def charges_built(play: Play) -> Iterator[Credit]:
     """Charges that were built from empty to full."""
     return _each_once(seconds_building(play))
 
 
-@CHARGES.rate("Build s", checked=True)
+@TIMES.rate("To build", checked=True)
 def avg_seconds_to_build(seconds_building: int, charges_built: int) -> int | None:
     """The mean time from an empty charge to a full one, rounded down."""
     return seconds_building // charges_built if charges_built else None
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def seconds_holding(play: Play) -> list[Credit]:
     """The time from a full charge to its use, in total."""
     return _steps(play).get((ChargeFilled, ChargeUsed), [])
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def charges_held(play: Play) -> Iterator[Credit]:
     """Charges that were seen to become full, and were then used."""
     return _each_once(seconds_holding(play))
 
 
-@CHARGES.rate("Hold s", checked=True)
+@TIMES.rate("Before use", checked=True)
 def avg_seconds_before_using(seconds_holding: int, charges_held: int) -> int | None:
     """The mean time from a full charge to its use, rounded down."""
     return seconds_holding // charges_held if charges_held else None
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def uber_ms(play: Play) -> Iterator[Credit]:
     """The length of the charges that ran to their end, in total."""
     return (Credit(act.event.player, act, act.event.lasted_ms) for act in play.of(ChargeEnded))
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def ubers_finished(play: Play) -> Iterator[Credit]:
     """Charges that ran to their end."""
     return _each_once(uber_ms(play))
 
 
-@CHARGES.rate("Length s", checked=True)
+@TIMES.rate("Uber", checked=True)
 def avg_uber_seconds(uber_ms: int, ubers_finished: int) -> float | None:
     """The mean length of a charge that ran to its end, rounded down to one decimal."""
     return _mean_seconds(uber_ms, ubers_finished)
@@ -189,31 +202,19 @@ def _mean_seconds(total_ms: int, count: int) -> float | None:
     return total_ms // count // 100 / 10 if count else None
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def ms_before_healing(play: Play) -> Iterator[Credit]:
     """The time from a respawn to the first healing, in total."""
     return (Credit(act.event.player, act, act.event.after_ms) for act in play.of(HealingBegan))
 
 
-@CHARGES.count(**_FOLLOWS_CHARGES)
+@TIMES.count(**_FOLLOWS_CHARGES)
 def first_heals(play: Play) -> Iterator[Credit]:
     """Respawns after which the medic healed someone."""
     return _each_once(ms_before_healing(play))
 
 
-@CHARGES.rate("To heal s")
+@TIMES.rate("Before healing")
 def avg_seconds_before_healing(ms_before_healing: int, first_heals: int) -> float | None:
     """The mean time from a respawn to the first healing, rounded down to one decimal."""
     return _mean_seconds(ms_before_healing, first_heals)
-
-
-@CHARGES.count("Adv lost", checked=True, **_FOLLOWS_CHARGES)
-def advantages_lost(play: Play) -> Iterator[Credit]:
-    """Times that a charge was full at least 10 seconds before the enemy's, and not used in that time."""
-    return _each_once(biggest_advantage_lost(play))
-
-
-@CHARGES.count("Biggest s", combine=max, checked=True, **_FOLLOWS_CHARGES)
-def biggest_advantage_lost(play: Play) -> Iterator[Credit]:
-    """The longest such lead, in seconds."""
-    return (Credit(act.event.player, act, act.event.lead_ms // 1000) for act in play.of(AdvantageLost))

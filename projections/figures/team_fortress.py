@@ -16,6 +16,7 @@ from matchlog.projections.figures.playing_time import UNKNOWN_ROLE, length_of, r
 GAMES = ("tf2",)
 COMBAT = Topic("Combat", GAMES)
 PLAY = Topic("Hits, pickups and objectives", GAMES)
+BUILDINGS = Topic("Buildings", GAMES)
 CLASSES = Topic("Classes", GAMES)
 
 # A backstab is logged as six times the victim's health.
@@ -180,13 +181,13 @@ def captures_blocked(play: Play) -> Iterator[Credit]:
     return credits_for(play, "capture_blocked")
 
 
-@PLAY.count("Built", detailed=True)
+@BUILDINGS.count("Built", detailed=True)
 def buildings_built(play: Play) -> Iterator[Credit]:
     """New buildings, and a spy's sappers. A building that is moved does not count again."""
     return (Credit(act.event.player, act) for act in play.of(BuildingPlaced) if not act.event.moved)
 
 
-@PLAY.count("Destroyed", detailed=True)
+@BUILDINGS.count("Destroyed", detailed=True)
 def buildings_destroyed(play: Play) -> Iterator[Credit]:
     """Enemy buildings and sappers destroyed, without assists."""
     for act in play.of(BuildingDestroyed):
@@ -195,7 +196,7 @@ def buildings_destroyed(play: Play) -> Iterator[Credit]:
             yield Credit(player, act, other=owner)
 
 
-@PLAY.split("Building", of=("buildings_built", "buildings_destroyed"), detailed=True)
+@BUILDINGS.split("Building", of=("buildings_built", "buildings_destroyed"), detailed=True)
 def buildings(play: Play, credit: Credit) -> str | None:
     """The buildings of each kind."""
     return getattr(credit.act.event, "building", None)
