@@ -106,10 +106,12 @@ class Watcher:
             self._next_tick = time.monotonic() + _TICK_S
             recording.tick()
         if has_lines or is_due:
-            self._rate_newcomers()
             self._hand_on()
         if self._acting:
             self._acting.step()
+        if has_lines or is_due:
+            # Last, because updating the ratings must not hold back a reply or an order.
+            self._rate_newcomers()
 
     def _store(self, batch: Batch) -> bool:
         recording = self.recording
