@@ -36,6 +36,7 @@ class Actions:
         self._players = players
         self._titles = titles
         self._fortress = TeamFortress(out, memory, players)
+        self.counter_strike = CounterStrike(out, memory, players)
         self.repeats: dict[str, Callable[[], bool]] = {}
         """What to do for a line that was seen before. Most shots, hits and ignored lines were."""
         self._handlers: dict[str, Callable[[Reading], bool]] = {
@@ -50,7 +51,6 @@ class Actions:
             "joined": self._joined_team,
             "switched": self._switched,
             "changed": self._changed,
-            **CounterStrike(out, memory, players).by_verb,
         }
 
     def read(self, body: str, line: Reading) -> bool:
@@ -63,7 +63,11 @@ class Actions:
             if verb == "triggered":
                 action = self._triggered(line)
             else:
-                action = self._fortress.other_verb(line) or _other_verb(line)
+                action = (
+                    self.counter_strike.other_verb(line)
+                    or self._fortress.other_verb(line)
+                    or _other_verb(line)
+                )
             # Which of several readings holds depends on who is connected at the time.
             if line.is_sole:
                 self._remember(body, action)

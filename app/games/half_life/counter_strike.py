@@ -5,7 +5,7 @@ Patterns are matched from the start of `Reading.rest`, which holds no name.
 
 import re
 from collections.abc import Callable
-from functools import lru_cache
+from functools import lru_cache, partial
 
 from matchlog.engine.events.base import Event
 from matchlog.engine.events.equipment import (
@@ -20,9 +20,10 @@ from matchlog.engine.events.play import PlayerKilled, Position
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players
 from matchlog.games.half_life.readings import Reading
+from matchlog.games.half_life.team_fortress import Action
 from matchlog.games.half_life.tokens import Token
 from matchlog.games.recorder import Recorder
-from matchlog.projections.roster import Member, is_side
+from matchlog.projections.roster import is_side
 
 _POSITION = re.compile(r" ?\[(-?\d{1,9}) (-?\d{1,9}) (-?\d{1,9})\]", re.ASCII)
 _KILL_FLAGS = re.compile(r" \(([a-z ]{1,200})\)", re.ASCII)
@@ -46,7 +47,7 @@ class CounterStrike:
         self._out = out
         self._memory = memory
         self._players = players
-        self.by_verb: dict[str, Callable[[Reading], bool]] = {
+        self._by_verb: dict[str, Callable[[Reading], Action | None]] = {
             "threw": self._threw,
             "blinded": self._blinded,
             "money": self._money,
@@ -54,47 +55,68 @@ class CounterStrike:
             "left": self._left_buy_zone,
         }
 
-    def _record(self, who: Token, kind: Callable[..., Event], *fields: object) -> None:
+    def other_verb(self, line: Reading) -> Action | None:
+        """What to do for the line, which can be done again for the same text."""
+        parse = self._by_verb.get(line.verb)
+        return (parse(line) or _pass_over) if parse else None
+
+    def _record(self, who: Token, kind: Callable[..., Event], *fields: object) -> bool:
         if is_side(who.team):
             self._out.emit(kind(self._players.acting(who).number, *fields))
-
-    def _mentioned(self, who: Token) -> Member | None:
-        """On a line about money, the number after the name is no userid."""
-        return self._out.roster.find(who.account) if who.account else self._out.present_named(who.name)
-
-    def _threw(self, line: Reading) -> bool:
-        if found := _GRENADE.match(line.rest):
-            self._record(line.who, GrenadeThrown, found[1], _position(line.rest, found.end()))
         return True
 
-    def _blinded(self, line: Reading) -> bool:
+    def _threw(self, line: Reading) -> Action | None:
+        if found := _GRENADE.match(line.rest):
+            return partial(self._record, line.who, GrenadeThrown, found[1], _position(line.rest, found.end()))
+        return None
+
+    def _blinded(self, line: Reading) -> Action | None:
         # The game also blinds those who only watch, the relay among them.
         if line.other and is_side(line.who.team) and (found := _BLINDED.match(line.rest)):
-            victim = self._players.acting(line.who).number
-            self._record(line.other, PlayerBlinded, victim, round(float(found[1]) * 1000))
+            return partial(self._blind, line.other, line.who, round(float(found[1]) * 1000))
+        return None
+
+    def _blind(self, attacker: Token, victim: Token, duration_ms: int) -> bool:
+        return self._record(attacker, PlayerBlinded, self._players.acting(victim).number, duration_ms)
+
+    def _money(self, line: Reading) -> Action | None:
+        if (found := _MONEY.match(line.rest)) is None:
+            return None
+        change, reason = int(found[1]), found[2]
+        if reason == "purchase":
+            return partial(self.note_price, -change)
+        if reason or change < 0:
+            return partial(self._pay, line.who, ItemRefunded if reason else PlayerFined, abs(change))
+        return None
+
+    def note_price(self, price: int) -> bool:
+        self._memory.price, self._memory.price_line = price, self._out.line
         return True
 
-    def _money(self, line: Reading) -> bool:
-        if found := _MONEY.match(line.rest):
-            change, reason = int(found[1]), found[2]
-            if reason == "purchase":
-                self._memory.price, self._memory.price_line = -change, self._out.line
-            elif (reason or change < 0) and (member := self._mentioned(line.who)):
-                self._out.emit((ItemRefunded if reason else PlayerFined)(member.number, abs(change)))
+    def _pay(self, who: Token, kind: type[ItemRefunded | PlayerFined], amount: int) -> bool:
+        # On a line about money, the number after the name is no userid.
+        if member := self._out.roster.find(who.account) if who.account else self._out.present_named(who.name):
+            self._out.emit(kind(member.number, amount))
         return True
 
-    def _purchased(self, line: Reading) -> bool:
-        if found := _ITEM.match(line.rest):
-            memory = self._memory
-            is_priced = 0 < self._out.line - memory.price_line <= _MOST_LINES_AFTER_A_PRICE
-            self._record(line.who, ItemBought, found[1], memory.price if is_priced else None)
-            memory.price = None
-        return True
+    def _purchased(self, line: Reading) -> Action | None:
+        found = _ITEM.match(line.rest)
+        return partial(self._buy, line.who, found[1]) if found else None
 
-    def _left_buy_zone(self, line: Reading) -> bool:
-        if (items := _carried(line.rest)) is not None:
-            self._record(line.who, EquipmentCarried, items)
-        return True
+    def _buy(self, who: Token, item: str) -> bool:
+        memory = self._memory
+        is_priced = 0 < self._out.line - memory.price_line <= _MOST_LINES_AFTER_A_PRICE
+        price = memory.price if is_priced else None
+        memory.price = None
+        return self._record(who, ItemBought, item, price)
+
+    def _left_buy_zone(self, line: Reading) -> Action | None:
+        items = _carried(line.rest)
+        return None if items is None else partial(self._record, line.who, EquipmentCarried, items)
+
+
+def _pass_over() -> bool:
+    return True
 
 
 @lru_cache(maxsize=1024)

@@ -57,6 +57,9 @@ IGNORED_ACTION = _compile(
     rf"(?: (?:{'|'.join(sorted(IGNORED_VERBS))})"
     r'| money change \d++\+\d++ = \S++(?! \S++ \(acquire)|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+'
 )
+PRICE_PAID = _compile(
+    r'"[^"]{1,200}+(?<=>)" money change \d++-(\d{1,9}) = \S++ \(tracked\) \(purchase: \w++\)'
+)
 OBJECTIVES = {
     "Planted_The_Bomb": "bomb_planted",
     "Defused_The_Bomb": "bomb_defused",

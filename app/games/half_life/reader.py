@@ -96,7 +96,9 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
 
     def _read_body(self, body: str) -> bool:
         # A second stamp needs the slow way.
-        if " - " not in body:
+        if " - " not in body and '>"' in body:
+            if found := grammar.PRICE_PAID.fullmatch(body):
+                return self._actions.counter_strike.note_price(int(found[1]))
             if grammar.IGNORED_ACTION.fullmatch(body):
                 return self._actions.ignore(body)
             if reading := plain_reading(body):
