@@ -105,6 +105,8 @@ def test_old_commands_count_but_give_the_mod_no_orders(db, games, replies):
     with Watch(db, games, replies=replies, apply=True) as watch:
         watch.tells("move_withdrawn")
         assert "move_ordered" not in json.dumps(read(watch, replies, 6))
+    # Otherwise the first run's replies could be read before the second has replaced them.
+    replies.unlink()
     with Watch(db, games, replies=replies, apply=True) as watch:
         watch.live()
         append(games, *marked(command("balance", kind="live")))
