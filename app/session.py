@@ -26,9 +26,9 @@ from matchlog.projections.roster import Roster
 from matchlog.queries.audit import audit
 from matchlog.queries.check import check
 from matchlog.queries.figure_evidence import figure_evidence
+from matchlog.queries.regulars import SentRegulars
 from matchlog.queries.timeline import timeline
 from matchlog.queries.whatif import whatif
-from matchlog.regulars import SentRegulars
 from matchlog.reports.exporting import export
 from matchlog.seasons.passing_on import pass_on
 

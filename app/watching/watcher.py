@@ -14,7 +14,7 @@ from matchlog.games.recorder import Recorder
 from matchlog.importing.server_logs import Overtaken
 from matchlog.projections.balancer.orders import Order, Orders
 from matchlog.projections.balancer.setup import Setup
-from matchlog.regulars import WatchedRegulars
+from matchlog.queries.regulars import WatchedRegulars
 from matchlog.watching.acting import Acting
 from matchlog.watching.following import Files
 from matchlog.watching.line_source import Batch, LineSource, Note

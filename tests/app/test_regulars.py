@@ -3,7 +3,7 @@
 import pytest
 
 import matchlog
-from matchlog import regulars
+from matchlog.queries import regulars
 from support import LOGS, command, configure, imported
 from watchers import Watch, append, events, until
 
