@@ -127,10 +127,10 @@ def _copies(path: Path, folder: Path) -> Iterator[Path]:
 def imports(folder: Path) -> None:
     """Each turn reads the file into a new session of an open log on disk.
 
-    `again` also supersedes the last reading. `listed` also brings the stored views up to date, which an
-    import does only once in ten files, and so not in the median turn.
+    `again` also supersedes the last reading, which takes a replay of both. The stored views are brought
+    up to date once in ten new files, and so not in the median turn.
     """
-    logs = {name: matchlog.open_log(folder / f"{name}.db") for name in ("new", "again", "listed")}
+    logs = {name: matchlog.open_log(folder / f"{name}.db") for name in ("new", "again")}
 
     def floor(path: Path) -> int:
         with path.open(encoding="utf-8", errors="replace", newline="\n") as lines:
@@ -146,10 +146,6 @@ def imports(folder: Path) -> None:
     def again(path: Path) -> int:
         return logs["again"].import_file(path, again=True)["lines"]
 
-    def listed(copies: Iterator[Path]) -> None:
-        logs["listed"].import_file(next(copies))
-        logs["listed"].players(limit=1)
-
     for path in SAMPLES or [RECORDED]:
         assert floor(path) == again(path)
         copies = list(islice(_copies(path, folder), 9))
@@ -157,7 +153,6 @@ def imports(folder: Path) -> None:
             "regex": partial(floor, path),
             "new": partial(new, iter(copies)),
             "again": partial(again, path),
-            "listed": partial(listed, iter(copies)),
         }
         costs = in_turns(len(copies), work)
         heading(f"Import {path.name}", costs, floor(path), "line")
