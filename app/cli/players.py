@@ -16,6 +16,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.state import Json
 from matchlog.engine.words import counted
 from matchlog.log import parts_of
+from matchlog.projections.figures.catalogue import figures_in
 from matchlog.queries.careers import flat_career
 from matchlog.queries.listings import Listing, list_games, list_players, list_teams
 from matchlog.queries.match_index import NO_GAME
@@ -114,14 +115,18 @@ def _print_each_game(wanted: MatchFilter, sort: str | None, limit: int | None) -
 
 def _print_careers(page: Page, game: str, careers: list[Json], sort: str | None) -> None:
     fields = _PLAYER_FIELDS.split()
+    headlines = {name: figure.heading for name, figure in figures_in(game).items() if figure.headline}
+    # A career's own rating has a column already.
+    fields += [name for name in headlines if name != "rating"]
     if sort and sort not in (*fields, "name", "account", "rating", "uncertainty"):
         fields.append(sort)
     rows = [
         (row["name"], _entrants(row), *_rating(row), *map(flat_career(row).get, fields), row["account"])
         for row in careers
     ]
+    headings = [headlines.get(field) or heading_of(field) for field in fields]
     title = "Matches sent as commands" if game == NO_GAME else game_name(game)
-    page.table(title, ("Player", "For", "Rating", "±", *map(heading_of, fields), "Account"), rows)
+    page.table(title, ("Player", "For", "Rating", "±", *headings, "Account"), rows)
 
 
 def _print_history(page: Page, career: Json, length: int) -> None:

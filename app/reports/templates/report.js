@@ -1,4 +1,4 @@
-for (const button of document.querySelectorAll(".sortable th button")) {
+for (const button of document.querySelectorAll("th button")) {
   button.addEventListener("click", () => {
     const heading = button.parentElement;
     const body = heading.closest("table").tBodies[0];

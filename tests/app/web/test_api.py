@@ -43,6 +43,10 @@ def test_the_routes_agree_with_the_command_line(api, cli):
     )
     events = [json.loads(line) for line in cli("events", "tdm", "--json").stdout.splitlines()]
     assert api.get("/api/sessions/tdm/events?after=10&limit=5") == events[10:15]
+    printed = cli("events", "tdm", "--player", "#5", "--figure", "deaths", "--json").stdout
+    deaths = [json.loads(line) for line in printed.splitlines()]
+    assert api.get("/api/sessions/tdm/events?player=%235&figure=deaths") == deaths != []
+    assert api.ask("/api/sessions/tdm/events?figure=adr").status == 404
 
 
 def test_commands_are_answered_item_by_item_and_once(api):
