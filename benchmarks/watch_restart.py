@@ -1,6 +1,6 @@
 """The CPU time until `watch` is live again after an import of a million events, beside one of 1,000.
 
-Linux only, since it reads /proc.
+An argument gives another length for the long one. Linux only, since it reads /proc.
 """
 
 import subprocess
@@ -13,7 +13,7 @@ from pathlib import Path
 import matchlog
 
 LOG = Path(__file__).resolve().parent.parent / "fixtures/recorded/openarena-tdm.log"
-LENGTHS, TURNS = (1_000, 1_000_000), 3
+LENGTHS, TURNS = (1_000, int(sys.argv[1]) if sys.argv[1:] else 1_000_000), 3
 
 
 def import_repeated(folder: Path, events: int) -> int:

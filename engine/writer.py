@@ -120,7 +120,8 @@ class Writer:
             if not any(isinstance(result, Accepted) for result in results):
                 return results
         results = retrying(lambda: self.commit(commands, unix_ms, writes=not only_shows))
-        self._kept.take_snapshot_if_due(is_whole=True)
+        if not only_shows:
+            self._kept.take_snapshot_if_due(is_whole=True)
         return results
 
     def commit(self, commands: Sequence[Command], unix_ms: int | None, writes: bool = True) -> list[Result]:

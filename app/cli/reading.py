@@ -15,6 +15,7 @@ from matchlog.engine.registry import view_of
 from matchlog.engine.replay import replayed
 from matchlog.engine.words import counted
 from matchlog.log import parts_of
+from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.report import Matches
 from matchlog.session import Session
 
@@ -142,7 +143,8 @@ def replay(session: str, speed: float | None, as_json: bool) -> None:
         return
     say(f"Rebuilt {', '.join(projections)} from {counted(head.version, 'event')}.")
     say(f"Head {head.hash}")
-    print_views(opened, {name: view_of(each, {}) for name, each in projections.items() if each.in_use()})
+    in_use = {name: view_of(each, {}) for name, each in projections.items() if each.in_use()}
+    print_views(opened, in_use, state[MatchHistory].game)
 
 
 def _play(session: Session, timeline: Iterable[dict[str, Any]], speed: float) -> None:

@@ -13,6 +13,8 @@ from typing import Any
 
 import msgspec
 
+from matchlog.engine.registry import Registry
+
 _IMPORTED_AT = time.time()
 _FACTORIES = {kind.__name__: kind for kind in (int, float, str, bool, list, tuple, dict, set, Counter)}
 
@@ -120,8 +122,8 @@ class Code:
 
 
 @lru_cache(maxsize=16)
-def code_of(kinds: tuple[type, ...]) -> Code:
-    return Code(kinds)
+def code_of(registry: Registry) -> Code:
+    return Code((*registry.projections, *registry.tags))
 
 
 @cache

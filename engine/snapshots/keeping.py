@@ -43,8 +43,7 @@ class Snapshots:
         """With `seeks`, snapshots that the log does not accept are kept in memory."""
         self._store, self._registry, self._session = store, registry, session
         self._seeks = seeks
-        kinds: tuple[type, ...] = (*registry.projections, *registry.tags)
-        self._code = code_of(kinds)
+        self._code = code_of(registry)
         self._erasures = erasures_digest(store, session)
         self._unsaved: dict[int, Snapshot] = {}
         self._last: Snapshot | None = None

@@ -3,10 +3,10 @@
 from array import array
 from collections import Counter, OrderedDict, defaultdict, deque
 from collections.abc import Callable
-from copy import copy
 from enum import Enum
 from fractions import Fraction
 from functools import partial
+from itertools import repeat
 from sys import intern
 from typing import Any, NamedTuple
 
@@ -44,8 +44,8 @@ def _fill_defaultdict(mapping: Any, values: _Values) -> None:
 
 
 def _fill_struct(struct: Struct, values: _Values) -> None:
-    for field, value in zip(struct.__struct_fields__, values, strict=True):
-        force_setattr(struct, field, value)
+    # The busiest loop of a restore, so it runs in C.
+    any(map(force_setattr, repeat(struct), struct.__struct_fields__, values))
 
 
 def _fill_object(target: object, values: _Values) -> None:
@@ -73,6 +73,7 @@ _FORMS: dict[str, _Mutable | Callable[[_Values], Any]] = {
     "Fraction": lambda values: Fraction(values[0], values[1]),
     "int": lambda values: int(values[0], 16),
 }
+_PAGED: dict[str, Any] = {"paged list": PagedList, "paged dict": PagedDict}
 
 
 class Unpacker:
@@ -90,7 +91,6 @@ class Unpacker:
             "state": lambda _: state,
             "projection": lambda values: projections[values[0]],
             "named": lambda values: code.find(values[0]),
-            "shared": lambda values: self._shared_at(values[0], values[1]),
         }
         nodes = [msgspec.msgpack.decode(snapshot.root.projections[name]) for name in projections]
         attributes = [self._all(node) for node in nodes]
@@ -117,16 +117,19 @@ class Unpacker:
 
     def _unpack(self, node: list[Any], address: tuple[int, int] | None = None) -> Any:
         tag, contents = node[0], node[1:]
-        if tag in ("paged list", "paged dict"):
-            paged = PagedList if tag == "paged list" else PagedDict
+        if tag == "shared":
+            return self._shared_at(*contents)
+        if paged := _PAGED.get(tag):
             return paged([Page(*page) for page in contents], self._read_page)
         form = self._forms.get(tag) or self._forms.setdefault(tag, _form_of(self._code.find(tag)))
         if not isinstance(form, _Mutable):
             return form(self._all(contents))
-        made = form.make()
+        make, fill = form
+        made = make()
         if address:
             self.shared[address] = made
-        form.fill(made, self._all(contents))
+        if contents:
+            fill(made, self._all(contents))
         return made
 
     def _read_page(self, name: str) -> _Values:
@@ -142,7 +145,7 @@ class Unpacker:
 
 def _form_of(kind: Any) -> _Mutable | Callable[[_Values], Any]:
     if issubclass(kind, Struct):
-        return _Mutable(partial(copy, blank(kind)), _fill_struct)
+        return _Mutable(blank(kind).__copy__, _fill_struct)  # type: ignore[attr-defined]
     if issubclass(kind, Enum):
         return lambda values: kind(values[0])
     if issubclass(kind, tuple):
