@@ -13,18 +13,10 @@ from matchlog.projections.matches.standing import name_in
 from matchlog.projections.matches.team_score import is_whole
 from matchlog.projections.matches.views import Finding
 
-_RESTS_ON_KILLS = (
-    "headshot_percent",
-    "kills_per_death",
-    "3k",
-    "4k",
-    "5k",
-    "clutch_kills",
-    "opening_kills",
-    "pistol_kills",
-    "sniper_kills",
-)
-_COMPARED = ("damage", "adr", "utility_damage", *_RESTS_ON_KILLS)
+_COMPARED = """
+    damage adr utility_damage headshot_percent kills_per_death 3k 4k 5k
+    clutch_kills opening_kills pistol_kills sniper_kills
+""".split()
 # The server and Python round a half differently.
 _ROUNDING = 0.011
 
@@ -58,12 +50,11 @@ def mismatches(sheet: Sheet) -> Iterator[Finding]:
 def _worth_comparing(sheet: Sheet, player: int) -> list[str]:
     """A difference in kills or deaths is a finding already, and explains those that follow from it."""
     known = sheet.play.match.attempt.differences
-    explained = set(_RESTS_ON_KILLS) if (player, "kills") in known else set()
-    if (player, "deaths") in known:
-        explained.add("kills_per_death")
-    if any(figure == "kills" for _, figure in known):
-        explained.add("opening_kills")
-    return [name for name in _COMPARED if name not in explained]
+    if (player, "kills") in known or (player, "deaths") in known:
+        return []
+    # A kill that only the server counts can take the opening kill from anyone.
+    is_a_kill_in_doubt = any(figure == "kills" for _, figure in known)
+    return [name for name in _COMPARED if not (is_a_kill_in_doubt and name == "opening_kills")]
 
 
 def _undone_damage(sheet: Sheet) -> Counter[int]:
