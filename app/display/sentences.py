@@ -7,6 +7,7 @@ from typing import Any
 
 from matchlog.display.events import with_names
 from matchlog.display.formats import plain
+from matchlog.display.weapon_names import weapon_name
 from matchlog.engine.display import Sentence
 from matchlog.engine.events.base import Event
 from matchlog.engine.registry import Registry
@@ -55,6 +56,8 @@ def sentence(event: Json, stored: Event | None, registry: Registry, state: State
         return member.label if (member := roster.find(account)) else account
 
     fields = with_names(_with_team_names(event, history), registry, name)
+    if isinstance(fields.get("weapon"), str):
+        fields["weapon"] = weapon_name(history.game, fields["weapon"])
     found = fitting(registry.sentences.get(event["type"], ()), event)
     if found and found.brief:
         text = found.brief(stored, state)
