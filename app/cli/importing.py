@@ -60,7 +60,7 @@ def import_(files: tuple[str, ...], session: str | None, again: bool, as_json: b
         results.append(result | {"file": file})
         if not as_json:
             say(_describe(file, result))
-    finish_views(*parts_of(log), always=len(results) > 1)
+    finish_views(*parts_of(log))
     if as_json:
         print_json({"sessions": results, "skipped": skipped, "failed": failed})
     if failed or not results:

@@ -88,7 +88,6 @@ def _import_lines(
                         progress(lines, found.lines)
         except (Overtaken, ConnectionLost):
             continue
-        prepare_opening(store, registry, name)
         if not earlier:
             return _summary(store, name, added)
         version = store.head(name).version

@@ -40,9 +40,9 @@ def index_if_far_behind(store: Store, registry: Registry) -> None:
     store.derived.is_unfinished |= keep_up(store, registry, views, only_if_far=True)
 
 
-def finish_views(store: Store, registry: Registry, *, always: bool = False) -> None:
+def finish_views(store: Store, registry: Registry) -> None:
     """For the end of a run of writes, so that it pays for the views and the next query does not."""
-    if always or store.derived.is_unfinished:
+    if store.derived.is_unfinished:
         store.derived.is_unfinished = False
         keep_up(store, registry, [*BUILT_IN_VIEWS, *registry.stored_views.values()], only_if_far=False)
 

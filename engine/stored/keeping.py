@@ -31,8 +31,8 @@ from matchlog.engine.stores.sqlite import Sqlite
 _SOURCES_PER_COMMIT = 50
 _PATIENCE_S = 2
 _CANNOT_STORE = ("log_busy", "log_unavailable", "damaged_database", "damaged_views", "outcome_unknown")
-# A backlog below both of these costs the next query about a second at most.
-_FAR_BEHIND_SESSIONS, _FAR_BEHIND_EVENTS = 10, 200_000
+# Counting a match costs as much as reading it, so an import leaves all but a long backlog to the next query.
+_FAR_BEHIND_SESSIONS = 500
 # No session has this name, so on PostgreSQL its lock keeps no game waiting.
 _LOCK = ""
 _RULES = ("matchlog.engine", "matchlog.projections", "matchlog.queries", "matchlog.display")
@@ -163,10 +163,10 @@ class _Keeper:
         tables, feed = self._tables, self._store.feed
         known = tables.checkpoints() if tables.revision() else {}
         view = self._of_sessions[0].name
-        after, end = known[view].position if view in known else 0, feed.end()
+        after = known[view].position if view in known else 0
         waiting = tables.pending(view, _FAR_BEHIND_SESSIONS) if known else []
-        changed = feed.newest_changed(after, among=10 * _FAR_BEHIND_SESSIONS)
-        return end - after >= _FAR_BEHIND_EVENTS or len({*waiting, *changed}) >= _FAR_BEHIND_SESSIONS
+        changed = feed.newest_changed(after, among=_FAR_BEHIND_SESSIONS)
+        return len({*waiting, *changed}) >= _FAR_BEHIND_SESSIONS
 
     def reset(self) -> None:
         if self._tables is self._store.derived.views:

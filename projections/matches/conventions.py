@@ -34,6 +34,8 @@ class Conventions(NamedTuple):
     bomb_deaths_count: bool = True
     logs_assists: bool = False
     logs_headshots: bool = False
+    scores_spectating: bool = False
+    """Whether the server can count a kill, with no line for it, when a living player goes to spectate."""
     marks_start: bool = True
     """Whether a line says that the match starts. Otherwise the first round in the log is taken for it."""
     clears_final_score: bool = False
@@ -72,7 +74,7 @@ _BY_GAME = {
     "czero": _CS,
     "css": _CS._replace(logs_headshots=True),
     "csgo": _CSGO,
-    "cs2": _CSGO._replace(bomb_deaths_count=False),
+    "cs2": _CSGO._replace(bomb_deaths_count=False, scores_spectating=True),
     "tf2": Conventions(
         sides=("Red", "Blue"),
         needs_team=True,

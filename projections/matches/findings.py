@@ -1,9 +1,11 @@
 """What a referee should look at in a match."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import get_args
 
 from matchlog.projections.matches.conventions import REAL_PLAY_ROUNDS, Scoring
+from matchlog.projections.matches.incidents import own_changes
 from matchlog.projections.matches.model import Difference, Match, Place
 from matchlog.projections.matches.result import Result, result_of
 from matchlog.projections.matches.standing import name_in
@@ -17,7 +19,7 @@ from matchlog.projections.matches.team_score import (
     stated_score,
 )
 from matchlog.projections.matches.views import Finding, Weight
-from matchlog.projections.roster import Roster
+from matchlog.projections.roster import Roster, is_spectator
 
 
 def findings_of(match: Match, roster: Roster) -> list[Finding]:
@@ -146,7 +148,11 @@ def _restores(match: Match) -> Iterator[Finding]:
 def _players(match: Match, roster: Roster, result: Result) -> Iterator[Finding]:
     if not is_whole(match):
         return
+    spectated = Counter(change.player for change in own_changes(match) if is_spectator(change.after))
     for (player, figure), difference in match.attempt.differences.items():
+        extra = difference.claimed - difference.recounted
+        if figure == "kills" and match.rules.scores_spectating and 0 < extra <= spectated[player]:
+            continue
         weight: Weight = "high" if figure == "score" and result.verdict == "disputed" else "medium"
         yield player_mismatch(name_in(match, roster, player), figure, difference, weight)
 

@@ -100,6 +100,7 @@ def test_a_session_is_left_out_once_its_successor_arrives(log, tmp_path):
 
 
 def test_only_what_has_grown_is_replayed_and_a_large_import_pays_itself(db, monkeypatch):
+    monkeypatch.setattr(keeping, "_FAR_BEHIND_SESSIONS", 10)
     with matchlog.open_log(db) as log:
         for day in range(1, 13):
             log.import_file(server_log(day), session=f"day {day}")

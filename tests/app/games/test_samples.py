@@ -65,7 +65,7 @@ def test_cs2_scoreboards_before_the_last_round(name):
     ]
     # The server adds a kill, with no kill line, in the round in which this player goes to spectate.
     assert differences == ([("[U:1:815242336]", "kills", 8, 7)] if "overtime" in name else [])
-    assert codes(match_of(name)).count("player_mismatch") == len(differences)
+    assert "player_mismatch" not in codes(match_of(name))
 
 
 def test_the_tournament_is_clean_and_agrees_with_its_accolade():
