@@ -37,6 +37,15 @@ class Picture(Struct, frozen=True, tag="picture"):
     subject: str
 
 
+class Subject(Struct, frozen=True):
+    """What a cell stands for, such as a player by account. A page links the cell to it."""
+
+    kind: Literal["player", "team", "match", "round", "event", "figure"]
+    key: str | int
+    detail: Any = None
+    """Of a match, its number. Of a player's figure, its name, and any split and key that narrow it."""
+
+
 @dataclass(frozen=True)
 class Column:
     """Marks a row's field as shown, as in `found_at_ms: Annotated[int, Column("Found", clock)]`."""
@@ -51,6 +60,8 @@ class Column:
     """Left out where there is little room, as in a panel of the viewer."""
     numeric: bool = False
     """Whether the texts that `format` gives are aligned as numbers."""
+    subject: Callable[[Any], Subject | None] | None = None
+    """Takes the cell's subject from a row."""
 
 
 def flag(word: str, tone: Tone = "soft") -> Column:

@@ -79,6 +79,7 @@ for _command in (
     ruling.rule,
     sending.send,
     serving.serve,
+    serving.site,
     serving.webhook,
     simulating.simulate,
     watching.watch,

@@ -3,11 +3,14 @@
 import json
 import os
 from contextlib import suppress
+from dataclasses import asdict
+from pathlib import Path
 
 import click
 
 from matchlog.cli.options import COUNT, current_log, db_location, db_option, json_option
-from matchlog.cli.output import complain, say
+from matchlog.cli.output import complain, print_json, say
+from matchlog.engine.words import counted
 from matchlog.log import parts_of
 
 _TRIES_WHEN_ONCE = 5
@@ -27,7 +30,7 @@ _TRIES_WHEN_ONCE = 5
 @json_option
 @db_option
 def serve(port: int, host: str, origins: tuple[str, ...], hosts: tuple[str, ...], as_json: bool) -> None:
-    """Serve the replay viewer and the HTTP API.
+    """Serve the site, the replay and the HTTP API.
 
     Commands need the token in MATCHLOG_TOKEN. Without one, the server is read-only.
     """
@@ -45,6 +48,30 @@ def serve(port: int, host: str, origins: tuple[str, ...], hosts: tuple[str, ...]
         complain("Anyone who can reach this address can read every session, with names and accounts.")
     with suppress(KeyboardInterrupt):
         server.run_until_stopped()
+
+
+@click.command()
+@click.argument("out", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--competition", metavar="NAME", help="Only this competition, with its matches and players.")
+@json_option
+@db_option
+def site(out: Path, competition: str | None, as_json: bool) -> None:
+    """Write the site to the folder OUT, as files for any web host.
+
+    Run it again to bring the folder up to date. It never replaces or removes a file that it did not write.
+    """
+    from matchlog.site.publishing import publish
+
+    done = publish(*parts_of(current_log()), out, competition)
+    for problem in done.problems:
+        complain(problem)
+    if as_json:
+        print_json(asdict(done))
+    else:
+        counts = (
+            f"{counted(done.written, 'file')} written, {done.unchanged:,} unchanged, {done.removed:,} removed"
+        )
+        say(f"{out / 'index.html'}: {counts}.")
 
 
 @click.command()

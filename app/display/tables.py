@@ -1,6 +1,6 @@
 """A view's described tables, filled in with text and colours that any medium can lay out."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from msgspec import Struct
@@ -65,15 +65,21 @@ def colours_of(blocks: Iterable[Block]) -> dict[str, str]:
 
 def filled_table(table: Table, colours: Mapping[str, str], details: bool = True) -> FilledTable:
     rows = table.rows if details else table.brief_rows or table.rows
-    kept = []
+    kept = [column for _, column in filled_columns(table, rows, details)]
+    sides = [table.side(row) if table.side else None for row in rows]
+    return FilledTable(table.title, kept, [colours.get(side) if side else None for side in sides])
+
+
+def filled_columns(
+    table: Table, rows: Sequence[Any], details: bool = True
+) -> Iterator[tuple[Column, FilledColumn]]:
+    """Those with something in them, each beside its description."""
     for column in columns_of(type(rows[0])) if table.columns is None else table.columns:
         values = [_value(column, row) for row in rows] if details or not column.detail else []
         if any(value is not None for value in values):
             are_numbers = all(isinstance(value, int | float | None) for value in values)
             numeric = column.numeric or column.format is clock or are_numbers
-            kept.append(FilledColumn(column.heading, numeric, [_cell(value) for value in values]))
-    sides = [table.side(row) if table.side else None for row in rows]
-    return FilledTable(table.title, kept, [colours.get(side) if side else None for side in sides])
+            yield column, FilledColumn(column.heading, numeric, [_cell(value) for value in values])
 
 
 def _value(column: Column, row: Any) -> object:

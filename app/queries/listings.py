@@ -14,6 +14,7 @@ from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.stored.views import AnyView, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.queries.careers import CAREERS, careers, sorted_by
+from matchlog.queries.competitions import COMPETITIONS
 from matchlog.queries.match_index import MATCHES, IndexedMatch, games_in
 from matchlog.queries.outlines import OUTLINES
 from matchlog.queries.players import add_histories, with_ratings
@@ -22,7 +23,7 @@ from matchlog.queries.searching import MatchFilter, find_matches, spellings
 from matchlog.queries.seasons import Season
 from matchlog.queries.successors import successor
 
-BUILT_IN_VIEWS: list[AnyView] = [OUTLINES, CAREERS, RATINGS]
+BUILT_IN_VIEWS: list[AnyView] = [OUTLINES, COMPETITIONS, CAREERS, RATINGS]
 _MATCHES_IN_A_HISTORY = 100
 
 
@@ -36,7 +37,7 @@ class Listing(NamedTuple):
 def index_if_far_behind(store: Store, registry: Registry) -> None:
     """For the end of a write. Totals are left to `finish_views`, so that many files share one adding up."""
     of_sessions = [view for view in registry.stored_views.values() if isinstance(view, StoredView)]
-    views: list[AnyView] = [OUTLINES, MATCHES, *of_sessions]
+    views: list[AnyView] = [OUTLINES, COMPETITIONS, MATCHES, *of_sessions]
     store.derived.is_unfinished |= keep_up(store, registry, views, only_if_far=True)
 
 

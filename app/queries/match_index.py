@@ -230,6 +230,10 @@ def _is_part_of(copy: _Copy, fuller: _Copy) -> bool:
     )
 
 
+def place_tag(session: str, number: int) -> str:
+    return f"{session} {number}"
+
+
 def _row_of(copies: list[_Copy]) -> Row:
     """The first copy is the fullest. A ruling holds whichever copy it was made on."""
     fullest, *others = (copy.match for copy in copies)
@@ -242,6 +246,8 @@ def _row_of(copies: list[_Copy]) -> Row:
         ("game", match.game or NO_GAME),
         ("turn", match.turn),
         *(("session", each) for each in sessions),
+        *(("place", place_tag(*each)) for each in match.places),
+        *(("team", name) for name in (match.team_names or {}).values()),
     ]
     tags += [("player", key) for player in match.players for key in keys_of(player)]
     texts = [match.time, match.map, *(match.team_names or {}).values()]

@@ -15,12 +15,12 @@ from matchlog.seasons.played import squads_of
 _COUNTS = ("matches", "wins", "draws", "losses", "score_for", "score_against")
 
 
-def _competition_called(store: Store, registry: Registry, name: str) -> Competition:
-    """The one in the session of that name, or else the only other one that has taken a match."""
-    at_home = competitions_in(store, registry, name)
+def _competition_called(store: Store, registry: Registry, name: str, session: str) -> Competition:
+    """The one in that session, or else the only other one that has taken a match."""
+    at_home = competitions_in(store, registry, session)
     found = [each for each in at_home if each.name == name] or at_home
     if not found:
-        elsewhere = (competitions_in(store, registry, session) for session in store.sessions_with_results())
+        elsewhere = (competitions_in(store, registry, other) for other in store.sessions_with_results())
         found = [each for held in elsewhere for each in held if each.name == name]
     if not found:
         raise MatchlogError(
@@ -34,8 +34,9 @@ def _competition_called(store: Store, registry: Registry, name: str) -> Competit
 class Season:
     """A map that the organiser took back is left out. One that a referee voided is only listed."""
 
-    def __init__(self, store: Store, registry: Registry, name: str) -> None:
-        self._competition = _competition_called(store, registry, name)
+    def __init__(self, store: Store, registry: Registry, name: str, home: str | None = None) -> None:
+        """`home` is the competition's session, which by default has its name."""
+        self._competition = _competition_called(store, registry, name, home or name)
         self._links: dict[tuple[str, int], Link] = {}
         for link in links_of(self._competition):
             session, number = link.now_at(store)
@@ -43,12 +44,16 @@ class Season:
                 self._links[session, number] = link
         self.places = set(self._links)
 
-    def _link(self, match: IndexedMatch) -> Link:
+    def link(self, match: IndexedMatch) -> Link:
         return next(self._links[place] for place in match.places if place in self._links)
+
+    def places_of(self, entrant: str) -> list[tuple[str, int]]:
+        number = self._competition.numbers.get(entrant)
+        return [place for place, link in self._links.items() if number in link.entrants]
 
     def entrants_in(self, match: IndexedMatch) -> dict[str, str]:
         """The name of the entrant on each side."""
-        names = map(self._competition.names.__getitem__, self._link(match).entrants)
+        names = map(self._competition.names.__getitem__, self.link(match).entrants)
         return dict(zip(squads_of(match), names, strict=False))
 
     def name_teams(self, match: IndexedMatch) -> None:
@@ -69,7 +74,7 @@ class Season:
         """Each entrant's totals over its maps, most wins first."""
         totals: dict[str, Counter[str]] = {}
         for match in matches:
-            link, squads = self._link(match), squads_of(match)
+            link, squads = self.link(match), squads_of(match)
             for side, entrant in (
                 self.entrants_in(match).items() if match.counted and not link.result.void else ()
             ):

@@ -1,22 +1,31 @@
-"""The audit as one web page that needs nothing else."""
+"""The templates that show a match, and the audit as one web page that needs nothing else."""
 
 from base64 import b64encode
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
 from matchlog.display.formats import plain, safe
 from matchlog.display.game_names import game_name
 from matchlog.display.tables import colours_of, filled_table
-from matchlog.engine.display import Column
+from matchlog.engine.display import Column, Subject, Table
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock, counted
 from matchlog.projections.figures import layout as figure_layout
 from matchlog.projections.matches import layout, words
+from matchlog.projections.matches.views import PlayerRow
 from matchlog.queries.audit import Audit, AuditedMatch
+from matchlog.reports.html_tables import table_html
 
-_TEMPLATES = files(__package__) / "templates"
-_STYLE, _SCRIPT = ((_TEMPLATES / name).read_text(encoding="utf-8") for name in ("report.css", "report.js"))
-_KILLS_PER_DEATH = Column("K/D", value=lambda player: player.kills / (player.deaths or 1))
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from jinja2.runtime import Context
+
+_FILES = files(__package__) / "templates"
+THEME, STYLE, SCRIPT = (
+    (_FILES / name).read_text(encoding="utf-8") for name in ("theme.css", "report.css", "report.js")
+)
 # A public server's evening has hundreds of players, and the grid grows with their square.
 _MOST_DUELLISTS = 24
 _SHADES = 5
@@ -26,40 +35,65 @@ def _hash(text: str) -> str:
     return f"'sha256-{b64encode(sha256(text.encode()).digest()).decode()}'"
 
 
-POLICY = f"default-src 'none'; base-uri 'none'; style-src {_hash(_STYLE)}; script-src {_hash(_SCRIPT)}"
+POLICY = f"default-src 'none'; base-uri 'none'; style-src {_hash(THEME + STYLE)}; script-src {_hash(SCRIPT)}"
 
 
-def report_page(report: Audit) -> str:
-    """`report` is an audit with its duels."""
-    from jinja2 import Environment, StrictUndefined
+@cache
+def templates() -> "Environment":
+    """The site builds on these. A page's `game` tells how names are spelt, and `link` where a cell leads."""
+    from jinja2 import Environment, PackageLoader, StrictUndefined, pass_context
     from markupsafe import Markup
 
-    def as_text(value: object) -> object:
-        if value is None or isinstance(value, Markup):
+    @pass_context
+    def as_text(context: "Context", value: object) -> object:
+        if value is None or isinstance(value, Markup | int):
             return "" if value is None else value
-        return safe(plain(str(value), report.game))
+        return safe(plain(str(value), context["game"]))
 
     pages = Environment(
+        loader=PackageLoader("matchlog.reports"),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=as_text,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
     )
     pages.globals |= {
         "words": words,
         "layout": layout,
         "figures": figure_layout,
         "filled": filled_table,
+        "table_html": table_html,
         "colours_of": colours_of,
         "game_name": game_name,
+        "plain": plain,
         "clock": clock,
         "counted": counted,
-        "kills_per_death": _KILLS_PER_DEATH,
+        "Subject": Subject,
+        "scoreboard": _scoreboard,
         "grid": _grid,
     }
-    template = pages.from_string((_TEMPLATES / "report.html").read_text(encoding="utf-8"))
-    return template.render(report=report, style=Markup(_STYLE), script=Markup(_SCRIPT), policy=POLICY)
+    return pages
+
+
+def report_page(report: Audit) -> str:
+    """`report` is an audit with its duels."""
+    from markupsafe import Markup
+
+    page = templates().get_template("report.html")
+    inlined = {"style": Markup(THEME + STYLE), "script": Markup(SCRIPT), "policy": POLICY}
+    return page.render(inlined, report=report, game=report.game, link=None)
+
+
+def _scoreboard(match: AuditedMatch) -> Table:
+    def subject(row: PlayerRow) -> Subject | None:
+        return (
+            Subject("figure", row.account, ["kills_per_death"]) if row.figures and not row.by_team else None
+        )
+
+    ratio = Column("K/D", value=lambda player: player.kills / (player.deaths or 1), subject=subject)
+    return layout.players_table(match, ratio)
 
 
 def _grid(match: AuditedMatch) -> Json:

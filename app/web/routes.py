@@ -26,6 +26,8 @@ from matchlog.log import Log
 from matchlog.queries.audit import Audit
 from matchlog.reports.page import POLICY, report_page
 from matchlog.session import on_the_wire, replies_to
+from matchlog.site.addresses import FOLDERS
+from matchlog.site.pages import FIXED_PAGES
 from matchlog.web import moments
 from matchlog.web.across import MAX_PAGE, Across
 from matchlog.web.guards import (
@@ -38,6 +40,7 @@ from matchlog.web.guards import (
     require_token,
     whole_number,
 )
+from matchlog.web.site import LiveSite
 from matchlog.web.store_threads import Opened, StoreThread
 from matchlog.web.streams import PAGE, Frame, Streams, frames
 
@@ -55,6 +58,7 @@ class Api:
         self._writer = StoreThread(location, registry, writes=True)
         self.streams = Streams(location, registry)
         self.across = Across(location, registry, token)
+        self.site = LiveSite(location, registry, token)
 
     def stop_streams(self) -> None:
         self.streams.close()
@@ -63,6 +67,7 @@ class Api:
     def close(self) -> None:
         self.stop_streams()
         self.across.close()
+        self.site.close()
         for thread in (*self._readers, self._pager, self._writer):
             thread.close()
 
@@ -221,6 +226,10 @@ def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str])
             else error
         )
 
+    async def front_page(request: Request) -> Response:
+        is_replay = "session" in request.query_params
+        return _file("index.html")(request) if is_replay else await api.site.page(request)
+
     session = "/api/sessions/{session:path}"
     routes = [
         Route("/api/matches", api.across.matches),
@@ -239,7 +248,12 @@ def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str])
         Route(f"{session}/audit.html", api.report),
         Route("/api/openapi.json", _file("openapi.json")),
         Route("/openapi.json", _file("openapi.json")),
-        Route("/", _file("index.html")),
+        Route("/", front_page),
+        Route("/replay", _file("index.html")),
+        Route("/match", api.site.match),
+        Route("/search.html", api.site.search),
+        *(Route(f"/{page}", api.site.page) for page in FIXED_PAGES),
+        *(Route(f"/{folder}/{{file}}", api.site.page) for folder in FOLDERS),
         Route("/overlay", _file("overlay.html")),
         *(Route(f"/static/{file.name}", _file(file.name)) for file in STATIC.iterdir()),
     ]

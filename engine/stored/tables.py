@@ -251,6 +251,10 @@ class ViewTables:
         for page in ordered:
             yield from self._data(view, page)
 
+    def keys(self, view: AnyView) -> list[str]:
+        """Of all rows, in order. Each serves as a `start` or `stop`."""
+        return [key for page in self._pages_of_keys(view.name, "", LAST, False) for key in page]
+
     def data_from(self, view: AnyView, source: str) -> Iterator[Any]:
         keys = self._query("SELECT key FROM view_rows WHERE view = ? AND source = ?", view.name, source)
         return self._data(view, [key for (key,) in keys])

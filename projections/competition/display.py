@@ -6,7 +6,7 @@ from operator import attrgetter
 
 from msgspec.structs import asdict
 
-from matchlog.engine.display import Block, Column, Display, Picture, Table, Text, columns_of
+from matchlog.engine.display import Block, Column, Display, Picture, Subject, Table, Text, columns_of
 from matchlog.engine.events.competition import TieBreak
 from matchlog.engine.state import Json, plain_data
 from matchlog.engine.words import counted
@@ -65,7 +65,7 @@ def standings_table(title: str, view: CompetitionView, rows: Sequence[GroupStand
     has_points = is_group or view.format in _LEAGUES
     columns = [
         _figure("Place", "place"),
-        Column("Entrant", value=attrgetter("entrant")),
+        Column("Entrant", value=attrgetter("entrant"), subject=lambda row: Subject("team", row.entrant)),
         _figure("Won", "wins"),
     ]
     if any(row.draws for row in rows):
@@ -140,7 +140,7 @@ def games_by_round(view: CompetitionView) -> Iterator[Block]:
     yield Table("Voided", view.voided, columns, empty=None if view.games else "There are no such games.")
 
 
-def _decisions(view: CompetitionView) -> Iterator[str]:
+def decisions(view: CompetitionView) -> Iterator[str]:
     """The withdrawals and the corrections."""
     yield from (
         messages.withdrawal_text(row.entrant, row.withdrawn) for row in view.entrants if row.withdrawn
@@ -170,9 +170,9 @@ def _competition(name: str, view: CompetitionView) -> Iterator[Block]:
     has_bracket = view.upcoming or any(game.bracket for game in view.games)
     if view.standings and (view.over or not has_bracket):
         yield standings_table("Standings", view, view.standings)
-    if decisions := list(_decisions(view)):
+    if decided := list(decisions(view)):
         yield Text("")
-        yield from (Text(decision, "warning") for decision in decisions)
+        yield from (Text(decision, "warning") for decision in decided)
     if not view.open:
         yield Text("")
     yield from next_games(view)

@@ -19,6 +19,7 @@ from matchlog.projections.competition.views import (
     CorrectedResult,
     CorrectionView,
     GameView,
+    Origin,
     ResultView,
     Sides,
     UpcomingGame,
@@ -73,6 +74,24 @@ def round_name(game: GameView | UpcomingGame, round_names: Mapping[int, str]) ->
 
 def stage_name(game: GameView, round_names: Mapping[int, str]) -> str:
     return round_name(game, round_names) + (f", group {game.group}" if game.group else "")
+
+
+def side_mark(game: GameView | UpcomingGame, side: int) -> str:
+    """What stands beside a name in a bracket: the score so far, or the sign of a forfeit."""
+    if isinstance(game, UpcomingGame) or game.is_bye:
+        return ""
+    if game.forfeit and game.winner != game.sides[side]:
+        return "ff"
+    score = telling_score(game) or (game.legs_won if game.legs else None)
+    return number_text(score[side]) if score else ""
+
+
+def awaited(origin: Origin) -> str:
+    if origin.group:
+        return f"group {origin.group} #{origin.place}"
+    if origin.winner_of:
+        return f"winner of {origin.winner_of}"
+    return f"loser of {origin.loser_of}" if origin.loser_of else ""
 
 
 def _who_and_why(decision: Withdrawal | CorrectionView) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, ClassVar, Literal, Self
 
 from msgspec import Struct, field
 
-from matchlog.engine.display import Column
+from matchlog.engine.display import Column, Subject
 from matchlog.engine.events.competition import Format, Options, Score, TieBreak
 from matchlog.projections.competition.bracket import Part
 
@@ -29,7 +29,7 @@ class RosterRow(Struct):
 
 
 class EntrantView(Struct):
-    entrant: Annotated[str, Column("Entrant")]
+    entrant: Annotated[str, Column("Entrant", subject=lambda row: Subject("team", row.entrant))]
     number: int
     seed: Annotated[int, Column("Seed")]
     rating: Annotated[float | None, Column("Rating", "{:g}".format, numeric=True)]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from functools import cache, partial
 from typing import Any, NamedTuple
 
-from matchlog.engine.display import Column, Table
+from matchlog.engine.display import Column, Subject, Table
 from matchlog.engine.state import Json
 from matchlog.projections.figures.catalogue import figures_by_topic, figures_in
 from matchlog.projections.figures.common import BASICS
@@ -18,7 +18,8 @@ _MOST_KEYS_AS_COLUMNS = 9
 class _Row(NamedTuple):
     player: PlayerRow
     figures: Json
-    key: str | None = None
+    within: tuple[str, ...] = ()
+    """The name of a split, and the key in it that the figures are of."""
 
 
 def _column(figure: Figure, *, blank_zero: bool = False) -> Column:
@@ -28,7 +29,19 @@ def _column(figure: Figure, *, blank_zero: bool = False) -> Column:
         return f"{value:.{figure.digits}f}" if isinstance(value, float) else value
 
     heading = figure.heading or figure.name.replace("_", " ").capitalize()
-    return Column(heading, spelt, value=partial(_figure_of, figure.name), numeric=figure.is_number)
+    return Column(
+        heading,
+        spelt,
+        value=partial(_figure_of, figure.name),
+        numeric=figure.is_number,
+        subject=partial(_evidence_of, [figure.name]),
+    )
+
+
+def _evidence_of(figure: list[str], row: _Row | PlayerRow) -> Subject:
+    if isinstance(row, PlayerRow):
+        return Subject("figure", row.account, figure)
+    return Subject("figure", row.player.account, [*figure, *row.within])
 
 
 def headline_columns(match: Standing) -> list[Column]:
@@ -43,7 +56,9 @@ def headline_columns(match: Standing) -> list[Column]:
 
 def _table(match: Standing, title: str, rows: list[_Row], columns: list[Column]) -> Table:
     team = Column("Team", lambda side: words.team_name(match, side), value=lambda row: row.player.team)
-    name = Column("Player", value=lambda row: row.player.name)
+    name = Column(
+        "Player", value=lambda row: row.player.name, subject=lambda row: Subject("player", row.player.account)
+    )
     return Table(title, rows, [team, name, *columns], side=lambda row: row.player.team)
 
 
@@ -82,15 +97,22 @@ def split_table(match: Standing, split: Split) -> Table:
     found = [(player, parts) for player in match.players if (parts := (player.figures or {}).get(split.name))]
     keys = sorted({key for _, parts in found for key in parts})
     if is_flat and len(keys) <= _MOST_KEYS_AS_COLUMNS and names.keys().isdisjoint(keys):
-        columns = [Column(key, value=partial(_figure_of, key)) for key in keys]
+        columns = [
+            Column(
+                key,
+                value=partial(_figure_of, key),
+                subject=partial(_evidence_of, [*split.parts, split.name, key]),
+            )
+            for key in keys
+        ]
         return _table(match, title, [_Row(player, parts) for player, parts in found], columns)
     rows = [
-        _Row(player, figures, names.get(key, key))
+        _Row(player, figures, (split.name, key))
         for player, parts in found
         for key, part in parts.items()
         if any((figures := split.by_name(part)).values())
     ]
-    key_column = Column(split.heading or "", value=lambda row: row.key)
+    key_column = Column(split.heading or "", lambda key: names.get(key, key), value=lambda row: row.within[1])
     columns = [_column(figures_in(match.game)[name]) for name in split.parts]
     return _table(match, title, rows, [key_column, *columns])
 
@@ -101,7 +123,10 @@ def _figure_of(name: str, row: _Row | PlayerRow) -> object:
 
 def economy_table(match: MatchReport) -> Table:
     rows = [row for row in match.rounds if row.economy]
-    columns = [Column("Round", value=lambda row: row.number), Column("Won by", value=lambda row: row.winner)]
+    columns = [
+        Column("Round", value=lambda row: row.number, subject=lambda row: Subject("round", row.number)),
+        Column("Won by", value=lambda row: row.winner),
+    ]
     for side in sorted({side for row in rows for side in row.economy or ()}):
         headings = {"buy": side, "equipment": "Equipment", "spent": "Spent"}
         columns += [Column(text, value=partial(_economy_of, side, field)) for field, text in headings.items()]

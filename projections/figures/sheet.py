@@ -61,7 +61,7 @@ class Sheet:
         credits = self._credits_of(player)
         so_far = {
             count: (own := credits[count]) and [each for each in own if each.act.version <= until]
-            for count in self._counts_behind(self._figures[name])
+            for count in self.counts_behind(self._figures[name])
         }
         return self._value(self._figures[name], so_far)
 
@@ -69,7 +69,7 @@ class Sheet:
         """Each credit behind the figure, with the name of the count that it goes to."""
         credits, figure = self._credits_of(player), self._figures[name]
         if self._values([name], credits)[name] is not None:
-            for count in self._counts_behind(figure):
+            for count in self.counts_behind(figure):
                 for credit in credits[count] or ():
                     if not isinstance(figure, Split) or figure.key(self.play, credit) is not None:
                         yield count, credit
@@ -88,11 +88,11 @@ class Sheet:
     def _credits_of(self, player: int) -> _Credits:
         return {name: None if each is None else each.get(player, ()) for name, each in self._credits.items()}
 
-    def _counts_behind(self, figure: Figure) -> list[str]:
+    def counts_behind(self, figure: Figure) -> list[str]:
         if isinstance(figure, Count):
             return [figure.name]
         assert isinstance(figure, Rate | Split)
-        behind = (self._counts_behind(self._figures[part]) for part in figure.parts)
+        behind = (self.counts_behind(self._figures[part]) for part in figure.parts)
         return list(dict.fromkeys(name for names in behind for name in names))
 
     def _values(self, names: Iterable[str], credits: _Credits) -> Json:
@@ -110,7 +110,7 @@ class Sheet:
         return self._split(figure, credits) if self._is_supported(figure) else None
 
     def _split(self, figure: Split, credits: _Credits) -> Json | None:
-        counts = {name: credits[name] for name in self._counts_behind(figure)}
+        counts = {name: credits[name] for name in self.counts_behind(figure)}
         if all(each is None for each in counts.values()):
             return None
         by_key: dict[str, dict[str, Any]] = defaultdict(

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.state import Projection, State, handles
@@ -33,11 +33,17 @@ class Kills(Projection):
 
     def duels(self) -> list[list[Duel]]:
         """For each listed match, who killed whom how often."""
-        counts = [Counter[tuple[int, int]]() for _ in self._history.listed()]
+        kills: list[list[PlayerKilled]] = [[] for _ in self._history.listed()]
         for _, kill, match in self.judged():
-            if match and kill.killer is not None and kill.killer != kill.victim and kill.cause != "bomb":
-                counts[match.number - 1][kill.killer, kill.victim] += 1
-        key = self._roster.key
-        return [
-            [Duel(key(killer), key(victim), n) for (killer, victim), n in each.items()] for each in counts
-        ]
+            if match:
+                kills[match.number - 1].append(kill)
+        return [duels_among(each, self._roster) for each in kills]
+
+
+def duels_among(kills: Iterable[PlayerKilled], roster: Roster) -> list[Duel]:
+    counts = Counter(
+        (kill.killer, kill.victim)
+        for kill in kills
+        if kill.killer is not None and kill.killer != kill.victim and kill.cause != "bomb"
+    )
+    return [Duel(roster.key(killer), roster.key(victim), n) for (killer, victim), n in counts.items()]

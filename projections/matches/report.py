@@ -1,7 +1,7 @@
 """The `matches` view: each match as the audit shows it."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from msgspec.structs import asdict
@@ -62,17 +62,26 @@ class Matches(Projection):
     def _findings_without_a_match(self) -> list[Finding]:
         return [] if self._history.listed() else self._unread.findings()
 
+    def one(self, number: int) -> tuple[MatchReport, Sheet | None]:
+        """A match with its figures, and the sheet that has their evidence unless the match is too long."""
+        matches = self._history.listed()
+        report = self._report_among(matches, number)
+        return report, _add_figures(report, matches[number - 1], self.state)
+
     def _reports(self, figures: bool | None = None) -> Iterator[MatchReport]:
-        """An unread line goes with the match in or after which it stands."""
-        matches, after = self._history.listed(), None
-        for match, following in zip(matches, [*matches[1:], None], strict=False):
-            until = following.attempt.start.line if following else None
-            findings = findings_of(match, self._roster) + self._unread.findings(after, until)
-            report = self._report(match, findings)
+        matches = self._history.listed()
+        for number, match in enumerate(matches, 1):
+            report = self._report_among(matches, number)
             if are_wanted(match, figures):
                 _add_figures(report, match, self.state)
             yield report
-            after = sys.maxsize if until is None else until
+
+    def _report_among(self, matches: Sequence[Match], number: int) -> MatchReport:
+        """An unread line goes with the match in or after which it stands."""
+        match = matches[number - 1]
+        after = None if number == 1 else match.attempt.start.line or sys.maxsize
+        until = matches[number].attempt.start.line if number < len(matches) else None
+        return self._report(match, findings_of(match, self._roster) + self._unread.findings(after, until))
 
     def _report(self, match: Match, findings: list[Finding]) -> MatchReport:
         thrown_away = [earlier.attempt for _, earlier in match.abandoned]
@@ -163,10 +172,10 @@ class Matches(Projection):
         return {"name": name_in(match, self._roster, player), "account": self._roster.key(player)}
 
 
-def _add_figures(report: MatchReport, match: Match, state: State) -> None:
+def _add_figures(report: MatchReport, match: Match, state: State) -> Sheet | None:
     if is_too_long(match, state):
         report.figures_note = TOO_LONG
-        return
+        return None
     sheet = Sheet(match, state)
     sheet.fill_in(report.players)
     report.figures = match_figures(sheet.play, report.players)
@@ -175,3 +184,4 @@ def _add_figures(report: MatchReport, match: Match, state: State) -> None:
     by_round = economies(sheet.play)
     for row in report.rounds:
         row.economy = by_round.get(row.number)
+    return sheet

@@ -4,7 +4,7 @@ from typing import Annotated, Any, Literal
 
 from msgspec import Struct, field
 
-from matchlog.engine.display import Column, Text, Tone, flag
+from matchlog.engine.display import Column, Subject, Text, Tone, flag
 from matchlog.engine.words import clock
 from matchlog.projections.matches.result import Decider, Verdict
 
@@ -13,26 +13,42 @@ Buy = Literal["pistol", "eco", "force", "full"]
 _TONES: dict[Weight, Tone] = {"high": "bad", "medium": "warning", "low": "soft"}
 
 
+def _event_of(row: "Finding | Located") -> Subject | None:
+    return Subject("event", row.version) if row.version else None
+
+
+def _counted(heading: str, name: str) -> Column:
+    """A row for one of a player's teams has only a part of the figure, so it has no evidence of its own."""
+
+    def subject(row: "PlayerRow") -> Subject | None:
+        is_whole = row.figures and row.figures.get(name) == getattr(row, name)
+        return Subject("figure", row.account, [name]) if is_whole else None
+
+    return Column(heading, subject=subject)
+
+
 class Finding(Struct):
     """Something for a referee to look at. `weight` says how much it bears on the result."""
 
     code: Annotated[str, Column("Code")]
     message: Annotated[str, Column("What")]
-    line: Annotated[int | None, Column("Line")]
-    version: Annotated[int | None, Column("Event", value=lambda row: None if row.line else row.version)]
+    line: Annotated[int | None, Column("Line", subject=_event_of)]
+    version: Annotated[
+        int | None, Column("Event", value=lambda row: None if row.line else row.version, subject=_event_of)
+    ]
     weight: Annotated[Weight, Column("Weight", lambda weight: Text(weight, _TONES[weight]))] = "medium"
 
 
 class Figures(Struct, kw_only=True):
     """A player's figures. One that the log cannot support is None."""
 
-    kills: Annotated[int, Column("Kills")]
-    deaths: Annotated[int, Column("Deaths")]
+    kills: Annotated[int, _counted("Kills", "kills")]
+    deaths: Annotated[int, _counted("Deaths", "deaths")]
     suicides: Annotated[int, Column("Self", lambda count: count or None, detail=True)]
     team_kills: Annotated[int, Column("TK", lambda count: count or None, detail=True)]
-    assists: Annotated[int | None, Column("Assists")]
-    damage: Annotated[int | None, Column("Damage")]
-    headshots: Annotated[int | None, Column("HS")]
+    assists: Annotated[int | None, _counted("Assists", "assists")]
+    damage: Annotated[int | None, _counted("Damage", "damage")]
+    headshots: Annotated[int | None, _counted("HS", "headshots")]
     score: Annotated[int | None, Column("Score")]
 
 
@@ -45,7 +61,7 @@ class TeamPart(Figures):
 class PlayerFigures(Figures):
     """A player's figures, after the columns that say whose they are."""
 
-    name: Annotated[str, Column("Player")]
+    name: Annotated[str, Column("Player", subject=lambda row: Subject("player", row.account))]
     account: Annotated[
         str,
         Column("Account", value=lambda row: None if row.account == row.name else row.account, detail=True),
@@ -104,7 +120,7 @@ class ScoreboardView(Standing):
 class Located(Struct):
     version: int
     at_ms: Annotated[int, Column("Time", clock)]
-    line: Annotated[int | None, Column("Line")]
+    line: Annotated[int | None, Column("Line", subject=_event_of)]
 
 
 class Economy(Struct):

@@ -9,13 +9,12 @@ from rich.cells import cell_len, set_cell_size
 
 from matchlog.display.formats import safe
 from matchlog.engine.state import Json
-from matchlog.projections.competition.messages import number_text, round_name
+from matchlog.projections.competition.messages import awaited, round_name, side_mark
 from matchlog.projections.competition.views import (
     CompetitionView,
     GameView,
     Origin,
     UpcomingGame,
-    telling_score,
 )
 
 _Game = GameView | UpcomingGame
@@ -50,7 +49,7 @@ class _Drawing:
         self._width = width
         self._seeds = {row.entrant: row.seed for row in view.entrants}
         self._joint_width = len(f"├[{max(games)}] ") + any(game.corrected for game in games.values())
-        self._score_width = 2 + max(len(_mark(game, side)) for game in games.values() for side in (0, 1))
+        self._score_width = 2 + max(len(side_mark(game, side)) for game in games.values() for side in (0, 1))
         self._narrowest = max(_NARROWEST_NAME, len(f"winner of {max(games)}"))
         self._longest = max(cell_len(safe(f"{seed} {name}")) for name, seed in self._seeds.items())
         self._rows: dict[int, list[tuple[int, str, Json]]] = defaultdict(list)
@@ -122,11 +121,11 @@ class _Drawing:
                 self._rows[row].append((start, "─" * (left - start), _FAINT))
             else:
                 row = self._next_row
-                label = f"{self._seeds[name]} {name}" if name else _awaited(origin)
+                label = f"{self._seeds[name]} {name}" if name else awaited(origin)
                 self._next_row += 2
             label = "nobody" if name is None and game.status == "bye" else label
             self._rows[row] += [
-                (left, self._line(label, _mark(game, side)), _style(game, name)),
+                (left, self._line(label, side_mark(game, side)), _style(game, name)),
                 (right, corner, style),
             ]
             rows.append(row)
@@ -159,20 +158,3 @@ def _style(game: _Game, name: str | None) -> Json:
     if game.status is None:
         return {}
     return _OPEN if game.status == "open" else _WON if game.winner == name else _FAINT
-
-
-def _mark(game: _Game, side: int) -> str:
-    if isinstance(game, UpcomingGame) or game.is_bye:
-        return ""
-    if game.forfeit and game.winner != game.sides[side]:
-        return "ff"
-    score = telling_score(game) or (game.legs_won if game.legs else None)
-    return number_text(score[side]) if score else ""
-
-
-def _awaited(origin: Origin) -> str:
-    if origin.group:
-        return f"group {origin.group} #{origin.place}"
-    if origin.winner_of:
-        return f"winner of {origin.winner_of}"
-    return f"loser of {origin.loser_of}" if origin.loser_of else ""

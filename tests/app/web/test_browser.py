@@ -48,7 +48,7 @@ def at_event(page, version):
 
 def test_scrubbing_shows_what_show_prints(page, log, cli):
     imported(log, RECORDED / "openarena-tdm.log", session="tdm")
-    page.goto("/")
+    page.goto("/replay")
     expect(page.locator("[data-view=sessions]")).to_contain_text("1 confirmed")
     page.get_by_role("link", name="tdm").click()
     at_event(page, 84)

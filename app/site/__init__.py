@@ -1,0 +1,1 @@
+"""The site: the same pages for `serve` and for `site`."""
