@@ -11,8 +11,8 @@ from matchlog.games.wrappers import SplitLines, possible_texts
 
 READERS = tuple(family.reader for family in BUILT_IN if family.titles)
 
-# A console capture can start with thousands of lines of other output.
-SAMPLE_LINES = 20_000
+# A console capture can start with days of other output.
+SAMPLE_LINES = 200_000
 
 
 def tells(line: str, reader: type[Reader[Any]]) -> bool:
@@ -40,10 +40,16 @@ def reader_telling(lines: Iterable[str], name: str) -> type[Reader[Any]] | None:
 
 
 def recognise(lines: Iterable[str], name: str, first_line: str) -> type[Reader[Any]]:
-    rest = dropwhile(lambda line: not line.strip(), islice(lines, SAMPLE_LINES))
+    unread = iter(lines)
+    rest = dropwhile(lambda line: not line.strip(), islice(unread, SAMPLE_LINES))
     complete_lines = list(islice(rest, 1))
     if reader := reader_telling(chain(complete_lines, rest), name):
         return reader
+    if next(unread, None) is not None:
+        raise _refusal(
+            f"{name} has no line of a game log in its first {SAMPLE_LINES:,} lines. "
+            "If one comes later, cut off what is before it."
+        )
     if not first_line:
         raise _refusal(f"{name} is empty, so it is no game log.")
     if first_line.lstrip().startswith('{"') and len(possible_texts(first_line)) == 1:
