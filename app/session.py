@@ -84,10 +84,11 @@ class Session:
         parsed = [self._parse(command) for command in sent]
         valid = [command for command in parsed if not isinstance(command, Refusal)]
         unix_ms = time.time_ns() // 10**6 if clock else None
-        answers = iter(self._replies(self._writer.submit(valid, unix_ms)) if valid else ())
-        replies = [each if isinstance(each, Refusal) else next(answers) for each in parsed]
-        pass_on(self._store, self._registry, self.name, valid, unix_ms)
-        return replies
+        results = self._replies(self._writer.submit(valid, unix_ms)) if valid else []
+        accepted = [each for each, result in zip(valid, results, strict=True) if isinstance(result, Reply)]
+        pass_on(self._store, self._registry, self.name, accepted, unix_ms)
+        answers = iter(results)
+        return [each if isinstance(each, Refusal) else next(answers) for each in parsed]
 
     def view(
         self,

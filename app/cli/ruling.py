@@ -12,7 +12,7 @@ from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import Log, parts_of
 from matchlog.queries.successors import refuse_if_superseded
 from matchlog.seasons.links import competitions_in, links_of
-from matchlog.seasons.passing_on import resting_on
+from matchlog.seasons.passing_on import copies_of, resting_on
 from matchlog.seasons.played import MatchReader
 from matchlog.seasons.series_rulings import rulings_for
 from matchlog.session import Reply, on_the_wire
@@ -67,13 +67,19 @@ def _send(log: Log, session: str, ruling: Rule) -> Reply:
 def _on_a_match(log: Log, reader: MatchReader, session: str, ruling: Rule, as_json: bool) -> None:
     refuse_if_superseded(reader.store, session)
     played = reader.match(session, ruling.match)
-    resting = list(resting_on(reader.store, reader.registry, session))
-    cups = [SelectedCompetition(competition.name, holder, as_json) for holder, competition in resting]
+    store, registry = parts_of(log)
+    copies = copies_of(store, registry, session, played.number)
+    resting = {
+        (holder, competition.name): competition
+        for each in {session, *(other for other, _ in copies)}
+        for holder, competition in resting_on(store, registry, each)
+    }
+    cups = [SelectedCompetition(name, holder, as_json) for holder, name in sorted(resting)]
     side_of = {
         name_key(competition.names[entrant]): side
-        for _, competition in resting
+        for competition in resting.values()
         for link in links_of(competition)
-        if link.now_at(reader.store) == (session, played.number)
+        if link.now_at(store) == (session, played.number)
         for side, entrant in link.read(reader)[1].items()
     }
     winner = ruling.winner and side_of.get(name_key(ruling.winner), ruling.winner)
@@ -82,6 +88,8 @@ def _on_a_match(log: Log, reader: MatchReader, session: str, ruling: Rule, as_js
         print_json(on_the_wire(reply))
         return
     say(f"Match {played.number} of {session} {'is void' if ruling.void else f'goes to {ruling.winner}'}.")
+    for other, number in copies:
+        say(f"So {'is' if ruling.void else 'does'} match {number} of {other}, which is the same match.")
     for cup in cups:
         if lines := cup.refresh():
             say(f"In {cup.name}:")

@@ -112,7 +112,7 @@ def _matches_in(log: Log, reader: MatchReader, source: str, number: int | None) 
 def _without_copies(matches: list[PlayedMatch], offers: dict[PlayedMatch, Offered]) -> list[PlayedMatch]:
     """Of a match in several files only the fullest is offered, so that a part cannot hide a dispute."""
     kept: list[PlayedMatch] = []
-    for played in sorted(matches, key=lambda each: each.fullness, reverse=True):
+    for played in sorted(matches, key=lambda each: (bool(each.award), each.copy.fullness), reverse=True):
         if original := next((each for each in kept if each.is_copy_of(played)), None):
             offer = offers[played]
             offer.status, offer.code = "known", "already_reported"

@@ -1,8 +1,11 @@
-"""The index of matches: each match of the log once, however many sessions hold a copy of it."""
+"""The index of matches: each match of the log once, however many sessions hold a copy of it.
+
+A cut copy lacks the start or the ending, so copies are merged by their starts, and then by their endings.
+"""
 
 import operator
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from datetime import datetime, timedelta
 from hashlib import sha256
@@ -22,6 +25,8 @@ from matchlog.engine.stored.views import GroupedView, Row, StoredView
 from matchlog.projections.accounts import canonical
 from matchlog.projections.figures.adding import for_a_career
 from matchlog.projections.figures.sheet import Sheet, are_wanted, is_too_long
+from matchlog.projections.matches.appearances import Appearances
+from matchlog.projections.matches.copies import TELLING_KILLS, Copy, Trace, carried_over, trace_of
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.presence import part_time_shares
@@ -92,9 +97,11 @@ class IndexedMatch(Standing):
         return None if has_teams and player.team is None else "losses"
 
 
-class _Copy(msgspec.Struct):
-    match: IndexedMatch
+class _Copy(Copy):
+    standing: IndexedMatch
     block: str
+    ending: str
+    """What the copies that have the ending share."""
     is_certain: bool
     """False where logs without dates began alike by chance."""
     extent: str
@@ -102,11 +109,7 @@ class _Copy(msgspec.Struct):
 
     @property
     def figures(self) -> list[Json | None]:
-        return [player.figures for player in self.match.players]
-
-    @property
-    def fullness(self) -> tuple[bool, int]:
-        return self.match.complete, sum(each.kills + each.deaths for each in self.match.players)
+        return [player.figures for player in self.standing.players]
 
 
 def _copies_in(replay: Replay, earlier: Iterable[_Copy] = ()) -> Iterator[Row]:
@@ -128,9 +131,12 @@ def _copies_in(replay: Replay, earlier: Iterable[_Copy] = ()) -> Iterator[Row]:
         is_certain = bool(match.local_time or not source)
         start = match.attempt.start
         when = match.local_time or (opening, start.line or start.version, start.at_ms)
-        identity = _digest(when, match.map, is_certain or _first_kill(replay, match))
+        beginning = _digest(when, match.map, is_certain or _first_kill(replay, match))
         block = f"{sessions_per_block} {ordinal // sessions_per_block} {match.number // _BLOCK}"
-        yield Row(_Copy(indexed, block, is_certain, extent), indexed.order, [("identity", identity)])
+        trace = trace_of(match, state)
+        ending = _digest((source and _ending(match, trace)) or (ordinal, match.number))
+        copy = _Copy(indexed, trace, block=block, ending=ending, is_certain=is_certain, extent=extent)
+        yield Row(copy, indexed.order, [("beginning", beginning)])
     check_settled(store, session)
 
 
@@ -149,6 +155,13 @@ def _indexed(replay: Replay, match: Match, ordinal: int) -> IndexedMatch:
         order=f"{time or _UNDATED} {ordinal:09} {match.number:07}",
         presence={canonical(roster.key(player)): share for player, share in part_time_shares(match).items()},
     )
+
+
+def _ending(match: Match, trace: Trace) -> object:
+    """The time is rounded to a quarter of an hour, since copies can differ in it by a moment."""
+    if match.rules.dates_every_line and (ended := trace.ended):
+        return ended.date(), ended.hour, ended.minute // 15
+    return trace.last_kills[:TELLING_KILLS]
 
 
 def _extent(match: Match, indexed: IndexedMatch) -> str:
@@ -195,20 +208,36 @@ def _first_kill(replay: Replay, match: Match) -> object:
     return kill and (kill.line, kill.at_ms)
 
 
-def _distinct(identity: str, copies: Iterator[_Copy]) -> Iterator[Row]:
-    """Two servers can start the same map in the same second, so the players decide what is one match."""
-    groups: list[list[_Copy]] = []
+def _merged_by_beginning(beginning: str, copies: Iterator[_Copy]) -> Iterator[Row]:
+    for copy in _distinct(copies, _is_part_of):
+        yield Row(copy, copy.standing.order, [("ending", copy.ending)])
+
+
+def _merged_by_ending(ending: str, copies: Iterator[_Copy]) -> Iterator[Row]:
+    return map(_row_of, _distinct(copies, _ends_with))
+
+
+def _distinct(copies: Iterator[_Copy], is_same: Callable[[_Copy, _Copy], bool]) -> list[_Copy]:
+    """The fullest copy of each match. Many servers play at once, so the players decide what is one match."""
+    kept: list[_Copy] = []
     by_player: dict[str, list[int]] = {}
     for copy in sorted(copies, key=lambda copy: copy.fullness, reverse=True):
-        players = _players_of(copy.match).keys() or {""}
+        match = copy.standing
+        players = _players_of(match).keys() or {""}
         near = sorted({index for player in players for index in by_player.get(player, ())})
-        if group := next((groups[index] for index in near if _is_part_of(copy, groups[index][0])), None):
-            group.append(copy)
+        if fuller := next((kept[index].standing for index in near if is_same(copy, kept[index])), None):
+            fuller.copies += [Place(*place) for place in match.places]
+            if match.ruling and not fuller.ruling:
+                fuller.ruling, fuller.counted = carried_over(match.ruling, match, fuller), match.counted
         else:
-            for player in players:
-                by_player.setdefault(player, []).append(len(groups))
-            groups.append([copy])
-    return map(_row_of, groups)
+            for player in {"", *players, *(each.name for each in match.players)}:
+                by_player.setdefault(player, []).append(len(kept))
+            kept.append(copy)
+    return kept
+
+
+def _ends_with(copy: _Copy, fuller: _Copy) -> bool:
+    return copy.standing.session != fuller.standing.session and copy.is_same_match(fuller)
 
 
 def _players_of(match: IndexedMatch) -> dict[str, PlayerRow]:
@@ -216,13 +245,13 @@ def _players_of(match: IndexedMatch) -> dict[str, PlayerRow]:
 
 
 def _is_part_of(copy: _Copy, fuller: _Copy) -> bool:
-    ours, theirs = _players_of(copy.match), _players_of(fuller.match)
+    ours, theirs = _players_of(copy.standing), _players_of(fuller.standing)
     shared = ours.keys() & theirs.keys()
     if copy.is_certain:
         # Bots have the same names on every server.
         people = {key for key, player in ours.items() if not player.bot}
         return not people or bool(people & shared)
-    fits = operator.eq if copy.match.complete else operator.le
+    fits = operator.eq if copy.standing.complete else operator.le
     return all(
         fits(getattr(ours[key], name) or 0, getattr(theirs[key], name) or 0)
         for key in shared
@@ -234,15 +263,11 @@ def place_tag(session: str, number: int) -> str:
     return f"{session} {number}"
 
 
-def _row_of(copies: list[_Copy]) -> Row:
-    """The first copy is the fullest. A ruling holds whichever copy it was made on."""
-    fullest, *others = (copy.match for copy in copies)
-    match = replace(fullest, copies=[Place(each.session, each.number) for each in others])
-    if match.ruling is None and (ruled := next((each for each in others if each.ruling), None)):
-        match.ruling, match.counted = _carried_over(ruled, match), ruled.counted
+def _row_of(copy: _Copy) -> Row:
+    match = copy.standing
     sessions = [session for session, _ in match.places]
     tags = [
-        ("block", copies[0].block),
+        ("block", copy.block),
         ("game", match.game or NO_GAME),
         ("turn", match.turn),
         *(("session", each) for each in sessions),
@@ -253,15 +278,6 @@ def _row_of(copies: list[_Copy]) -> Row:
     texts = [match.time, match.map, *(match.team_names or {}).values()]
     words = [*sessions, *filter(None, texts), *(without_colours(each.name) for each in match.players)]
     return Row(match, match.order, tags, words)
-
-
-def _carried_over(ruled: IndexedMatch, match: IndexedMatch) -> Award | None:
-    """A cut copy can end before the teams swap sides."""
-    ruling, players = ruled.ruling, _players_of(match)
-    for key, theirs in _players_of(ruled).items():
-        if ruling and ruling.winner and (ours := players.get(key)) and ruled.result_for(theirs) == "wins":
-            return Award(False, ours.account if ruling.winner == theirs.account else ours.team)
-    return ruling
 
 
 def games_in(tables: ViewTables) -> Iterator[str]:
@@ -278,6 +294,11 @@ def keys_of(player: PlayerRow) -> list[str]:
 
 
 COPIES = StoredView(
-    name="copies", projections=[MatchHistory], rows=_copies_in, rows_again=_copies_in, row_type=_Copy
+    name="copies",
+    projections=[MatchHistory, Appearances],
+    rows=_copies_in,
+    rows_again=_copies_in,
+    row_type=_Copy,
 )
-MATCHES = GroupedView(name="matches", of=COPIES, by="identity", rows=_distinct, row_type=IndexedMatch)
+_BEGUN = GroupedView(name="begun", of=COPIES, by="beginning", rows=_merged_by_beginning, row_type=_Copy)
+MATCHES = GroupedView(name="matches", of=_BEGUN, by="ending", rows=_merged_by_ending, row_type=IndexedMatch)

@@ -1,8 +1,10 @@
-"""Carrying a ruling to the competitions that rest on its match, and a new roster to the matches."""
+"""Carrying a ruling to its match's copies and competitions, and a new roster to the matches."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
+
+from msgspec.structs import replace
 
 from matchlog.commands.competition.rosters import SetRoster
 from matchlog.commands.matches import Rule
@@ -10,10 +12,14 @@ from matchlog.commands.rotation.fights import CorrectFight
 from matchlog.engine.errors import MatchlogError, Refusal
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
+from matchlog.engine.stored.keeping import read_views
+from matchlog.engine.stored.tables import ViewTables
 from matchlog.engine.system import Command
 from matchlog.engine.writer import Writer
 from matchlog.projections.competition.competitions import Competitions
 from matchlog.projections.competition.model import Competition
+from matchlog.projections.matches.copies import carried_over
+from matchlog.queries.match_index import MATCHES, place_tag
 from matchlog.queries.successors import superseded_sessions
 from matchlog.seasons.following import follow
 from matchlog.seasons.links import competitions_in, links_of
@@ -36,6 +42,32 @@ def pass_on(
                     check_rosters(MatchReader(store, registry), competition)
     if any(isinstance(each, Rule | CorrectFight) for each in sent):
         reach_competitions(store, registry, session, unix_ms)
+    for ruling in sent:
+        if isinstance(ruling, Rule) and (ruling.winner or ruling.void):
+            _repeat_on_copies(MatchReader(store, registry), session, ruling, unix_ms)
+
+
+def copies_of(store: Store, registry: Registry, session: str, number: int) -> list[tuple[str, int]]:
+    """The session and number of each other copy of a match that was read from a server log."""
+
+    def places(tables: ViewTables) -> list[tuple[str, int]]:
+        matches = tables.find(MATCHES, tags=[("place", place_tag(session, number))])
+        return [place for match in matches for place in match.places]
+
+    found = read_views(store, registry, [MATCHES], places) if store.source(session) else []
+    return [place for place in found if place != (session, number) and store.source(place[0])]
+
+
+def _repeat_on_copies(reader: MatchReader, session: str, ruling: Rule, unix_ms: int | None) -> None:
+    store, registry = reader.store, reader.registry
+    with suppress(MatchlogError):
+        for other, number in copies_of(store, registry, session, ruling.match):
+            ruled, copy = reader.match(session, ruling.match), reader.match(other, number)
+            award = ruled.award and carried_over(ruled.award, ruled.standing, copy.standing)
+            if award and award != copy.award:
+                repeated = replace(ruling, match=number, winner=award.winner, void=award.void)
+                Writer(store, registry, other, None).submit([repeated], None)
+                reach_competitions(store, registry, other, unix_ms)
 
 
 def reach_competitions(store: Store, registry: Registry, session: str, unix_ms: int | None = None) -> None:

@@ -1,7 +1,5 @@
 """A recorded match, as a competition needs it."""
 
-from contextlib import suppress
-from datetime import datetime, timedelta
 from functools import cached_property
 from typing import NamedTuple
 
@@ -15,14 +13,12 @@ from matchlog.engine.state import State
 from matchlog.engine.store import Store
 from matchlog.projections.competition.rosters import RosterChecks, account_key
 from matchlog.projections.matches.appearances import Appearances
+from matchlog.projections.matches.copies import Copy, trace_of
 from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.matches.model import Match
 from matchlog.projections.matches.standing import award_of, standing
 from matchlog.projections.matches.views import PlayerRow, Standing
 from matchlog.projections.roster import Roster
-
-# Two logs of one match can stamp its last line a moment apart.
-_SAME_MOMENT = timedelta(seconds=2)
 
 
 def label_key(name: str) -> str:
@@ -82,11 +78,9 @@ class PlayedMatch:
     def has_result(self) -> bool:
         return bool(self.standing.complete or self.award)
 
-    @property
-    def fullness(self) -> tuple[bool, bool, bool, int]:
-        """Of several copies of a match, the greatest is the one to go by."""
-        deaths = sum(player.deaths for player in self.standing.players)
-        return bool(self.award), self.standing.complete, self.standing.verdict != "claimed", deaths
+    @cached_property
+    def copy(self) -> Copy:
+        return Copy(self.standing, trace_of(self.match, self.state))
 
     def outcome(self) -> Outcome:
         """By the last ruling, or else by the audit's verdict."""
@@ -125,41 +119,7 @@ class PlayedMatch:
         """Whether the two are one match. Either log may lack a part of it."""
         if self.session == other.session:
             return self.number == other.number
-        if self.differs_from(other):
-            return False
-        ended, they_ended = self.ended, other.ended
-        if ended and they_ended:
-            return abs(ended - they_ended) <= _SAME_MOMENT
-        if self.local_time and other.local_time:
-            return self.begins_within(other) or other.begins_within(self)
-        kills, their_kills = (each.state[Appearances].last_kills(each.match) for each in (self, other))
-        return bool(kills and their_kills) and all(a == b for a, b in zip(kills, their_kills, strict=False))
-
-    def differs_from(self, other: "PlayedMatch") -> bool:
-        """Whether the map, the teams or the players differ, where both logs have them."""
-        maps = {self.match.map, other.match.map} - {None}
-        names = {*self.match.team_names.values(), *other.match.team_names.values()}
-        fewer, more = sorted((self.standing.players, other.standing.players), key=len)
-        # The end of a log can have a player's name without the account.
-        known = {each.name for each in more} | {
-            each.account for each in more if not each.account.startswith("#")
-        }
-        shared = sum(each.name in known or each.account in known for each in fewer)
-        return len(maps) > 1 or len(names) > 2 or 3 * shared < 2 * len(fewer)
-
-    def begins_within(self, other: "PlayedMatch") -> bool:
-        ended = other.ended
-        began, they_began = self.local_time or "", other.local_time or ""
-        return began == they_began or bool(ended and they_began <= began < ended.isoformat())
-
-    @cached_property
-    def ended(self) -> datetime | None:
-        match = self.match
-        if match.local_time and match.ending and match.end:
-            with suppress(OverflowError):
-                length = timedelta(milliseconds=match.end.at_ms - match.attempt.start.at_ms)
-                return datetime.fromisoformat(match.local_time) + length
-        return None
+        return self.copy.is_same_match(other.copy)
 
     def _won_by(self, winner: str | None) -> Outcome:
         """A ruling that overturns the score leaves none."""

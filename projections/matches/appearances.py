@@ -1,8 +1,6 @@
 """Who played each round, and the last kills of each match, by which a copy of it is known."""
 
-from collections import deque
-
-from matchlog.engine.events.matches import MatchEnded, MatchRestarted, MatchStarted, RoundEnded, RoundStarted
+from matchlog.engine.events.matches import MatchRestarted, MatchStarted, RoundEnded, RoundStarted
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.history import MatchHistory
@@ -19,12 +17,11 @@ class Appearances(Projection):
         self._fighting: set[tuple[int, str]] = set()
         self._in_round: dict[int, set[tuple[int, str]]] = {}
         """Each player with their side at the time, by the version at which the round ended."""
-        self._recent_kills: deque[tuple[int, str | None]] = deque(maxlen=_KILLS_KEPT)
-        self._last_kills: dict[int, list[tuple[int, str | None]]] = {}
+        self._last_kills: dict[int, list[tuple[int, str | None, int]]] = {}
+        """By the version at which the match started."""
 
     @handles(MatchStarted, MatchRestarted)
     def _start_match(self, event: MatchStarted | MatchRestarted) -> None:
-        self._recent_kills.clear()
         self._fighting.clear()
 
     @handles(RoundStarted)
@@ -33,8 +30,13 @@ class Appearances(Projection):
 
     @handles(PlayerKilled)
     def _kill(self, event: PlayerKilled) -> None:
-        self._recent_kills.append((event.at_ms, event.weapon))
         match = self._history.current
+        if match.ending is None:
+            earlier = self.last_kills(match)[: _KILLS_KEPT - 1]
+            self._last_kills[match.attempt.start.version] = [
+                (event.at_ms, event.weapon, event.victim),
+                *earlier,
+            ]
         for player in (event.killer, event.victim) if event.killer not in (None, event.victim) else ():
             if player and (entrant := match.entrants.get(player)) and entrant.team:
                 self._fighting.add((player, entrant.team))
@@ -46,11 +48,6 @@ class Appearances(Projection):
         self._in_round[self.state.version] = present | self._fighting
         self._fighting.clear()
 
-    @handles(MatchEnded)
-    def _end_match(self, event: MatchEnded) -> None:
-        kills = reversed(self._recent_kills)
-        self._last_kills[self.state.version] = [(event.at_ms - at_ms, weapon) for at_ms, weapon in kills]
-
     def rounds_of(self, match: Match, player: int, side: str) -> tuple[int, ...]:
         """The rounds that the player played for the team that ends on `side`."""
         numbers = (
@@ -60,6 +57,6 @@ class Appearances(Projection):
         )
         return tuple(dict.fromkeys(filter(None, numbers)))
 
-    def last_kills(self, match: Match) -> list[tuple[int, str | None]]:
-        """The time before the ending and the weapon of each, latest first."""
-        return self._last_kills.get(match.end.version, []) if match.end else []
+    def last_kills(self, match: Match) -> list[tuple[int, str | None, int]]:
+        """The time, the weapon and the victim of each, latest first."""
+        return self._last_kills.get(match.attempt.start.version, [])

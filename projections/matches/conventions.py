@@ -40,6 +40,7 @@ class Conventions(NamedTuple):
     """Whether a line says that the match starts. Otherwise the first round in the log is taken for it."""
     clears_final_score: bool = False
     """Whether the server can write a final score of 0:0 in place of the result."""
+    dates_every_line: bool = False
 
     def is_death(self, cause: str | None) -> bool:
         return self.bomb_deaths_count if cause == "bomb" else cause not in ("team_change", "leaving")
@@ -63,7 +64,7 @@ PLAY_SETTINGS = frozenset(
 REAL_PLAY_ROUNDS = 2
 FREE_FOR_ALL_MODES = frozenset({"ffa", "free_for_all", "deathmatch", "dm", "duel", "last_man_standing"})
 
-_CS = Conventions(sides=("CT", "TERRORIST"), needs_team=True)
+_CS = Conventions(sides=("CT", "TERRORIST"), needs_team=True, dates_every_line=True)
 _CSGO = _CS._replace(logs_assists=True, logs_headshots=True)
 _QUAKE = Conventions(sides=("red", "blue"))
 # A game that only shares a log format with a known one scores in a way of its own.
@@ -83,6 +84,7 @@ _BY_GAME = {
         logs_headshots=True,
         marks_start=False,
         clears_final_score=True,
+        dates_every_line=True,
     ),
     "quake3": _QUAKE,
     "openarena": _QUAKE._replace(spares_suicides=True),

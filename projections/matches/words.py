@@ -67,6 +67,8 @@ def verdict_line(match: Standing) -> Text:
         case "recounted":
             text = "recounted: the log has the whole match, and the server states no result"
             return Text(text, "good", "Verdict")
+        case "claimed" if match.mode == "fight":
+            return Text("claimed: the host gave this result", "warning", "Verdict")
         case "claimed":
             text = "claimed: this is the server's word"
             if isinstance(match, MatchReport):

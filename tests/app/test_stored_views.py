@@ -90,6 +90,17 @@ def test_copies_count_once_and_a_ruling_on_either_holds(log):
     assert {row["name"] for row in log.players()} == {"Dagfinn", "Eve"}
 
 
+@pytest.mark.parametrize("has_ending", [True, False])
+def test_a_tail_without_the_logs_date_is_a_copy(log, has_ending):
+    lines = (
+        (RECORDED / "openarena-tdm.log").read_bytes().splitlines(keepends=True)[: None if has_ending else -40]
+    )
+    log.import_file(io.BytesIO(b"".join(lines)), session="whole")
+    careers = log.players()
+    log.import_file(io.BytesIO(b"".join(lines[len(lines) // 2 :])), session="tail")
+    assert (sessions_of(log.matches()), log.players()) == (["whole"], careers)
+
+
 def test_a_session_is_left_out_once_its_successor_arrives(log, tmp_path):
     for session in ("old", "new"):
         log.import_file(server_log(14), session=session, again=session == "new")

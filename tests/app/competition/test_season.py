@@ -66,13 +66,32 @@ def test_maps_take_their_place_by_time_in_whatever_order_they_come(league, log, 
 @pytest.mark.parametrize(
     ("path", "cut"), [(LOGS / "cs2-restored-round.log", 60), (RECORDED / "openarena-tdm.log", 150)]
 )
-def test_a_log_and_its_tail_count_once(league, cli, tmp_path, path, cut):
+def test_a_log_and_its_tail_count_once(league, log, cli, tmp_path, path, cut):
     (tmp_path / "tail.log").write_bytes(b"".join(path.read_bytes().splitlines(keepends=True)[cut:]))
     cli("tournament", "create", "cup", "Otters", "Badgers", "--set", "best_of=3", "--start")
     side = ("--side", "red=Otters") if "arena" in path.name else ()
     assert league.take("tail.log", path, *side)["tail"] == "known"
     assert league.take("tail.log", *side) == {"tail": "known"}
     assert league.maps() == [(path.stem, "Otters")]
+    assert [(each["session"], each["copies"]) for each in log.matches()] == [
+        (path.stem, [{"session": "tail", "number": 1}])
+    ]
+
+
+def test_a_ruling_on_any_copy_reaches_the_competition_and_the_last_one_holds(league, log, cli, tmp_path):
+    league.start()
+    league.play("whole", "RBR", "01 19:00")
+    lines = (tmp_path / "logs/whole.log").read_text().splitlines(keepends=True)
+    (tmp_path / "logs/tail.log").write_text("".join(lines[12:]))
+    league.take()
+    for session, side, winner in (
+        ("tail", "Blue", "Badgers"),
+        ("whole", "Red", "Otters"),
+        ("tail", "Blue", "Badgers"),
+    ):
+        log.session(session).send(command("rule", match=1, winner=side, by="Rowan", reason="a protest"))
+        assert league.game()["winner"] == winner
+        assert [each["ruling"]["winner"] for each in log.matches()] == [side]
 
 
 def test_what_is_not_taken_says_why(league, cli, tmp_path):
