@@ -1,5 +1,7 @@
 """`matchlog rule`."""
 
+from collections.abc import Iterable
+
 import click
 from msgspec.structs import replace
 
@@ -10,10 +12,13 @@ from matchlog.commands.competition.lookup import known_game
 from matchlog.commands.matches import Rule
 from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.log import Log, parts_of
+from matchlog.projections.competition.model import Competition
+from matchlog.projections.matches.copies import carried_over
+from matchlog.projections.matches.views import Award
 from matchlog.queries.successors import refuse_if_superseded
-from matchlog.seasons.links import competitions_in, links_of
+from matchlog.seasons.links import competitions_in, linked_matches
 from matchlog.seasons.passing_on import copies_of, resting_on
-from matchlog.seasons.played import MatchReader
+from matchlog.seasons.played import MatchReader, PlayedMatch
 from matchlog.seasons.series_rulings import rulings_for
 from matchlog.session import Reply, on_the_wire
 
@@ -75,14 +80,7 @@ def _on_a_match(log: Log, reader: MatchReader, session: str, ruling: Rule, as_js
         for holder, competition in resting_on(store, registry, each)
     }
     cups = [SelectedCompetition(name, holder, as_json) for holder, name in sorted(resting)]
-    side_of = {
-        name_key(competition.names[entrant]): side
-        for competition in resting.values()
-        for link in links_of(competition)
-        if link.now_at(store) == (session, played.number)
-        for side, entrant in link.read(reader)[1].items()
-    }
-    winner = ruling.winner and side_of.get(name_key(ruling.winner), ruling.winner)
+    winner = ruling.winner and (_side_of(ruling.winner, played, reader, resting.values()) or ruling.winner)
     reply = _send(log, session, replace(ruling, winner=winner))
     if as_json:
         print_json(on_the_wire(reply))
@@ -96,6 +94,18 @@ def _on_a_match(log: Log, reader: MatchReader, session: str, ruling: Rule, as_js
         for line in lines:
             say(line)
         take_in_rulings(cup.log, cup.session, cup.name, cup.view)
+
+
+def _side_of(
+    name: str, played: PlayedMatch, reader: MatchReader, competitions: Iterable[Competition]
+) -> str | None:
+    """The side that a competition took for the entrant of this name, in this match or in a copy of it."""
+    for competition in competitions:
+        for _, taken, entrants in linked_matches(reader, competition):
+            for side, entrant in entrants.items():
+                if name_key(competition.names[entrant]) == name_key(name) and taken.is_copy_of(played):
+                    return carried_over(Award(False, side), taken.standing, played.standing).winner
+    return None
 
 
 def _on_a_series(cup: SelectedCompetition, reader: MatchReader, ruling: Rule) -> None:

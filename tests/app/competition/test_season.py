@@ -92,6 +92,8 @@ def test_a_ruling_on_any_copy_reaches_the_competition_and_the_last_one_holds(lea
         log.session(session).send(command("rule", match=1, winner=side, by="Rowan", reason="a protest"))
         assert league.game()["winner"] == winner
         assert [each["ruling"]["winner"] for each in log.matches()] == [side]
+    cli("rule", "tail", "1", "--winner", "otters", *WHY)
+    assert league.game()["winner"] == "Otters"
 
 
 def test_what_is_not_taken_says_why(league, cli, tmp_path):
