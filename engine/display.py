@@ -102,6 +102,8 @@ class Display:
     _: KW_ONLY
     live_options: Mapping[str, Any] = field(default_factory=dict)
     """The view's options in the viewer, where a list must not grow with the session."""
+    left_out: Callable[[Any], str | None] = lambda projection: None
+    """Given the projection, says what `live_options` leave out. The viewer then offers the exported view."""
     export_options: Mapping[str, Any] = field(default_factory=dict)
     always_exported: bool = False
     """Whether the tables are exported even while the projection is not `in_use`."""

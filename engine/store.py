@@ -100,6 +100,15 @@ class Store:
         )
         return rows[0][0] if rows else None
 
+    def nearest_of_type(self, session: str, version: int, type: str, count: int) -> list[int]:
+        """The versions of so many events after `version`, or before it if negative. The nearest is first."""
+        side, order = (">", "ASC") if count > 0 else ("<", "DESC")
+        sql = (
+            f"SELECT version FROM events WHERE session = ? AND version {side} ? AND type = ?"
+            f" ORDER BY version {order} LIMIT ?"
+        )
+        return [found for (found,) in self._query(sql, session, version, type, abs(count))]
+
     def wait(self, seen: Mapping[str, int], timeout_s: float | None = None) -> dict[str, int]:
         """The versions of the sessions that are past those `seen`, once any is. Empty after the timeout."""
 

@@ -160,6 +160,10 @@ class RosterListing(Projection):
     def view(self, left: bool = True) -> RosterView:
         return _view(self._roster, left)
 
+    def left_out(self) -> str | None:
+        gone = len(self._roster.members) - len(self._roster.present)
+        return f"{gone:,} who left {'is' if gone == 1 else 'are'} not listed." if gone else None
+
 
 def _view(roster: Roster, left: bool) -> RosterView:
     return RosterView(
@@ -199,4 +203,5 @@ DISPLAY = Display(
     {"roster": lambda view: view.players + view.left},
     _layout,
     live_options={"left": False},
+    left_out=RosterListing.left_out,
 )

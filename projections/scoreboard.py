@@ -21,10 +21,13 @@ class Scoreboard(Projection):
     def in_use(self) -> bool:
         return bool(self._history.listed() or self._roster.members)
 
-    def view(self, figures: bool | None = None) -> ScoreboardView:
-        """Unless `figures` says otherwise, they are counted for a match from a server's log."""
+    def view(self, figures: bool | None = None, begun: int | None = None) -> ScoreboardView:
+        """Unless `figures` says otherwise, they are counted for a match from a server's log.
+
+        A new match is shown once something has happened in it, or at once if `begun` is its number.
+        """
         listed, match = self._history.listed(), self._history.current
-        if listed and listed[-1].number != match.number:
+        if listed and match.number not in (listed[-1].number, begun):
             match = listed[-1]
         # While a match runs, those who have done nothing yet may still play.
         shown = standing(match, self._roster, with_bystanders=match.end is None)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import UNSET, Meta, Struct, UnsetType
 from msgspec.structs import asdict, replace
 
 from matchlog.engine.display import Block, Column, Display, Table, Text, columns_of, flag
@@ -29,6 +29,8 @@ from matchlog.engine.state import Projection, State, handles
 from matchlog.engine.words import clock
 from matchlog.projections.heroes import Hero, Heroes
 from matchlog.projections.roster import Roster
+
+_LIVE_HEROES = 20
 
 
 class Straying(Struct):
@@ -64,11 +66,11 @@ class Spell(Struct, kw_only=True):
     """A `Straying` as it is shown."""
 
     last_owner: str | None = None
-    abandoned_at_ms: Annotated[int | None, Column("Abandoned", clock)] = None
+    abandoned_at_ms: Annotated[int | None, Column("Abandoned", clock, detail=True)] = None
     found_at_ms: Annotated[int | None, Column("Found", clock)] = None
-    killed_at_ms: Annotated[int | None, Column("Killed", clock)] = None
+    killed_at_ms: Annotated[int | None, Column("Kill ordered", clock)] = None
     blocked_at_ms: Annotated[int | None, Column("Blocked", clock, detail=True)] = None
-    died_at_ms: int | None = None
+    died_at_ms: Annotated[int | None, Column("Died", clock)] = None
     survived: Annotated[bool, flag("survived", "warning")] = False
     reclaimed_at_ms: Annotated[int | None, Column("Reclaimed", clock)] = None
     last_owner_name: Annotated[str | None, Column("Last owner")] = None
@@ -78,7 +80,7 @@ class HeroSpell(Spell):
     hero: Annotated[HeroId, Column("Hero")]
     owner: str | None
     alive: bool
-    removed_at_ms: Annotated[int | None, Column("Removed", clock)]
+    removed_at_ms: Annotated[int | None, Column("Removed", clock, detail=True)]
 
 
 class HeroRow(HeroSpell, kw_only=True):
@@ -90,6 +92,8 @@ class HeroRow(HeroSpell, kw_only=True):
 class StraysView(Struct):
     heroes: list[HeroRow]
     settings: StraysSettings | None
+    spawned: int | UnsetType = UNSET
+    """How many heroes there have been, where only the `swept` ones are listed."""
 
 
 class Strays(Projection):
@@ -107,6 +111,8 @@ class Strays(Projection):
         self.kills: list[tuple[int, Life, Straying]] = []
         """Each with the version of its order."""
         self._all: list[Life] = []
+        self._found: list[Life] = []
+        """A hero is here once for each time that a sweep found it."""
 
     def straying(self, hero: HeroId) -> Straying | None:
         life = self.lives.get(str(hero))
@@ -165,6 +171,7 @@ class Strays(Projection):
         match event:
             case StrayFound():
                 spell.found_at_ms = event.at_ms
+                self._found.append(self.lives[key])
             case StrayKillOrdered():
                 spell.killed_at_ms = event.at_ms
                 self.kills.append((self.state.version, self.lives[key], spell))
@@ -186,9 +193,21 @@ class Strays(Projection):
     def in_use(self) -> bool:
         return bool(self._all)
 
-    def view(self, heroes: Annotated[int, Meta(ge=1)] | None = None) -> StraysView:
-        """Each hero, or so many of the latest."""
+    def view(self, heroes: Annotated[int, Meta(ge=1)] | None = None, swept: bool = False) -> StraysView:
+        """Each hero, or so many of the latest. With `swept`, those that a sweep found or has yet to find."""
+        if swept:
+            return StraysView(list(map(self._row, self._swept(heroes))), self.settings, len(self._all))
         return StraysView([self._row(life) for life in self._all[-(heroes or 0) :]], self.settings)
+
+    def _swept(self, latest: int | None) -> list[Life]:
+        first = -(latest or 0)
+        lives = [*self._found[first:], *list(self.unfinished.values())[first:]]
+        return list({id(life): life for life in lives}.values())
+
+    def left_out(self) -> str | None:
+        if max(len(self._found), len(self.unfinished)) > _LIVE_HEROES:
+            return "Earlier strays are not listed."
+        return None if self._found or not self._all else "No sweep has found a stray."
 
     def _row(self, life: Life) -> HeroRow:
         hero = life.hero
@@ -209,7 +228,9 @@ def _layout(view: StraysView) -> Iterator[Block]:
         for each in (*(replace(hero, **asdict(spell)) for spell in hero.earlier), hero)
         if each.abandoned_at_ms is not None
     ]
-    if view.heroes:
+    if view.spawned:
+        yield Text(f"{view.spawned} heroes")
+    elif view.heroes:
         yield Text(f"{len(view.heroes)} heroes, {len(spells)} abandoned")
     else:
         yield Text("No hero has been reported. A server log names none, so the game must send `report_hero`.")
@@ -220,5 +241,10 @@ def _layout(view: StraysView) -> Iterator[Block]:
 
 
 DISPLAY = Display(
-    Strays, "Strays", {"strays": lambda view: view.heroes}, _layout, live_options={"heroes": 20}
+    Strays,
+    "Strays",
+    {"strays": lambda view: view.heroes},
+    _layout,
+    live_options={"heroes": _LIVE_HEROES, "swept": True},
+    left_out=Strays.left_out,
 )

@@ -91,3 +91,9 @@ def _cell(value: object) -> Cell:
     if value is None or isinstance(value, Text):
         return value
     return f"{value:.2f}" if isinstance(value, float) else str(value)
+
+
+def has_details(table: Table) -> bool:
+    """Whether a table with rows loses a column where there is little room."""
+    columns = columns_of(type(table.rows[0])) if table.columns is None else table.columns
+    return any(_value(column, row) is not None for column in columns if column.detail for row in table.rows)

@@ -11,7 +11,7 @@ from starlette.responses import Response, StreamingResponse
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.registry import Registry
 from matchlog.engine.state import Json
-from matchlog.engine.store import Store
+from matchlog.engine.store import Store, check_session_name
 from matchlog.queries.all_events import PAGE, AllEvents, Checkpoint, FeedFilter, Page
 from matchlog.queries.listings import Listing, list_matches, list_players, match_as_json
 from matchlog.queries.searching import MatchFilter
@@ -30,6 +30,7 @@ class Across:
     def __init__(self, location: str, registry: Registry, token: str | None) -> None:
         self._registry, self._token = registry, token
         self._views, self._pager, self._waiter = (StoreThread(location, registry) for _ in range(3))
+        self._heads = StoreThread(location, registry)
         self._feed_of = cache(lambda store: AllEvents(store, registry))
         self._waiting: asyncio.Future[None] | None = None
         self._end = 0
@@ -40,8 +41,24 @@ class Across:
         self._is_stopped = True
 
     def close(self) -> None:
-        for thread in (self._views, self._pager, self._waiter):
+        for thread in (self._views, self._pager, self._waiter, self._heads):
             thread.close()
+
+    async def head(self, request: Request) -> Response:
+        """The newest event of the log or of one session. Pages ask this several times a second."""
+        only(request, "session")
+        if (session := request.query_params.get("session")) is not None:
+            check_session_name(session)
+
+        def newest(store: Store) -> Json:
+            position = (
+                store.feed.end()
+                if session is None
+                else store.feed.position_of(session, store.head(session).version)
+            )
+            return {"position": position, "hash": store.feed.hash_at(position)}
+
+        return as_json(await self._heads.with_store(newest))
 
     async def matches(self, request: Request) -> Response:
         only(request, *_FILTERS, "limit")

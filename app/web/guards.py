@@ -27,6 +27,7 @@ _STATUS = {
     "unknown_session": 404,
     "unknown_view": 404,
     "unknown_version": 404,
+    "unknown_moment": 404,
     "unknown_figure": 404,
     "body_too_large": 413,
     "command_too_large": 413,

@@ -1,6 +1,6 @@
-"""A session as it stood at one moment, and the marks on its timeline."""
+"""A session as it stood at one moment."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -8,23 +8,22 @@ from msgspec import Struct
 
 from matchlog.display.failures import as_failure
 from matchlog.display.sentences import sentence
-from matchlog.display.tables import Filled, filled
+from matchlog.display.tables import Filled, filled, has_details
+from matchlog.engine.display import Display, Table
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.registry import typed_view_of, view_of
 from matchlog.engine.replay import time_of, version_at
-from matchlog.engine.state import Json, State
-from matchlog.projections.matches.findings import findings_of
+from matchlog.engine.state import Json, Projection, State
 from matchlog.projections.matches.history import MatchHistory
-from matchlog.projections.matches.team_score import progress
 from matchlog.projections.performance.report import Performance
-from matchlog.projections.roster import Roster
+from matchlog.projections.scoreboard import Scoreboard
 from matchlog.queries.feed import item_of
 from matchlog.queries.outlines import outline
 from matchlog.queries.series import sampled
 from matchlog.session import check_version
 from matchlog.web.store_threads import Opened
+from matchlog.web.timeline import Timeline
 
-MAX_MARKS = 1000
 _FEED_LINES = 14
 _FEED_TRIES = 200
 _FEED_REACH = (0, 200, 5000)
@@ -36,6 +35,25 @@ _CHART_EVENTS = 5000
 class Panel(Struct):
     title: str
     blocks: list[Filled]
+    in_use: bool
+    left_out: str | None
+    """Which rows the whole panel has besides, in a sentence."""
+    has_more_columns: bool
+
+
+class Wanted(Struct, kw_only=True):
+    """A moment, by its version, its time, or the match or round that begins there. By default, the latest."""
+
+    version: int | None
+    at_ms: int | None
+    match: int | None
+    round: int | None
+    kills: int
+    """So many kills further on, or back."""
+    views: Sequence[str]
+    """By default, all that are in use."""
+    whole: Sequence[str]
+    """The views to give with all their rows and columns."""
 
 
 def outline_of(opened: Opened) -> Json | None:
@@ -64,20 +82,26 @@ def view(
     return view_of(state_at(opened, version, at_ms)[kind], options)
 
 
-def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[str], trusted: bool) -> Json:
-    """The session at one moment, with the `views` that are named, or else all that are in use."""
-    state = state_at(opened, version, at_ms)
+def moment(opened: Opened, wanted: Wanted, trusted: bool) -> Json:
+    timeline = Timeline(opened)
+    state = _wanted_state(opened, wanted, timeline)
     head = opened.head()
     registry = opened.registry
-    names = views or [name for name, kind in registry.views.items() if state[kind].in_use()]
+    where = timeline.whereabouts(state.version)
+    names = wanted.views or [name for name, kind in registry.views.items() if state[kind].in_use()]
     shown: Json = {}
     panels: dict[str, Panel] = {}
     for name in names:
         kind = registry.view(name)
         try:
             if display := registry.displays.get(kind):
-                shown[name] = typed_view_of(state[kind], display.live_options)
-                panels[name] = Panel(display.title, list(filled(display.blocks(shown[name]), details=False)))
+                is_whole = name in wanted.whole
+                options = dict(display.export_options if is_whole else display.live_options)
+                if kind is Scoreboard and where:
+                    # Later events tell that a match has begun, even though nothing has happened in it yet.
+                    options["begun"] = where.match
+                shown[name] = typed_view_of(state[kind], options)
+                panels[name] = _panel(display, state[kind], shown[name], is_whole)
             else:
                 shown[name] = state[kind].view()
         except Exception as error:
@@ -93,10 +117,34 @@ def moment(opened: Opened, version: int | None, at_ms: int | None, views: list[s
         if state.version < head.version
         else None,
         "head": {"version": head.version, "at_ms": head.at_ms, "hash": head.hash},
-        "feed": _feed(opened, state, trusted),
+        "feed": _feed(opened, state, timeline, trusted),
+        "where": where,
         "views": shown,
         "panels": panels,
     }
+
+
+def _wanted_state(opened: Opened, wanted: Wanted, timeline: Timeline) -> State:
+    version, at_ms = wanted.version, wanted.at_ms
+    if version is None and at_ms is None and (wanted.match, wanted.round) != (None, None):
+        version = timeline.start_of(1 if wanted.match is None else wanted.match, wanted.round)
+    state = state_at(opened, version, at_ms)
+    if kills := opened.store.nearest_of_type(opened.name, state.version, "player_killed", wanted.kills):
+        return state_at(opened, kills[-1], None)
+    return state
+
+
+def _panel(display: Display, projection: Projection, view: Any, is_whole: bool) -> Panel:
+    described = list(display.blocks(view))
+    blocks = list(filled(described, details=is_whole))
+    tables = [block for block in described if isinstance(block, Table) and block.rows]
+    return Panel(
+        title=display.title,
+        blocks=blocks,
+        in_use=projection.in_use(),
+        left_out=None if is_whole else display.left_out(projection),
+        has_more_columns=not is_whole and any(map(has_details, tables)),
+    )
 
 
 def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
@@ -117,7 +165,7 @@ def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
     return sampled(view_at, earliest_ms - earliest_ms % _CHART_STEP_MS, to_ms, _CHART_STEP_MS)
 
 
-def _feed(opened: Opened, state: State, trusted: bool) -> list[Json]:
+def _feed(opened: Opened, state: State, timeline: Timeline, trusted: bool) -> list[Json]:
     """Most stretches have enough to tell, so the long reach is rarely needed."""
     store, name = opened.store, opened.name
     types = [tag for tag, sentences in opened.registry.sentences.items() if sentences[0].in_feed]
@@ -130,31 +178,7 @@ def _feed(opened: Opened, state: State, trusted: bool) -> list[Json]:
             if trusted or not item.private:
                 lines.append({key: item.event[key] for key in ("version", "at_ms", "type")})
                 lines[-1]["text"] = sentence(item.event, item.stored, opened.registry, state)
+                lines[-1]["counts"] = timeline.counts(version, item.stored)
             if len(lines) == _FEED_LINES:
                 return lines[::-1]
     return lines[::-1]
-
-
-def timeline(opened: Opened) -> Json:
-    """The latest marks, oldest first."""
-    state = state_at(opened, None, None)
-    marks: list[Json] = []
-    for match in reversed(state[MatchHistory].listed()):
-        title = f"{'Fight' if match.is_fight else 'Match'} {match.number}"
-        own: list[tuple[str, int | None, str]] = [
-            ("match", match.attempt.start.version, ", ".join(filter(None, (title, match.map))))
-        ]
-        for played, number, _ in progress(match):
-            winner = match.team_names.get(match.side_now(played.winner or "", played.swapped), played.winner)
-            own.append(
-                ("round", played.end.version, f"Round {number}{f', won by {winner}' if winner else ''}")
-            )
-        own += [("finding", each.version, each.message) for each in findings_of(match, state[Roster])]
-        if match.ending and match.end and not match.is_fight:
-            own.append(("end", match.end.version, f"End of {title.lower()}"))
-        marks += ({"kind": kind, "version": at, "text": text} for kind, at, text in own if at is not None)
-        if len(marks) >= MAX_MARKS:
-            break
-    marks = sorted(marks, key=lambda mark: mark["version"])[-MAX_MARKS:]
-    timed = [mark | {"at_ms": time_of(opened.store, opened.name, mark["version"])} for mark in marks]
-    return {"session": opened.name, "version": state.version, "marks": timed}

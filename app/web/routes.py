@@ -43,6 +43,7 @@ from matchlog.web.guards import (
 from matchlog.web.site import LiveSite
 from matchlog.web.store_threads import Opened, StoreThread
 from matchlog.web.streams import PAGE, Frame, Streams, frames
+from matchlog.web.timeline import Timeline
 
 MAX_COMMANDS = 1000
 STATIC = Path(__file__).with_name("static")
@@ -86,10 +87,9 @@ class Api:
         return await self._read(request, lambda opened: moments.view(opened, name, *when, options))
 
     async def moment(self, request: Request) -> Response:
-        only(request, "version", "at_ms", "view")
-        when, trusted = _when(request), is_trusted(request, self._token)
-        views = request.query_params.getlist("view")
-        return await self._read(request, lambda opened: moments.moment(opened, *when, views, trusted))
+        only(request, "version", "at_ms", "match", "round", "kills", "view", "whole")
+        wanted, trusted = _wanted(request), is_trusted(request, self._token)
+        return await self._read(request, lambda opened: moments.moment(opened, wanted, trusted))
 
     async def chart(self, request: Request) -> Response:
         only(request, "version", "at_ms")
@@ -97,8 +97,9 @@ class Api:
         return await self._read(request, lambda opened: moments.chart(opened, *when))
 
     async def timeline(self, request: Request) -> Response:
-        only(request)
-        return await self._read(request, moments.timeline)
+        only(request, "match")
+        around = whole_number("match", request.query_params.get("match"))
+        return await self._read(request, lambda opened: Timeline(opened).marks(around))
 
     async def outline(self, request: Request) -> Response:
         only(request)
@@ -194,6 +195,22 @@ def _when(request: Request) -> tuple[int | None, int | None]:
     return whole_number("version", query.get("version")), whole_number("at_ms", query.get("at_ms"))
 
 
+def _wanted(request: Request) -> moments.Wanted:
+    query = request.query_params
+    version, at_ms = _when(request)
+    kills = query.get("kills", "0")
+    distance = whole_number("kills", kills.removeprefix("-"), MAX_PAGE) or 0
+    return moments.Wanted(
+        version=version,
+        at_ms=at_ms,
+        match=whole_number("match", query.get("match")),
+        round=whole_number("round", query.get("round")),
+        kills=-distance if kills.startswith("-") else distance,
+        views=query.getlist("view"),
+        whole=query.getlist("whole"),
+    )
+
+
 def _items(body: bytes) -> list[bytes]:
     try:
         items = msgspec.json.decode(body, type=list[msgspec.Raw])
@@ -236,6 +253,7 @@ def application(api: Api, hosts: Collection[str] | None, origins: Sequence[str])
         Route("/api/players", api.across.players),
         Route("/api/players/{text:path}", api.across.players),
         Route("/api/events", api.across.events),
+        Route("/api/head", api.across.head),
         Route("/api/sessions", api.sessions),
         Route(f"{session}/views/{{view}}", api.view),
         Route(f"{session}/events", api.events),

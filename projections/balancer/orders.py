@@ -46,6 +46,10 @@ class Order(Struct):
     def crosses(self) -> bool:
         return self.move.team != self.move.from_team
 
+    @property
+    def only_tidies_squads(self) -> bool:
+        return not self.crosses and self.move.reason in ("squad_placed", "squad_dissolved")
+
     def is_met_by(self, moved: PlayerMoved) -> bool:
         return moved.team == self.move.team and (self.crosses or squad_of(moved.squad) == self.move.squad)
 

@@ -1,6 +1,7 @@
 """The `teams` view."""
 
 import sys
+from itertools import islice
 from typing import Annotated
 
 from msgspec import Meta
@@ -29,6 +30,8 @@ from matchlog.projections.matches.history import MatchHistory
 from matchlog.projections.ratings import Rating, win_chance
 from matchlog.projections.roster import Member, Roster
 
+_LIVE_ORDERS = 32
+
 
 class Teams(Projection):
     name = "teams"
@@ -46,8 +49,11 @@ class Teams(Projection):
     def in_use(self) -> bool:
         return self._setup.on
 
-    def view(self, orders: Annotated[int, Meta(ge=0)] = 50) -> TeamsView:
-        """The teams as they stand, or as they last played. `orders` is how many of the latest to list."""
+    def view(self, orders: Annotated[int, Meta(ge=0)] = 50, squad_orders: bool = True) -> TeamsView:
+        """The teams as they stand, or as they last played.
+
+        `orders` is how many of the latest to list. `squad_orders` only rebuild the squads after a balance.
+        """
         lineup = self._lineup()
         members, match = lineup.members, lineup.match or self._history.current
         teams = {team: lineup.of(team) for team in lineup.teams}
@@ -56,7 +62,7 @@ class Teams(Projection):
         skills = self._skills.skills(players)
         team_skills = [[skills[member.number] for member in team] for team in teams.values()]
         still_open = [order for own in self._orders.open.values() for order in own]
-        latest = self._orders.all[-orders:] if orders else []
+        latest = self._latest_orders(orders, squad_orders)
         return TeamsView(
             teams={team: [member.key for member in own] for team, own in teams.items()},
             balanced=not players_needed(sizes, self._setup.settings.balance_threshold),
@@ -78,6 +84,15 @@ class Teams(Projection):
             from_match=lineup.match.number if lineup.match else None,
             win_chance=self._win_chance(lineup),
         )
+
+    def _latest_orders(self, count: int, squad_orders: bool) -> list[Order]:
+        wanted = (each for each in reversed(self._orders.all) if squad_orders or not each.only_tidies_squads)
+        return list(islice(wanted, count))[::-1]
+
+    def left_out(self) -> str | None:
+        if len(self._latest_orders(_LIVE_ORDERS, squad_orders=False)) == len(self._orders.all):
+            return None
+        return "Earlier orders, and those that only rebuild squads, are not listed."
 
     def _win_chance(self, lineup: Lineup) -> dict[str, float] | None:
         teams = [[member.number for member in lineup.of(team)] for team in lineup.teams]
@@ -193,7 +208,8 @@ DISPLAY = Display(
     "Teams",
     {"teams": lambda view: by_account(view.players, "last_switch"), "moves": lambda view: view.orders},
     layout,
-    live_options={"orders": 12},
+    live_options={"orders": _LIVE_ORDERS, "squad_orders": False},
+    left_out=Teams.left_out,
     export_options={"orders": sys.maxsize},
     always_exported=True,
 )

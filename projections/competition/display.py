@@ -24,6 +24,7 @@ from matchlog.projections.competition.views import (
     TrophyCabinet,
 )
 
+_LIVE_COMPETITIONS = 3
 _LEAGUES = ("round_robin", "random_round", "swiss_round")
 _TIE_BREAK_HEADINGS: dict[TieBreak, str] = {
     "opponent_points": "Opp. points",
@@ -187,6 +188,11 @@ def _competitions(views: Mapping[str, CompetitionView]) -> Iterator[Block]:
         yield Text("There are no competitions in this session. `matchlog tournament create` makes one.")
 
 
+def _left_out(competitions: Competitions) -> str | None:
+    total = len(competitions.by_name)
+    return f"The latest {_LIVE_COMPETITIONS} of {total} competitions." if total > _LIVE_COMPETITIONS else None
+
+
 def _trophies(cabinets: Mapping[str, TrophyCabinet]) -> Iterator[Block]:
     def rank(name: str) -> tuple[float, list[int]]:
         return -cabinets[name].earnings, sorted(trophy.place for trophy in cabinets[name].trophies)
@@ -227,6 +233,7 @@ COMPETITIONS = Display(
     "Tournaments",
     {"competition_standings": _exported_standings, "competition_games": _exported_games},
     _competitions,
-    live_options={"latest": 3},
+    live_options={"latest": _LIVE_COMPETITIONS},
+    left_out=_left_out,
 )
 TROPHIES = Display(Trophies, "Trophies", layout=_trophies)

@@ -1,55 +1,48 @@
-// Asking the server. Addresses are relative, so that a proxy can put it under any path.
+// Asking the server. Addresses are relative to this file, so that a proxy can put it under any path.
 
-import { byId } from "./dom.js";
+const ROOT = new URL("..", import.meta.url);
+const PATIENCE_MS = 60_000;
 
 export const sessionPath = (session, route) => `api/sessions/${encodeURIComponent(session)}/${route}`;
 
-export async function get(path, query = {}) {
-  const given = Object.entries(query).filter(([, value]) => value != null);
-  const response = await fetch(`${path}?${new URLSearchParams(given)}`).catch(() => {
-    throw new Error("The server cannot be reached.");
-  });
-  const body = await response.json();
-  if (!response.ok) throw new Error(body.message);
-  return body;
-}
+// A list gives its name once for each item, and null gives nothing.
+export const queryOf = (values) =>
+  new URLSearchParams(Object.entries(values).flatMap(([name, value]) => [value ?? []].flat().map((each) => [name, each])));
 
-export function tell(problem) {
-  byId("problem").textContent = problem?.message ?? "";
-  byId("problem").hidden = !problem;
+// The server will not answer this request, so there is no use in asking again.
+export class Refusal extends Error {}
+
+export async function get(path, query = {}, patienceMs = PATIENCE_MS) {
+  let response, body;
+  try {
+    response = await fetch(new URL(`${path}?${queryOf(query)}`, ROOT), { signal: AbortSignal.timeout(patienceMs) });
+    body = await response.json();
+  } catch {
+    throw new Error("The server cannot be reached.");
+  }
+  if (response.ok) return body;
+  throw response.status < 500 ? new Refusal(body.message) : new Error(body.message);
 }
 
 export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-// Calls during a run, or in the pause after it, lead to one more run and no more.
+// Calls during a run, or in the pause after it, lead to one more run and no more. Each ends with the last run.
 export function coalesced(work, pauseMs = 0) {
-  let running = false;
+  let running = null;
   let wanted = false;
-  return async () => {
-    wanted = true;
-    if (running) return;
-    running = true;
-    while (wanted) {
-      wanted = false;
-      await work().catch(tell);
-      await sleep(pauseMs);
+  async function run() {
+    try {
+      while (wanted) {
+        wanted = false;
+        await work();
+        await sleep(pauseMs);
+      }
+    } finally {
+      running = null;
     }
-    running = false;
+  }
+  return () => {
+    wanted = true;
+    return (running ??= run());
   };
-}
-
-// A browser allows few connections to one server, so a hidden tab gives its stream up.
-export function follow(session, headVersion, onNews) {
-  let stream = null;
-  const connect = () => {
-    stream?.close();
-    if (document.hidden) return;
-    stream = new EventSource(`${sessionPath(session, "events")}?after=${headVersion()}`);
-    stream.onopen = stream.onmessage = onNews;
-    stream.onerror = ({ target }) => {
-      if (target.readyState === EventSource.CLOSED) setTimeout(connect, 2000);
-    };
-  };
-  document.addEventListener("visibilitychange", connect);
-  connect();
 }

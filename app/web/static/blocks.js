@@ -1,41 +1,49 @@
 // The lines and tables that the server describes for a view.
 
-import { html, note } from "./dom.js";
+import { groupBy, html } from "./dom.js";
 
 const COLOURS = { good: "green", warning: "gold", bad: "red" };
-// A browser chokes on the thousands of rows of a simulated field.
-const MOST_ROWS = 256;
+const NAME_HEADINGS = ["Player", "Name", "Entrant", "Racer", "Bot", "Hero"];
 const PROSE_CHARS = 40;
 
 const cell = (value) => (value?.text == null ? value : html("span", { class: `tag ${COLOURS[value.tone] ?? "grey"}` }, value.text));
 
-function table({ title, columns, colours }, panelTitle) {
+// The numbers of the rows that there is room for. Each team keeps its first ones.
+function keptRows(colours, room) {
+  const teams = [...groupBy(colours.keys(), (row) => colours[row]).values()];
+  const inTurns = teams.flatMap((rows) => rows.map((row, place) => ({ row, place }))).sort((a, b) => a.place - b.place);
+  return room.take(inTurns, "rows").map(({ row }) => row).sort((a, b) => a - b);
+}
+
+function table({ title, columns, colours }, panelTitle, room) {
   // Tags under no heading go beside the row's name, which saves a narrow panel their columns.
-  const name = columns.find((column) => column.heading === "Player" || column.heading === "Name");
+  const name = columns.find((column) => NAME_HEADINGS.includes(column.heading));
   const tags = columns.filter((column) => name && !column.heading && column.cells.every((each) => typeof each !== "string"));
   const shown = columns.filter((column) => !tags.includes(column));
-  const aligned = (column) => ({ class: column.numeric ? "number" : null });
-  const styled = shown.map((column) => (column.cells.some((text) => text?.length > PROSE_CHARS) ? { class: "prose" } : aligned(column)));
-  const cells = (column, row) => [column, ...(column === name ? tags : [])].map((each) => cell(each.cells[row]));
-  return html("div", {},
+  const kinds = shown.map((column) => {
+    if (column === name) return "name";
+    if (column.numeric) return "number";
+    return column.cells.some((text) => text?.length > PROSE_CHARS) ? "prose" : null;
+  });
+  const cells = (column, row) => {
+    if (column !== name) return cell(column.cells[row]);
+    return [html("span", {}, cell(name.cells[row])), tags.map((tag) => tag.cells[row] && cell(tag.cells[row]))];
+  };
+  return html("div", { class: colours.some(Boolean) ? "of-sides" : null },
     title && title !== panelTitle ? html("h3", {}, title) : null,
     html("div", { class: "scroll" }, html("table", {},
-      html("thead", {}, html("tr", {}, shown.map((column) => html("th", { scope: "col", ...aligned(column) }, column.heading)))),
-      html("tbody", {}, colours.slice(0, MOST_ROWS).map((colour, row) =>
-        html("tr", { class: colour && `sided ${colour}` }, shown.map((column, index) => html("td", styled[index], cells(column, row)))))))),
-    colours.length > MOST_ROWS && note(`And ${colours.length - MOST_ROWS} more.`));
+      html("thead", {}, html("tr", {}, shown.map((column, index) => html("th", { scope: "col", class: kinds[index] }, column.heading)))),
+      html("tbody", {}, keptRows(colours, room).map((row) =>
+        html("tr", { class: colours[row] && `sided ${colours[row]}` }, shown.map((column, index) => html("td", { class: kinds[index] }, cells(column, row)))))))));
 }
 
 const DRAWINGS = {
   table,
   text: ({ text, tone, label }) => html("p", { class: `tone-${tone}` }, label && `${label}: `, text),
-  picture: ({ subject }) => html("div", { "data-picture": subject }),
   banner: ({ sides }) =>
     html("div", { class: "result" }, sides.map(([colour, name, points]) => html("div", { class: colour }, html("span", {}, name), html("b", {}, points)))),
 };
 
-// One element for each block.
-export const drawBlocks = ({ title, blocks }) => blocks.map((block) => DRAWINGS[block.type](block, title));
-
-// The elements of `drawBlocks`, with `draw(subject)` in the place of each picture.
-export const withPictures = (elements, draw) => elements.map((each) => ("picture" in each.dataset ? draw(each.dataset.picture) : each));
+// One element for each block, with `draw(subject)` in the place of each picture.
+export const drawBlocks = ({ title, blocks }, room, draw = () => null) =>
+  blocks.map((block) => (block.type === "picture" ? draw(block.subject) : DRAWINGS[block.type](block, title, room)));

@@ -1,16 +1,21 @@
 // The brackets and rounds of competitions.
 
-import { withPictures } from "./blocks.js";
-import { html, note, spaced } from "./dom.js";
+import { drawBlocks } from "./blocks.js";
+import { groupBy, html, spaced } from "./dom.js";
 
-// A browser chokes on the thousands of games of a simulated field.
-const MOST_GAMES = 260;
+const isOpen = (game) => game.status === "open";
 
 function origin(source) {
   if (!source) return "bye";
   if (source.winner_of != null) return `winner of game ${source.winner_of}`;
   if (source.loser_of != null) return `loser of game ${source.loser_of}`;
   return source.group ? `group ${source.group}, place ${source.place}` : "to be decided";
+}
+
+// A series that is being played has no score yet, but it has legs.
+function scoreOf(game) {
+  if (game.score || game.winner != null || !game.legs?.length) return game.score;
+  return game.sides.map((side) => game.legs.filter((leg) => leg.winner === side).length);
 }
 
 function card(game) {
@@ -27,26 +32,65 @@ function card(game) {
     const name = game.sides ? game.sides[index] : game.from[index]?.entrant;
     const won = name != null && name === game.winner;
     return html("div", { class: won ? "won" : name == null ? "soft" : null },
-      html("span", {}, name ?? (game.sides ? "bye" : origin(game.from[index]))), html("b", {}, game.score?.[index] ?? (won ? "✓" : null)));
+      html("span", {}, name ?? (game.sides ? "bye" : origin(game.from[index]))), html("b", {}, scoreOf(game)?.[index] ?? (won ? "✓" : null)));
   };
   return html("li", { class: `game ${game.status ?? "upcoming"}` }, html("small", {}, remarks.filter(Boolean).join(", ")), side(0), side(1));
 }
 
-function rounds(view, games, isBracket) {
+// The games being played come first, then a bracket's final, and then the rounds nearest to the present one.
+function byImportance(games) {
+  const lastRound = games.reduce((last, game) => Math.max(last, game.if_needed && !game.sides ? 0 : game.round), 0);
+  const present = games.filter(isOpen).reduce((first, game) => Math.min(first, game.round), lastRound);
+  const rank = (game) => {
+    if (isOpen(game)) return -2;
+    return game.bracket && game.round === lastRound ? -1 : Math.abs(game.round - present - 0.25);
+  };
+  return [...games].sort((a, b) => rank(a) - rank(b) || a.round - b.round);
+}
+
+// The games being played, and a final beside them, give way much later than the rows of a table.
+function mostImportant(games, room) {
+  const most = Math.max(room.most, Math.min(games.filter(isOpen).length + 1, 6 * room.most));
+  return room.take(byImportance(games), "games", most);
+}
+
+function rounds(view, games, kind) {
   const names = new Map(view.rounds.map((round) => [round.round, round.name]));
-  const columns = [...Map.groupBy(games, (game) => game.round)].sort(([a], [b]) => a - b);
-  let left = MOST_GAMES;
-  const latest = columns.toReversed().filter(([, own]) => (left -= own.length) >= 0).reverse();
-  return [
-    latest.length < columns.length ? note("Earlier rounds are too large to draw here.") : null,
-    html("div", { class: `scroll rounds${isBracket ? " bracket" : ""}`, tabindex: 0 }, latest.map(([round, own]) =>
-      html("div", {}, html("h4", {}, names.get(round)), html("ol", {}, own.sort((a, b) => a.position - b.position).map(card))))),
-  ];
+  const columns = [...groupBy(games, (game) => game.round)].sort(([a], [b]) => a - b);
+  return html("div", { class: `rounds ${kind}` }, columns.map(([round, own]) =>
+    html("div", { "data-present": own.some(isOpen) ? round : null },
+      html("h4", {}, names.get(round)), html("ol", {}, own.sort((a, b) => a.position - b.position).map(card)))));
 }
 
-function allRounds(view) {
-  const parts = Map.groupBy([...view.games, ...view.upcoming], (game) => game.bracket);
-  return [...parts].map(([part, games]) => [parts.size > 1 ? html("h3", { class: "soft" }, spaced(part ?? "groups")) : null, rounds(view, games, part != null)]);
+function allRounds(view, room) {
+  const all = [...view.games, ...view.upcoming];
+  const kept = new Set(mostImportant(all, room));
+  const parts = groupBy(all.filter((game) => kept.has(game)), (game) => game.bracket);
+  return [...parts].map(([part, games]) => [
+    parts.size > 1 && html("h3", { class: "soft" }, spaced(part ?? "groups")),
+    rounds(view, games, part ? "scroll bracket" : "scroll"),
+  ]);
 }
 
-export const competition = (views, redraw, blocks) => withPictures(blocks, (name) => allRounds(views[name]));
+// An audience cannot scroll. It gets what is being played, and what is still to come in a bracket.
+function presentRounds(view, room) {
+  const all = [...view.games, ...view.upcoming].filter((game) => game.status !== "bye");
+  const present = new Set(all.filter(isOpen).map((game) => game.round));
+  const shown = all.filter((game) => game.bracket || present.has(game.round));
+  return rounds(view, mostImportant(shown, room), "wrapped");
+}
+
+// The blocks of one competition, from its headline to its standings. The cards say what is to play.
+function blocksOf(name, blocks) {
+  const pictureAt = blocks.findIndex((block) => block.subject === name);
+  const start = blocks.findLastIndex((block, index) => index < pictureAt && block.type === "text");
+  const end = blocks.findIndex((block, index) => index > pictureAt && block.title !== "Standings");
+  return blocks.slice(start, end < 0 ? undefined : end);
+}
+
+export function competition(views, panel, room) {
+  if (!room.isOverlay) return drawBlocks(panel, room, (name) => allRounds(views[name], room));
+  const names = panel.blocks.flatMap((block) => block.subject ?? []);
+  const name = names.find((each) => views[each].open.length) ?? names[0];
+  return drawBlocks({ ...panel, blocks: blocksOf(name, panel.blocks) }, room, () => presentRounds(views[name], room));
+}

@@ -41,3 +41,29 @@ export function clock(ms) {
 
 // A name may be any text, `constructor` included.
 export const lookUp = (object, key) => (object && Object.hasOwn(object, key) ? object[key] : undefined);
+
+export const replayLink = (session, moment = {}) => `?${new URLSearchParams({ session, ...moment })}`;
+
+// As `Map.groupBy`, which the browser in OBS 30 lacks.
+export function groupBy(items, keyOf) {
+  const groups = new Map();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key).push(item);
+  }
+  return groups;
+}
+
+const HUES = [215, 20, 145, 280, 48, 335, 185, 95];
+const colours = new Map();
+
+// A player keeps one colour for as long as the page is open, in every picture.
+export function coloured(node, account) {
+  if (!colours.has(account)) {
+    const lap = Math.floor(colours.size / HUES.length);
+    colours.set(account, `hsl(${HUES[colours.size % HUES.length] + 17 * lap} 70% ${[48, 66, 36][lap % 3]}%)`);
+  }
+  node.style.setProperty("--series", colours.get(account));
+  return node;
+}

@@ -1,9 +1,12 @@
 // The performance score, and how it came to be there.
 
-import { clock, html, lookUp, note, svg } from "./dom.js";
+import { drawBlocks } from "./blocks.js";
+import { clock, coloured, html, lookUp, svg } from "./dom.js";
 
-const [WIDTH, HEIGHT, LEFT, BOTTOM] = [560, 200, 34, 20];
+const [WIDTH, HEIGHT, LEFT, BOTTOM] = [440, 170, 34, 20];
 const LINES = 8;
+// Whether to draw a player, by account, where the reader has said so. Otherwise the leaders are drawn.
+const choices = new Map();
 
 function chartOf(chart, rows) {
   const lines = rows.map((row) => lookUp(chart.players, row.account)?.points ?? []);
@@ -24,16 +27,30 @@ function chartOf(chart, rows) {
       svg("line", { class: "rule", x1: LEFT, x2: WIDTH, y1: y(total), y2: y(total) }),
       svg("text", { class: "label grey", x: LEFT + 4, y: y(total) + 14 }, `rating ${index + 2} from ${total}`),
     ]),
-    lines.map((points, index) => svg("path", { class: `series series${index}`, d: path(points).join("") }, svg("title", {}, rows[index].name))),
+    lines.map((points, index) =>
+      coloured(svg("path", { class: "series", d: path(points).join("") }, svg("title", {}, rows[index].name)), rows[index].account)),
     svg("text", { x: LEFT, y: HEIGHT - 4 }, clock(fromMs)),
     svg("text", { x: WIDTH, y: HEIGHT - 4, "text-anchor": "end" }, clock(chart.to_ms)));
 }
 
-export function performance({ players, chart }, redraw, blocks) {
-  const all = Object.entries(players).map(([account, row]) => ({ ...row, account }));
+function chooser(row, isDrawn, redraw) {
+  const button = html("button", { id: `line-${row.account}`, "aria-pressed": isDrawn }, coloured(html("i", { class: "key" }), row.account), row.name);
+  button.onclick = () => {
+    choices.set(row.account, !isDrawn);
+    redraw();
+  };
+  return button;
+}
+
+export function performance({ players, chart }, panel, room) {
+  const all = Object.entries(players).map(([account, row]) => ({ ...row, account })).sort((a, b) => a.name.localeCompare(b.name));
   const running = all.filter((row) => !row.over);
-  const drawn = (running.length ? running : all).sort((a, b) => b.total - a.total).slice(0, LINES);
-  const picture = chart && chartOf(chart, drawn);
-  const legend = note(drawn.map((row, index) => [html("span", { class: "legend" }, html("i", { class: `key series${index}` }), row.name), " "]));
-  return [picture && [picture, legend], blocks];
+  const leaders = [...(running.length ? running : all)].sort((a, b) => b.total - a.total).slice(0, LINES);
+  const drawn = all.filter((row) => choices.get(row.account) ?? leaders.includes(row));
+  const charted = all.filter((row) => drawn.includes(row) || lookUp(chart?.players, row.account));
+  const keys = room.isOverlay
+    ? drawn.map((row) => html("span", {}, coloured(html("i", { class: "key" }), row.account), row.name))
+    : charted.map((row) => chooser(row, drawn.includes(row), room.redraw));
+  const legend = html("p", { class: "legend", role: "group", "aria-label": "The players in the chart" }, keys);
+  return [chart && [chartOf(chart, drawn), legend], drawBlocks(panel, room)];
 }

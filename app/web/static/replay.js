@@ -1,93 +1,145 @@
 // Moving through a session: scrubbing, stepping, playing and following.
 
-import { coalesced, follow, get, sessionPath, sleep, tell } from "./api.js";
-import { byId, clock, html } from "./dom.js";
-import { Panels, momentLink } from "./panels.js";
+import { Refusal, coalesced, get, sessionPath, sleep } from "./api.js";
+import { byId, html, replayLink, setGame } from "./dom.js";
+import { NotYet, follow, tell } from "./live.js";
+import { Panels, viewsOf } from "./panels.js";
+import { Transport, listenToKeys } from "./transport.js";
 
 const FRAME_MS = 120;
 // A server can stand empty for hours, and nobody wants to watch that.
 const LONGEST_WAIT_MS = 2000;
-const LIVE = {};
+const LATEST = {};
+
+// The moment that an address names.
+function wantedIn(search) {
+  const given = [...new URLSearchParams(search)].filter(([name]) => ["version", "at_ms", "match", "round"].includes(name));
+  return given.length ? Object.fromEntries(given) : LATEST;
+}
 
 export class Replay {
   #session;
-  #panels;
-  #moment;
-  #wanted;
-  #marks = [];
-  #marked = 0;
+  #panels = new Panels(() => this.#refresh());
+  #transport = new Transport();
+  #wanted = wantedIn(location.search);
+  #refresh;
+  #moment = null;
+  #timeline = null;
+  #chart = null;
   #playing = null;
+  // A run of small steps makes one entry in the browser's history.
+  #isStepping = false;
 
   constructor(session) {
     this.#session = session;
-    this.#panels = new Panels(session);
+    document.title = `${session}: matchlog`;
+    byId("title").textContent = session;
+    byId("audit").href = sessionPath(session, "audit.html");
+    this.#refresh = follow(session, () => this.#load(), { report: (problem) => this.#report(problem) });
+    this.#listen();
   }
 
-  async open(query) {
-    document.title = `${this.#session}: matchlog`;
-    byId("title").textContent = this.#session;
-    const [version, at_ms] = [query.get("version"), query.get("at_ms")];
-    this.#wanted = version == null && at_ms == null ? LIVE : { version, at_ms };
-    await this.#load();
-    byId("audit").href = sessionPath(this.#session, "audit.html");
-    for (const id of ["audit", "transport", "keys"]) byId(id).hidden = false;
-    this.#listen();
-    follow(this.#session, () => this.#moment.head.version, coalesced(async () => this.#refresh(), 100));
+  #report(problem) {
+    const link = (text, moment) => html("a", { href: replayLink(this.#session, moment), "data-moment": "" }, text);
+    const ways = problem instanceof Refusal ? [link("Go to the start", { version: 1 }), link("Go to the end")] : [];
+    if (problem instanceof Refusal || problem instanceof NotYet) ways.push(html("a", { href: "replay" }, "All sessions"));
+    if (problem) this.#pause();
+    tell(problem, ways);
   }
 
   async #load() {
     const wanted = this.#wanted;
-    const moment = (this.#moment = await get(sessionPath(this.#session, "moment"), wanted));
-    tell(null);
-    this.#panels.show(moment);
-    const scrubber = byId("scrubber");
-    scrubber.max = moment.head.version;
-    // The thumb may have been dragged further while this answer was on its way.
-    if (wanted === this.#wanted) scrubber.value = moment.version;
-    byId("position").value = `${clock(moment.at_ms)} of ${clock(moment.head.at_ms)}, event ${moment.version} of ${moment.head.version}`;
-    scrubber.ariaValueText = byId("position").value;
-    byId("live").ariaPressed = String(wanted === LIVE);
-    byId("head").textContent = moment.head.hash;
-    this.#publishAddress();
-    if (moment.head.version !== this.#marked) this.#loadMarks();
+    const moment = (this.#moment = await get(sessionPath(this.#session, "moment"), { ...wanted, whole: this.#panels.whole }));
+    // The reader may have moved on while this answer was on its way.
+    const isCurrent = wanted === this.#wanted;
+    if (isCurrent && wanted.kills) this.#wanted = { version: moment.version };
+    setGame(moment.game);
+    for (const id of ["audit", "transport", "keys"]) byId(id).hidden = false;
+    this.#transport.showMoment(moment, { isFollowing: wanted === LATEST, movesThumb: isCurrent });
+    this.#draw();
+    if (isCurrent && this.#isStepping) this.#publishStep();
+    if (moment.views.performance) this.#loadChart();
+    const isListed = !moment.where || this.#timeline?.marks.some((mark) => mark.match === moment.where.match);
+    if (!this.#timeline || !isListed) await this.#loadTimeline();
+    else if (moment.head.version !== this.#timeline.version) this.#renewTimeline();
   }
 
-  #refresh = coalesced(() => this.#load());
+  #draw() {
+    const views = viewsOf(this.#moment, this.#chart);
+    if (this.#timeline) this.#transport.showMatches(this.#timeline, this.#moment.where);
+    if (this.#timeline?.marks.length) views.marks = this.#timeline;
+    this.#panels.show(views, this.#moment.panels);
+  }
+
+  async #loadTimeline() {
+    this.#timeline = await get(sessionPath(this.#session, "timeline"), { match: this.#moment.where?.match ?? 1 });
+    this.#timeline.marks.sort((a, b) => a.opens.version - b.opens.version);
+    this.#transport.showMarks(this.#timeline);
+    this.#draw();
+  }
+
+  // For what may lag behind the moment. After a failure the moment is loaded again, and this with it.
+  #inBackground(work, pauseMs) {
+    return coalesced(() => work().catch(() => sleep(1000).then(this.#refresh)), pauseMs);
+  }
+
+  #renewTimeline = this.#inBackground(() => this.#loadTimeline(), 2000);
+
+  #loadChart = this.#inBackground(async () => {
+    this.#chart = await get(sessionPath(this.#session, "chart"), { version: this.#moment.version });
+    this.#draw();
+  }, 400);
 
   // Safari refuses more than a few changes of the address in a second.
-  #publishAddress = coalesced(async () => {
-    const session = this.#session;
-    history.replaceState(null, "", this.#wanted === LIVE ? `?${new URLSearchParams({ session })}` : momentLink(session, this.#moment.version));
+  #publishStep = coalesced(async () => {
+    if (this.#isStepping) history.replaceState(null, "", replayLink(this.#session, { version: this.#moment.version }));
   }, 350);
 
-  #loadMarks = coalesced(async () => {
-    const { version, marks } = await get(sessionPath(this.#session, "timeline"));
-    [this.#marked, this.#marks] = [version, marks];
-    this.#panels.setMarks(marks);
-    byId("marks").replaceChildren(...marks.map((mark) => {
-      const tick = html("i", { class: mark.kind, title: mark.text, "data-version": mark.version });
-      tick.style.left = `${(100 * (mark.version - 1)) / (version - 1 || 1)}%`;
-      return tick;
-    }));
-  }, 2000);
-
-  #go(wanted) {
-    this.#pause();
+  #show(wanted, isStep) {
     this.#wanted = wanted;
-    this.#refresh();
+    this.#isStepping = isStep;
+    return this.#refresh();
+  }
+
+  #jump(wanted) {
+    this.#pause();
+    const address = replayLink(this.#session, wanted);
+    if (address !== location.search) history.pushState(null, "", address);
+    this.#show(wanted, false);
+  }
+
+  #startStepping() {
+    if (!this.#isStepping) history.pushState(null, "", location.search);
+  }
+
+  #step(wanted) {
+    this.#pause();
+    this.#startStepping();
+    this.#show(wanted, true);
   }
 
   get #version() {
     return Number(this.#wanted.version ?? this.#moment.version);
   }
 
-  #goTo(version) {
-    if (version != null) this.#go({ version: Math.max(1, Math.min(version, this.#moment.head.version)) });
+  #stepTo(version) {
+    this.#step({ version: Math.max(1, Math.min(version, this.#moment.head.version)) });
+  }
+
+  // Presses that come faster than the answers add up.
+  #stepKills(count) {
+    this.#step({ ...this.#wanted, kills: (this.#wanted.kills ?? 0) + count });
   }
 
   #skip(ms) {
     const from = Number(this.#wanted.at_ms ?? this.#moment.at_ms);
-    this.#go({ at_ms: Math.max(0, Math.min(from + ms, this.#moment.head.at_ms)) });
+    this.#step({ at_ms: Math.max(0, Math.min(from + ms, this.#moment.head.at_ms)) });
+  }
+
+  #stepToMark(direction) {
+    const versions = (this.#timeline?.marks ?? []).map((mark) => mark.opens.version);
+    const version = direction > 0 ? versions.find((each) => each > this.#version) : versions.findLast((each) => each < this.#version);
+    if (version != null) this.#stepTo(version);
   }
 
   #pause() {
@@ -99,13 +151,13 @@ export class Replay {
     if (this.#playing) return this.#pause();
     const run = (this.#playing = {});
     byId("play").textContent = "Pause";
+    this.#startStepping();
     let atMs = this.#moment.next_at_ms == null ? 0 : this.#moment.at_ms;
     for (let before = performance.now(); this.#playing === run; ) {
-      this.#wanted = { at_ms: Math.round(atMs) };
-      await Promise.all([this.#refresh(), sleep(FRAME_MS)]);
+      await Promise.all([this.#show({ at_ms: Math.round(atMs) }, true), sleep(FRAME_MS)]);
       if (this.#playing !== run) return;
       const { next_at_ms, head } = this.#moment;
-      if (atMs >= head.at_ms) return this.#go(LIVE);
+      if (atMs >= head.at_ms) return this.#jump(LATEST);
       const [speed, now] = [Number(byId("speed").value), performance.now()];
       atMs = Math.min(Math.max(atMs + (now - before) * speed, next_at_ms - LONGEST_WAIT_MS * speed), head.at_ms);
       before = now;
@@ -114,37 +166,40 @@ export class Replay {
 
   #listen() {
     const actions = {
-      back: () => this.#goTo(this.#version - 1),
-      forward: () => this.#goTo(this.#version + 1),
-      "previous-mark": () => this.#goTo(this.#marks.findLast((mark) => mark.version < this.#version)?.version),
-      "next-mark": () => this.#goTo(this.#marks.find((mark) => mark.version > this.#version)?.version),
+      back: () => this.#stepTo(this.#version - 1),
+      forward: () => this.#stepTo(this.#version + 1),
+      "previous-kill": () => this.#stepKills(-1),
+      "next-kill": () => this.#stepKills(1),
+      "previous-mark": () => this.#stepToMark(-1),
+      "next-mark": () => this.#stepToMark(1),
       play: () => this.#play(),
-      live: () => this.#go(LIVE),
+      live: () => this.#jump(LATEST),
     };
     const keys = {
       " ": actions.play,
       ArrowLeft: (event) => (event.shiftKey ? this.#skip(-10_000) : actions.back()),
       ArrowRight: (event) => (event.shiftKey ? this.#skip(10_000) : actions.forward()),
+      j: actions["previous-kill"],
+      k: actions["next-kill"],
       "[": actions["previous-mark"],
       "]": actions["next-mark"],
-      Home: () => this.#goTo(1),
+      Home: () => this.#jump({ version: 1 }),
       End: actions.live,
     };
+    listenToKeys(keys, () => this.#moment != null);
     for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
-    byId("scrubber").oninput = ({ target }) => this.#goTo(target.valueAsNumber);
-    document.onclick = (event) => {
-      const link = event.target.closest("[data-version]");
-      if (!link || event.ctrlKey || event.metaKey) return;
+    byId("scrubber").oninput = ({ target }) => this.#stepTo(target.valueAsNumber);
+    byId("match").onchange = ({ target }) => this.#jump({ match: target.value });
+    byId("round").onchange = ({ target }) => this.#jump({ match: this.#moment.where.match, round: target.value });
+    addEventListener("click", (event) => {
+      const link = event.target.closest("a[data-moment]");
+      if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
       event.preventDefault();
-      this.#goTo(Number(link.dataset.version));
-    };
-    document.onkeydown = (event) => {
-      // AltGr, which many keyboards need for brackets, counts as both Ctrl and Alt.
-      const isBrowsers = event.metaKey || (event.ctrlKey !== event.altKey && !"[]".includes(event.key));
-      const isTargets = event.target.matches("select, .scroll") || (event.key === " " && event.target.matches("button"));
-      if (isBrowsers || isTargets || !Object.hasOwn(keys, event.key)) return;
-      event.preventDefault();
-      keys[event.key](event);
-    };
+      this.#jump(wantedIn(link.search));
+    });
+    addEventListener("popstate", () => {
+      this.#pause();
+      this.#show(wantedIn(location.search), false);
+    });
   }
 }
