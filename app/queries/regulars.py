@@ -95,7 +95,7 @@ def _changes(state: State, members: Iterable[Member], found: dict[str, Rating | 
 
 
 class SentRegulars:
-    """The informant of a session's writer. It rates a player who joins, and everyone when a match starts."""
+    """The informant of a session's writer. It rates a player who joins, and again when a match starts."""
 
     subjects: frozenset[type[Command]] = frozenset({Join, *_RATING_EVERYONE})
 
@@ -116,6 +116,9 @@ class SentRegulars:
         if self._found and _is_wanted(state):
             roster = state[Roster]
             members = [roster.find(command.player)] if isinstance(command, Join) else roster.present.values()
+            if isinstance(command, StartMatch):
+                # A newcomer's rating would rest on this session alone, of which their kills say more.
+                members = [roster.member(player) for player in state[Skills].careers(roster.present)]
             for event in _changes(state, filter(None, members), self._found):
                 record(draft, event)
 

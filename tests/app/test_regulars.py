@@ -72,9 +72,12 @@ def test_ratings_are_updated_after_a_result_and_not_at_each_join(log, server, mo
     assert len(updates) == 1
     server.send(command("kill", killer="a", victim="b"))
     server.send(command("end_match", winner="1"))
-    rated = [each for each in server.send(command("start_match")).events if each["type"] == "career_rated"]
-    assert [(each["player"], each["points"] > 1500) for each in rated] == [("a", True), ("b", False)]
-    assert len(updates) == 2
+    server.send(command("leave", player="a"))
+    *_, rated = server.send(command("join", player="a", team="1")).events
+    assert (rated["type"], rated["points"] > 1500, len(updates)) == ("career_rated", True, 2)
+    server.send_batch([command("start_match"), command("end_match", winner="2")])
+    renewed = [each for each in server.send(command("start_match")).events if each["type"] == "career_rated"]
+    assert [(each["player"], each["points"] < rated["points"]) for each in renewed] == [("a", True)]
 
 
 def test_a_watched_server_rates_those_who_are_there_and_those_who_come(db, server, tmp_path):

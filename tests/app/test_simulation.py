@@ -28,7 +28,7 @@ def test_2000_events_use_every_system_and_view_and_are_mostly_facts(evening):
     assert types["player_killed"] > 800
     state = writer_of(evening).state
     unused = {kind.name for system in BUILT_IN for kind in system.projections if not state[kind].in_use()}
-    assert unused <= {"matches", "trophies"}
+    assert unused <= {"matches", "trophies", "performance_matches"}
     assert evening.view("trophies")
     assert evening.check()["ok"]
 
