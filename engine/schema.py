@@ -134,6 +134,7 @@ _GUARDS = (
 )
 
 UPDATE_GUARDS = ("events_no_update", "personal_no_update")
+REPLACE_GUARD = "events_no_replace"
 SESSION_TABLES = ("events", "sessions", "personal", "commands", "sources", "cursors")
 
 SQLITE = (

@@ -182,6 +182,8 @@ class Reader(ABC, Generic[_Memory]):
         is_new = memory.clock_ms is None or clock_ms < memory.clock_ms - tolerance_ms
         if is_new:
             memory.offset_ms = out.at_ms - clock_ms
-        memory.clock_ms = clock_ms if is_new else max(clock_ms, memory.clock_ms or 0)
-        out.at_ms = max(out.at_ms, clock_ms + memory.offset_ms)
+        if is_new or clock_ms > (memory.clock_ms or 0):
+            memory.clock_ms = clock_ms
+        if (at_ms := clock_ms + memory.offset_ms) > out.at_ms:
+            out.at_ms = at_ms
         return is_new

@@ -25,7 +25,9 @@ from matchlog.engine.stores.frozen import Frozen
 
 _QUICK_POLL_S = 0.005
 # Few sizes, so that each statement is compiled only once.
-_ROWS_PER_INSERT = (300, 100, 10, 1)
+_ROWS_PER_INSERT = (100, 10, 1)
+# From here on, the guard against replacing costs more than lifting it and compiling the statements again.
+_BULK_ROWS = 500
 
 
 @cache
@@ -86,6 +88,14 @@ class Sqlite:
             raise self._failure(error) from error
 
     def append(self, session: str, batch: Batch) -> None:
+        if len(batch.types) < _BULK_ROWS or not self._connect().in_transaction:
+            self._insert(session, batch)
+            return
+        # The guard doubles the cost of a plain INSERT, which can replace nothing.
+        with self._without_triggers([schema.REPLACE_GUARD]):
+            self._insert(session, batch)
+
+    def _insert(self, session: str, batch: Batch) -> None:
         """Many rows to a statement cost a third less than `executemany`."""
         values = batch.types * 3
         values[::3], values[1::3], values[2::3] = batch.types, batch.bodies, batch.hashes
@@ -133,9 +143,14 @@ class Sqlite:
             min(seconds, _QUICK_POLL_S + (time.monotonic() - since) / 10, POLL_S)
         )
 
+    def unguarded(self) -> AbstractContextManager[None]:
+        return self._without_triggers(schema.UPDATE_GUARDS)
+
     @contextmanager
-    def unguarded(self) -> Iterator[None]:
-        triggers = self._run("SELECT name, sql FROM sqlite_master WHERE name IN (?, ?)", schema.UPDATE_GUARDS)
+    def _without_triggers(self, names: Sequence[str]) -> Iterator[None]:
+        """Inside a transaction, so nobody else finds them missing, and a failure brings them back."""
+        marks = ", ".join("?" * len(names))
+        triggers = self._run(f"SELECT name, sql FROM sqlite_master WHERE name IN ({marks})", names)
         for name, _ in triggers:
             self._run(f"DROP TRIGGER {name}")
         yield

@@ -1,9 +1,11 @@
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 
 import pytest
 
 import matchlog
+from matchlog.engine.records import Batch
+from matchlog.engine.store import Store
 from support import ALL_LOGS, command, imported, tamper
 
 
@@ -53,6 +55,18 @@ def test_sql_cannot_replace_an_event_by_accident(db, log, statement):
     log.session("s").send(command("join", player="a"))
     with closing(sqlite3.connect(db)) as other, pytest.raises(sqlite3.IntegrityError, match="append-only"):
         other.execute(statement)
+
+
+@pytest.mark.parametrize("first_version", [2, 3], ids=["failed", "stored"])
+def test_a_large_append_leaves_the_guards_in_place(db, log, first_version):
+    log.session("s").send(command("tick", at_ms=5))
+    batch = Batch(first_version, ["x"] * 2000, ["{}"] * 2000, [""] * 2000)
+    with closing(Store(db)) as store:
+        with suppress(matchlog.MatchlogError), store.writing():
+            store.append("s", batch, 5)
+        assert store.last_version("s") == (2 if first_version == 2 else 2002)
+    with closing(sqlite3.connect(db)) as other, pytest.raises(sqlite3.IntegrityError, match="append-only"):
+        other.execute("INSERT OR REPLACE INTO events VALUES (NULL, 's', 1, 'x', '{}', '')")
 
 
 def test_bodies_are_json_text_in_a_wal_database(db, log):

@@ -61,7 +61,7 @@ class Actions:
             known = handler(line)
         else:
             if verb == "triggered":
-                action = self._triggered(line)
+                action = self._fortress.stated_fact(line) or self._triggered(line)
             else:
                 action = (
                     self.counter_strike.other_verb(line)
@@ -138,16 +138,22 @@ class Actions:
         who, other = line.who, line.other
         if other is None or (found := grammar.ATTACK.match(line.rest)) is None:
             return grammar.UNCOUNTED_ATTACK.match(line.rest) is not None
-        attacker = self._number(who)
+        acting = self._players.acting
+        attacker = acting(who).number
         # When a CS2 player hurts themselves, the second id can be stray bytes.
-        victim = attacker if other.userid == who.userid and other.name == who.name else self._number(other)
-        logged, health = int(found[2]), max(int(found[3]), 0)
-        lost = logged if health else min(logged, self._memory.health.get(victim, _FULL_HEALTH))
-        self._memory.health[victim] = health
-        hurt_by = self._memory.hurt_by.setdefault(victim, {})
+        victim = attacker if other.userid == who.userid and other.name == who.name else acting(other).number
+        weapon, damage_text, health_text, hit_group = found.groups()
+        memory = self._memory
+        logged = lost = int(damage_text)
+        if (health := int(health_text)) <= 0:
+            health = 0
+            lost = min(logged, memory.health.get(victim, _FULL_HEALTH))
+        memory.health[victim] = health
+        hurt_by = memory.hurt_by.setdefault(victim, {})
         hurt_by[attacker] = hurt_by.get(attacker, 0) + lost
-        hit_group = None if found[4] in (None, "generic", "GENERIC") else found[4]
-        self._out.emit(PlayerDamaged(attacker, victim, lost, found[1], logged - lost, health, (), hit_group))
+        if hit_group in ("generic", "GENERIC"):
+            hit_group = None
+        self._out.emit(PlayerDamaged(attacker, victim, lost, weapon, logged - lost, health, (), hit_group))
         return True
 
     def _assisted(self, line: Reading) -> bool:

@@ -65,10 +65,10 @@ class Admin:
 
     def rcon(self, body: str) -> bool:
         found = _RCON.match(body)
-        # A semicolon inside quotes, as in a message to the players, starts no command.
-        script = _QUOTED.sub(
-            lambda quoted: quoted[1].replace(";", ","), (found[1] or found[2] or "") if found else ""
-        )
+        script = (found[1] or found[2] or "") if found else ""
+        if '"' in script:
+            # A semicolon inside quotes, as in a message to the players, starts no command.
+            script = _QUOTED.sub(lambda quoted: quoted[1].replace(";", ","), script)
         for command in script.split(";"):
             name, _, argument = command.strip().lower().partition(" ")
             if name in _TARGETED:

@@ -23,7 +23,8 @@ TELLING = _compile(
 KILL = _compile(r'PLAYER@ with "([^"]{0,80})"(.*)')
 WEAPON = _compile(r'suicide with "([^"]{0,80})"')
 ATTACK = _compile(
-    r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\).*?\(health "(-?\d{1,9})"\)'
+    r'PLAYER@ with "([^"]{0,80})" \(damage "(\d{1,9})"\)'
+    r'(?: \(damage_armor "\d++"\) |.*?)\(health "(-?\d{1,9})"\)'
     r'(?: \(armor "-?\d{1,9}"\) \(hitgroup "([\w ]{1,20})"\))?'
 )
 # Some games leave out the health, so the damage that was taken is not known.
@@ -52,13 +53,12 @@ IGNORED_VERBS = frozenset(
     """.split()
 )
 # With no quote in a name and no bracket after the last one, such a line has no other reading.
-IGNORED_ACTION = _compile(
-    r'"[^"]{1,200}+(?<=>)"(?! spawned as | picked up item "medkit_)'
-    rf"(?: (?:{'|'.join(sorted(IGNORED_VERBS))})"
-    r'| money change \d++\+\d++ = \S++(?! \S++ \(acquire)|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+'
-)
-PRICE_PAID = _compile(
-    r'"[^"]{1,200}+(?<=>)" money change \d++-(\d{1,9}) = \S++ \(tracked\) \(purchase: \w++\)'
+PRICE_OR_IGNORED = _compile(
+    r'"[^"]{1,200}+(?<=>)"(?:'
+    r" money change \d++-(\d{1,9}) = \S++ \(tracked\) \(purchase: \w++\)"
+    r'|(?! spawned as | picked up item "medkit_)'
+    rf"(?: (?:{'|'.join(sorted(IGNORED_VERBS))}|sv_throw_\w++)"
+    r'| money change \d++\+\d++ = \S++(?! \S++ \(acquire)|@ killed other "\w{1,80}+<\d{1,9}+>"@ with) [^>]*+)'
 )
 OBJECTIVES = {
     "Planted_The_Bomb": "bomb_planted",

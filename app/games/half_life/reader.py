@@ -75,9 +75,8 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         try:
             if self._players.met_a_dated_name and could_be_stamped_chat(line, self.out.roster):
                 raise AmbiguousLine
-            if line.startswith(self._stamp):
-                body = line[len(self._stamp) :]
-            else:
+            body = line.removeprefix(self._stamp)
+            if body == line:
                 stamp = grammar.STAMP.match(line) or glued_stamp(line, self.out.roster)
                 if stamp is None or not self._set_time(stamp):
                     return grammar.CONTINUATION.match(line) is not None
@@ -97,9 +96,9 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
     def _read_body(self, body: str) -> bool:
         # A second stamp needs the slow way.
         if " - " not in body and '>"' in body:
-            if found := grammar.PRICE_PAID.fullmatch(body):
-                return self._actions.counter_strike.note_price(int(found[1]))
-            if grammar.IGNORED_ACTION.fullmatch(body):
+            if found := grammar.PRICE_OR_IGNORED.fullmatch(body):
+                if price := found[1]:
+                    return self._actions.counter_strike.note_price(int(price))
                 return self._actions.ignore(body)
             if reading := plain_reading(body):
                 return self._actions.read(body, reading)
@@ -116,19 +115,22 @@ class HalfLifeReader(Reader[HalfLifeMemory]):
         return known or grammar.IGNORED.match(body) is not None or not body.strip()
 
     def _set_time(self, stamp: re.Match[str]) -> bool:
-        second, millisecond = int(stamp[2]), int(stamp[3] or 0)
-        if (minute_ms := _minute_ms(stamp[1])) is None or second > 59:
+        minute, second, millisecond = stamp.groups("000")
+        if (minute_ms := _minute_ms(minute)) is None or second > "59":
             return False
-        clock_ms, last_ms = minute_ms + 1000 * second + millisecond, self.memory.clock_ms
-        is_jump = last_ms is not None and not -_LATE_MS <= clock_ms - last_ms <= _LONGEST_SILENCE_MS
-        if is_jump and not self._may_be_known(stamp.string[stamp.end() :]):
-            return False
-        if last_ms is not None and not -_LONGEST_STEP_BACK_MS <= clock_ms - last_ms <= _LONGEST_SILENCE_MS:
-            self._flow.break_off()
-            self._titles.reopen()
+        clock_ms = minute_ms + int(second + millisecond)
+        last_ms = self.memory.clock_ms
+        step_ms = 0 if last_ms is None else clock_ms - last_ms
+        if not -_LATE_MS <= step_ms <= _LONGEST_SILENCE_MS:
+            if not self._may_be_known(stamp.string[stamp.end() :]):
+                return False
+            if not -_LONGEST_STEP_BACK_MS <= step_ms <= _LONGEST_SILENCE_MS:
+                self._flow.break_off()
+                self._titles.reopen()
         if self.set_clock(clock_ms, _LATE_MS):
-            self.out.emit(DateNoted((_EPOCH + _MILLISECOND * (minute_ms + 1000 * second)).isoformat()))
-        self._stamp = stamp[0] if stamp[0].endswith(" ") else "\n"
+            self.out.emit(DateNoted((_EPOCH + _MILLISECOND * clock_ms).isoformat(timespec="seconds")))
+        text = stamp[0]
+        self._stamp = text if text[-1] == " " else "\n"
         return True
 
     def _may_be_known(self, body: str) -> bool:

@@ -18,8 +18,10 @@ _OTHER_START = re.compile(r'(?:against|killing|by|objectowner|tell) "')
 # Most lines have no quote in a name and no bracket after the players, which leaves one reading.
 _PLAIN = re.compile(
     r'"([^"]{1,200}+)"( \[[-\d. ]{1,60}+\])? (?:'
-    r'(killed|attacked|triggered) ((?<=triggered )"[^">]{1,80}+" against |(?<!triggered ))"([^"]{1,200}+)"'
-    r"(?= \(| with | \[[-\d. ]{1,60}+\] with )"
+    r"(killed|attacked|triggered|blinded|assisted) "
+    r'((?<=triggered )"[^">]{1,80}+" against |(?<=killed )|(?<=attacked )'
+    r"|(?<=blinded )for [\d.]{1,20}+ by |(?<=assisted )killing )"
+    r'"([^"]{1,200}+)"(?= \(| with | \[[-\d. ]{1,60}+\] with | from |\Z)'
     r"|(?!with |from )([A-Za-z][\w-]{0,40}+) ?)([^>]*+)",
     re.ASCII,
 )

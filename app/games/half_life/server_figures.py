@@ -12,7 +12,7 @@ from matchlog.games.recorder import Recorder
 _STATS_FIELD = re.compile(r'"(fields|player_\d+)" ?: "([^"]*)"', re.ASCII)
 _ACCOLADE = re.compile(r"ACCOLADE, FINAL: \{(\w{1,40})\},\s(.*)<\d+>,\sVALUE: (\d{1,9})\.", re.ASCII)
 _NUMBER = re.compile(r"-?\d{1,9}(?:\.\d{1,9})?", re.ASCII)
-_OF_THE_SCOREBOARD = ("kills", "deaths", "assists")
+_OF_THE_SCOREBOARD = {"kills": "kills", "deaths": "deaths", "assists": "assists"}
 # The labels of the block's last five columns do not say what they hold, so those are left out.
 _DETAILS = {
     "money": "money",
@@ -32,6 +32,7 @@ _DETAILS = {
     "sniperk": "sniper_kills",
     "blindk": "kills_while_blind",
 }
+_COLUMNS = frozenset(("accountid", *_OF_THE_SCOREBOARD, *_DETAILS))
 # The figures that no other line gives exactly.
 _ACCOLADES = {"mvps": "mvps", "enemiesflashed": "enemies_flashed", "killswhileblind": "kills_while_blind"}
 
@@ -50,8 +51,7 @@ class ServerFigures:
         self._titles.narrow("cs2")
         memory = self._memory
         if found[1] == "fields":
-            known = ("accountid", *_OF_THE_SCOREBOARD, *_DETAILS)
-            memory.stats_columns = [cell if cell in known else "" for cell in _cells(found[2])]
+            memory.stats_columns = [cell if cell in _COLUMNS else "" for cell in _cells(found[2])]
         # The block that follows a restart is written before the line that announces it.
         elif self._flow.live and memory.rounds and not memory.restart_pending:
             self._claim(dict(zip(memory.stats_columns, _cells(found[2]), strict=False)))
@@ -59,13 +59,9 @@ class ServerFigures:
 
     def _claim(self, row: dict[str, str]) -> None:
         if member := self._out.roster.find(f"[U:1:{row.get('accountid')}]"):
-            numbers = {
-                column: number for column, cell in row.items() if (number := _number(cell)) is not None
-            }
-            figures = {name: int(numbers[name]) for name in _OF_THE_SCOREBOARD if name in numbers}
-            details = {name: numbers[column] for column, name in _DETAILS.items() if column in numbers}
+            figures = {name: int(number) for name, number in _numbers(row, _OF_THE_SCOREBOARD).items()}
             if figures:
-                self._out.emit(FiguresClaimed(member.number, figures, details))
+                self._out.emit(FiguresClaimed(member.number, figures, _numbers(row, _DETAILS)))
 
     def accolade(self, body: str) -> bool:
         # The number after the name is no userid, so only the name tells who it is.
@@ -81,9 +77,16 @@ def _cells(row: str) -> list[str]:
     return row.replace(" ", "").split(",")
 
 
+def _numbers(row: dict[str, str], names: dict[str, str]) -> dict[str, int | float]:
+    """The numbers in some columns, each under the name that `names` gives for its column."""
+    return {
+        name: number for column, name in names.items() if (number := _number(row.get(column))) is not None
+    }
+
+
 @lru_cache(maxsize=4096)
-def _number(cell: str) -> int | float | None:
-    if not _NUMBER.fullmatch(cell):
+def _number(cell: str | None) -> int | float | None:
+    if cell is None or not _NUMBER.fullmatch(cell):
         return None
     number = float(cell)
     return int(number) if number.is_integer() else number

@@ -26,6 +26,7 @@ from matchlog.engine.events.roles import (
     PlayerHealed,
     RoleTaken,
 )
+from matchlog.games.half_life import grammar
 from matchlog.games.half_life.memory import HalfLifeMemory
 from matchlog.games.half_life.players import Players
 from matchlog.games.half_life.readings import Reading
@@ -85,10 +86,15 @@ _FACTS: dict[str, Callable[[_Notes], _Fact]] = {
 
 
 @lru_cache(maxsize=4096)
-def _fact_in(name: str, rest: str) -> _Fact:
+def _fact_in(rest: str) -> _Fact | None:
     """All players' lines share a few thousand amounts and weapons."""
-    fact = _FACTS[name](_notes_in(rest))
-    if name == "damage" and "against" not in rest:
+    if (trigger := grammar.TRIGGER.match(rest)) is None or trigger[1] not in _FACTS:
+        return None
+    try:
+        fact = _FACTS[trigger[1]](_notes_in(rest))
+    except (KeyError, ValueError):
+        return None
+    if trigger[1] == "damage" and "against" not in rest:
         # The first plugins named no victim.
         return _Fact(PlayerDamaged, (None, *fact.fields))
     return fact
@@ -106,20 +112,21 @@ class TeamFortress:
             "killedobject": self._destroyed,
         }
 
-    def triggered(self, name: str, line: Reading) -> Action | None:
-        """None for a trigger that is not TF2's."""
-        if name not in _FACTS:
-            handler = self._about_buildings.get(name)
-            return handler and partial(handler, line, _notes_in(line.rest))
-        try:
-            kind, fields, has_two_players = _fact_in(name, line.rest)
-        except (KeyError, ValueError):
-            return partial(self._is_harmless, name)
+    def stated_fact(self, line: Reading) -> Action | None:
+        """For a trigger whose notes say all that its event needs, as those of most lines do."""
+        if (fact := _fact_in(line.rest)) is None:
+            return None
+        kind, fields, has_two_players = fact
         if not has_two_players:
             return partial(self._record, kind, line.who, fields)
-        if line.other is None:
+        return partial(self._record_against, kind, line.who, line.other, fields) if line.other else None
+
+    def triggered(self, name: str, line: Reading) -> Action | None:
+        """For a trigger that states no fact. None if it is not TF2's."""
+        if name in _FACTS:
             return partial(self._is_harmless, name)
-        return partial(self._record_against, kind, line.who, line.other, fields)
+        handler = self._about_buildings.get(name)
+        return handler and partial(handler, line, _notes_in(line.rest))
 
     def _is_harmless(self, name: str) -> bool:
         """For a line without its usual notes. Other games' plugins use some of the names in other ways."""
