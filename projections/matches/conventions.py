@@ -41,6 +41,8 @@ class Conventions(NamedTuple):
     clears_final_score: bool = False
     """Whether the server can write a final score of 0:0 in place of the result."""
     dates_every_line: bool = False
+    restarts_at_half_time: bool = False
+    """Whether the game has no half-time of its own, so that the teams change sides and start from 0:0."""
 
     def is_death(self, cause: str | None) -> bool:
         return self.bomb_deaths_count if cause == "bomb" else cause not in ("team_change", "leaving")
@@ -65,15 +67,16 @@ REAL_PLAY_ROUNDS = 2
 FREE_FOR_ALL_MODES = frozenset({"ffa", "free_for_all", "deathmatch", "dm", "duel", "last_man_standing"})
 
 _CS = Conventions(sides=("CT", "TERRORIST"), needs_team=True, dates_every_line=True)
+_EARLY_CS = _CS._replace(restarts_at_half_time=True)
 _CSGO = _CS._replace(logs_assists=True, logs_headshots=True)
 _QUAKE = Conventions(sides=("red", "blue"))
 # A game that only shares a log format with a known one scores in a way of its own.
 _UNKNOWN_GAME = Conventions(scoring=Scoring.UNSUPPORTED)
 
 _BY_GAME = {
-    "cs16": _CS,
-    "czero": _CS,
-    "css": _CS._replace(logs_headshots=True),
+    "cs16": _EARLY_CS,
+    "czero": _EARLY_CS,
+    "css": _EARLY_CS._replace(logs_headshots=True),
     "csgo": _CSGO,
     "cs2": _CSGO._replace(bomb_deaths_count=False, scores_spectating=True),
     "tf2": Conventions(

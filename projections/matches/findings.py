@@ -54,7 +54,13 @@ def _spelt(score: dict[str, int] | None) -> str:
 
 def _score(match: Match, result: Result) -> Iterator[Finding]:
     stated, scoring = stated_score(match), scoring_of(match)
-    if result.score is None:
+    if match.ending and match.may_be_second_half:
+        message = (
+            f"This part ended {_spelt(match.claim)}. The teams changed sides before its restart, "
+            "so it may be only the second half of the match before it. Add the halves up, and give a ruling."
+        )
+        yield _finding("second_half", "high", match.attempt.start, message)
+    elif result.score is None:
         yield from _unsupported(match)
     elif is_stopwatch(match):
         # The score after a half is not the match's, so only the result is compared.

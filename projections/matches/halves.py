@@ -5,6 +5,12 @@ from collections import Counter
 from matchlog.projections.matches.model import Backup, HalfTime, Match, Place, copied
 
 
+def note_earlier_part(match: Match, previous: Match) -> None:
+    """Warm-up can come between the halves, so the part before the last is remembered too."""
+    if previous.rules.restarts_at_half_time and previous.ending is None and previous.attempt.rounds:
+        match.earlier_sides = [*previous.earlier_sides[-1:], previous.sides_played()]
+
+
 def start_second_half(match: Match, place: Place) -> None:
     attempt = match.attempt
     if attempt.half_time:

@@ -34,7 +34,7 @@ from matchlog.engine.events.rotation import FightCorrected, FightSeated, FightSe
 from matchlog.engine.events.session import DateNoted, GameRecognised
 from matchlog.engine.state import Projection, State, handles
 from matchlog.projections.matches.figures import COUNTERS
-from matchlog.projections.matches.halves import start_second_half
+from matchlog.projections.matches.halves import note_earlier_part, start_second_half
 from matchlog.projections.matches.incidents import (
     BURST_MS,
     RosterChange,
@@ -148,6 +148,8 @@ class MatchHistory(Projection):
             event, self._has_result or previous.announced or (previous.has_content and bool(event.line))
         )
         self._begin(event)
+        if self._roster.present:
+            note_earlier_part(self.current, previous)
         if event.line is not None and self.current.number > 1:
             self.current.bystanders = self._roster.present.keys() - self._stirred
         self._stirred.clear()

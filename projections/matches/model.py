@@ -202,6 +202,8 @@ class Match(Struct):
     swapped: bool = False
     sides_uncertain: bool = False
     """After a restore, the next score claimed tells who holds which side."""
+    earlier_sides: list[dict[int, str]] = []
+    """Each player's side in the last parts of this map's play that a restart cut off."""
     abandoned: "list[tuple[Place, Match]]" = []
     """The match as it stood before each restart that threw play away, with the place of that restart."""
     end: Place | None = None
@@ -226,6 +228,26 @@ class Match(Struct):
     def is_sent(self) -> bool:
         """Whether commands gave this match, and not a server's log."""
         return self.game is None and (self.end or self.attempt.start).line is None
+
+    @property
+    def may_be_second_half(self) -> bool:
+        """Whether it was played without a swap, by teams that changed sides since an earlier part."""
+        if not self.earlier_sides or len({each.swapped for each in self.attempt.rounds}) != 1:
+            return False
+        now = self.sides_played()
+        for before in self.earlier_sides:
+            crossed = [before[player] != now[player] for player in before.keys() & now.keys()]
+            if len(crossed) > 1 and 3 * sum(crossed) >= 2 * len(crossed):
+                return True
+        return False
+
+    def sides_played(self) -> dict[int, str]:
+        """Each player's side at the start. For those who came later, in the last round."""
+        swapped = self.attempt.rounds[-1].swapped
+        last = {
+            player: self.side_now(each.team, swapped) for player, each in self.entrants.items() if each.team
+        }
+        return last | self.attempt.sides_at_start
 
     @property
     def in_uncounted_break(self) -> bool:

@@ -38,6 +38,8 @@ def result_of(match: Match) -> Result:
     score = score_of(match, scoring_of(match))
     if match.ending is None:
         return Result("unfinished", score=score)
+    if match.may_be_second_half:
+        return Result("claimed")
     if stopwatch.is_stopwatch(match):
         return _stopwatch_result(match)
     has_teams = bool(match.claim) or any(entrant.team for entrant in match.entrants.values())

@@ -79,7 +79,9 @@ def recount(match: Match, scoring: Scoring) -> dict[str, int] | None:
 
 
 def stated_score(match: Match) -> dict[str, int]:
-    """The server's final score. Empty if it states none."""
+    """The server's final score. Empty if it states none for the whole match."""
+    if match.may_be_second_half:
+        return {}
     is_cleared = match.rules.clears_final_score and not any(match.claim.values())
     return (
         {}

@@ -69,6 +69,8 @@ def verdict_line(match: Standing) -> Text:
             return Text(text, "good", "Verdict")
         case "claimed" if match.mode == "fight":
             return Text("claimed: the host gave this result", "warning", "Verdict")
+        case "claimed" if match.winner is None and not match.is_draw:
+            return Text("claimed: the log does not tell who won", "warning", "Verdict")
         case "claimed":
             text = "claimed: this is the server's word"
             if isinstance(match, MatchReport):
