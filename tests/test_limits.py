@@ -162,8 +162,8 @@ def test_the_sizes_of_a_server_log(memory_log, monkeypatch):
         return code_of(lambda: imported(memory_log, data))
 
     assert refusal(QUAKE + b"x" * (2**20 + 1) + b"\n") == "line_too_long"
-    with pytest.raises(MatchlogError, match="in its first 200,000 lines"):
-        imported(memory_log, b"\n" * 200_000 + QUAKE)
+    with pytest.raises(MatchlogError, match="in its first 100,000 lines"):
+        imported(memory_log, b"\n" * 100_000 + QUAKE)
     with monkeypatch.context() as patch:
         patch.setattr("matchlog.importing.input_file.MAX_FILE_CHARS", len(QUAKE) - 1)
         assert refusal(QUAKE) == "file_too_large"

@@ -12,7 +12,7 @@ from matchlog.games.wrappers import SplitLines, possible_texts
 READERS = tuple(family.reader for family in BUILT_IN if family.titles)
 
 # A console capture can start with days of other output.
-SAMPLE_LINES = 200_000
+SAMPLE_LINES = 100_000
 
 
 def tells(line: str, reader: type[Reader[Any]]) -> bool:
