@@ -111,7 +111,7 @@ def _gaps(match: Match) -> Iterator[Finding]:
     elif not is_whole(match):
         yield _finding("start_missing", "high", start, "The log begins after the start of this match.")
     if match.ending is None:
-        how = "it is left" if match.end else "the log stops"
+        how = "the next match begins" if match.end else "the log stops"
         message = f"The match that starts here has no ending: {how} before any result."
         yield _finding("no_ending", "high", start, message)
 
