@@ -64,3 +64,9 @@ def serving(db, token=TOKEN, mods=(), **options):
     finally:
         server.should_exit = True
         thread.join()
+
+
+def rows_of(page, selector):
+    return page.locator(f"{selector} tbody tr").evaluate_all(
+        "rows => rows.map(row => [...row.cells].map(cell => cell.textContent))"
+    )

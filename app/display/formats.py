@@ -9,7 +9,9 @@ _COLOURED_GAMES = ("quake3", "openarena", "urbanterror")
 
 
 def safe(text: object) -> str:
-    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+    if (spelt := str(text)).isprintable():
+        return spelt
+    return _UNSAFE.sub(lambda found: found[0].encode("unicode_escape").decode(), spelt)
 
 
 def as_cell(text: str) -> str:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from matchlog.display.formats import plain, safe
 from matchlog.display.game_names import game_name
 from matchlog.display.tables import colours_of, filled_table
+from matchlog.display.weapon_names import weapon_name
 from matchlog.engine.display import Column, Subject, Table
 from matchlog.engine.state import Json
 from matchlog.engine.words import clock, counted
@@ -68,6 +69,7 @@ def templates() -> "Environment":
         "colours_of": colours_of,
         "game_name": game_name,
         "plain": plain,
+        "weapon_name": weapon_name,
         "clock": clock,
         "counted": counted,
         "Subject": Subject,

@@ -1,11 +1,11 @@
 """A competition's games, in the order and the groups in which its page shows them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from matchlog.projections.competition.messages import awaited, round_name, time_text
-from matchlog.projections.competition.views import CompetitionView, GameView, UpcomingGame
+from matchlog.projections.competition.views import CompetitionView, GameView, UpcomingGame, past_byes
 
 _Game = GameView | UpcomingGame
 _BRACKETS = {
@@ -44,19 +44,23 @@ def rounds(view: CompetitionView) -> list[Stage]:
     return _by_round(view, (game for game in view.games if not game.bracket))
 
 
-def sides_of(game: _Game) -> list[tuple[str | None, str]]:
+def sides_of(game: _Game, bracket: Mapping[int, _Game]) -> list[tuple[str | None, str]]:
     """Each side's name or, while it has none, what stands in its place."""
     if isinstance(game, GameView):
         return [(name, "bye") for name in game.sides]
-    return [(origin.entrant, awaited(origin)) if origin else (None, "bye") for origin in game.origins]
+    return [
+        (origin.entrant, awaited(past_byes(origin, bracket))) if origin else (None, "bye")
+        for origin in game.origins
+    ]
 
 
 def remarks(game: _Game, stage: str | None) -> list[str]:
+    """A bye's number is left out, because no command takes it."""
     said: list[object] = [stage, f"Game {game.game}", game.best_of > 1 and f"best of {game.best_of}"]
-    if isinstance(game, UpcomingGame):
-        said.append(game.if_needed and "if needed")
-    elif game.is_bye:
+    if None in (game.origins if isinstance(game, UpcomingGame) else game.sides):
         said = [stage, "Bye"]
+    elif isinstance(game, UpcomingGame):
+        said.append(game.if_needed and "if needed")
     else:
         is_draw = game.status == "played" and not (game.winner or game.forfeit)
         said += [game.group and f"group {game.group}", is_draw and "draw", game.forfeit and "forfeit"]

@@ -5,7 +5,7 @@ from functools import cache, cached_property
 from itertools import islice
 from typing import NamedTuple, TypeVar
 
-from matchlog.engine.errors import MatchlogError
+from matchlog.engine.errors import MatchlogError, quoted
 from matchlog.engine.registry import Registry, unknown
 from matchlog.engine.state import Json
 from matchlog.engine.store import Store
@@ -16,7 +16,7 @@ from matchlog.queries.listings import list_games, list_players
 from matchlog.queries.match_index import MATCHES, NO_GAME, IndexedMatch, place_tag
 from matchlog.queries.searching import MatchFilter, find_matches
 from matchlog.queries.seasons import Season
-from matchlog.queries.successors import superseded_sessions
+from matchlog.queries.successors import successor, superseded_sessions
 
 _Answer = TypeVar("_Answer")
 
@@ -45,6 +45,10 @@ class Contents:
     def _read(self, read: Callable[[ViewTables], _Answer]) -> _Answer:
         return read_views(self._store, self._registry, [MATCHES, COMPETITIONS], read)
 
+    def revision(self) -> str | None:
+        """It changes whenever the index of matches does."""
+        return self._read(ViewTables.revision)
+
     def problems(self) -> dict[str, str]:
         return self._read(lambda tables: problems(tables, MATCHES) | problems(tables, COMPETITIONS))
 
@@ -69,7 +73,7 @@ class Contents:
             names = {each.name for each in self._all_competitions}
             raise MatchlogError("unknown_competition", unknown("competition", name, names))
         if len(found) > 1:
-            raise MatchlogError("unclear_competition", f"{name!r} can mean {len(found)} competitions.")
+            raise MatchlogError("unclear_competition", f"{quoted(name)} can mean {len(found)} competitions.")
         return found[0]
 
     def _season(self, competition: IndexedCompetition) -> Season:
@@ -115,6 +119,12 @@ class Contents:
 
     def matches_at(self, places: Iterable[tuple[str, int]]) -> list[ListedMatch]:
         return self.matches_tagged(("place", place_tag(*place)) for place in places)
+
+    def match_now(self, session: str, number: int) -> IndexedMatch | None:
+        """The match as it now stands, whichever copy or earlier reading of it is named."""
+        if later := successor(self._store, session):
+            session, number = later.session, later.matches.get(number, 0)
+        return next((each.match for each in self.matches_at([(session, number)])), None)
 
     def matches_with(self, text: str, keep: Callable[[IndexedMatch], bool], limit: int) -> list[ListedMatch]:
         def find(tables: ViewTables) -> list[IndexedMatch]:

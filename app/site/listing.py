@@ -29,6 +29,8 @@ def contenders(match: IndexedMatch) -> list[Contender]:
     winner, sides = match.ruling.winner if match.ruling else match.winner, banner(match)
     if sides.names:
         return [Contender(name, sides.points[side], side == winner) for side, name in sides.names.items()]
+    if teams := sorted({each.team for each in match.players if each.team}):
+        return [Contender(words.team_name(match, side), None, side == winner) for side in teams]
     leaders = sorted(match.players, key=lambda each: each.account != winner)[:_LEADERS]
     return [Contender(each.name, each.score, each.account == winner) for each in leaders]
 

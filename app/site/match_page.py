@@ -8,6 +8,7 @@ from msgspec import Struct
 from msgspec.structs import asdict
 
 from matchlog.display.tables import Cell, filled_table
+from matchlog.display.weapon_names import weapon_name
 from matchlog.engine.events.equipment import GrenadeThrown
 from matchlog.engine.events.play import PlayerKilled
 from matchlog.engine.state import State
@@ -56,6 +57,11 @@ class ShownRound(Struct):
     """Its cells in the table of rounds, by their headings."""
     kills: list[Deed]
     grenades: list[Deed]
+
+
+def place(event: Deed | RoundRow) -> str:
+    """An event that was sent as a command has no line."""
+    return f"line {event.line}" if event.line else f"event {event.version}"
 
 
 def audited(state: State, number: int) -> tuple[AuditedMatch, Sheet | None]:
@@ -120,7 +126,7 @@ def _deeds(play: Play) -> Iterator[Deed]:
             *when(act),
             actor=None if killer is None else person(act, killer),
             victim=person(act, kill.victim),
-            how=", ".join(filter(None, (kill.weapon, *notes))),
+            how=", ".join(filter(None, (kill.weapon and weapon_name(match.game, kill.weapon), *notes))),
             position=kill.victim_position,
             origin=None if killer is None else kill.killer_position,
         )
@@ -129,7 +135,7 @@ def _deeds(play: Play) -> Iterator[Deed]:
             *when(throw),
             actor=person(throw, throw.event.player),
             victim=None,
-            how=throw.event.grenade,
+            how=weapon_name(match.game, throw.event.grenade),
             position=throw.event.position,
             origin=None,
         )

@@ -2,10 +2,12 @@
 
 from collections.abc import Callable
 from functools import cache, lru_cache, partial
+from hashlib import sha256
 from importlib.resources import files
 from typing import Any
 from urllib.parse import urlencode
 
+import msgspec
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
 from matchlog.engine.display import Subject
@@ -21,8 +23,6 @@ from matchlog.projections.competition import display, messages
 from matchlog.projections.competition.competitions import Competitions
 from matchlog.projections.competition.views import CompetitionView
 from matchlog.queries.competitions import IndexedCompetition
-from matchlog.queries.match_index import NO_GAME
-from matchlog.queries.successors import successor
 from matchlog.reports.page import SCRIPT, STYLE, THEME, templates
 from matchlog.site import addresses, competition_page, listing, match_page, people
 from matchlog.site.contents import Contents, ListedMatch
@@ -37,18 +37,29 @@ ASSETS = {
 }
 FIXED_PAGES = ("index.html", "search.html", "players.html", "competitions.html")
 MOST_ROWS = 200
-_SESSIONS_KEPT = 8
-
-States = Callable[[str], State]
-"""Gives a session as it now stands."""
+_SESSIONS_KEPT, _PAGES_KEPT = 8, 64
 
 
-def kept_states(store: Store, registry: Registry) -> States:
-    @lru_cache(_SESSIONS_KEPT)
-    def kept(session: str) -> KeptReplay[Replay]:
-        return KeptReplay(store, session, partial(Replay, store, registry, session, registry.projections))
+class Memory:
+    """What outlasts a request: the latest sessions that were folded, and the slow pages."""
 
-    return lambda session: kept(session).latest().state
+    def __init__(self, store: Store, registry: Registry) -> None:
+        self.store, self.registry = store, registry
+        self._replay = lru_cache(_SESSIONS_KEPT)(self._new_replay)
+        self._pages: dict[str, str] = {}
+
+    def _new_replay(self, session: str) -> KeptReplay[Replay]:
+        make = partial(Replay, self.store, self.registry, session, self.registry.projections)
+        return KeptReplay(self.store, session, make)
+
+    def state(self, session: str) -> State:
+        return self._replay(session).latest().state
+
+    def page(self, stamp: str, make: Callable[[], str]) -> str:
+        self._pages[stamp] = self._pages.pop(stamp, "") or make()
+        if len(self._pages) > _PAGES_KEPT:
+            del self._pages[next(iter(self._pages))]
+        return self._pages[stamp]
 
 
 @cache
@@ -63,8 +74,8 @@ def _templates() -> Environment:
         "stages": competition_page,
         "cups": display,
         "messages": messages,
+        "place": match_page.place,
         "most_rows": MOST_ROWS,
-        "NO_GAME": NO_GAME,
     }
     return pages
 
@@ -76,14 +87,13 @@ def _missing() -> MatchlogError:
 class Pages:
     """For one request, or one writing of the site. A `live` page also links to the replay."""
 
-    def __init__(
-        self, store: Store, registry: Registry, contents: Contents, states: States, live: bool
-    ) -> None:
-        self._store, self._registry, self._contents = store, registry, contents
-        self._states, self._live = states, live
+    def __init__(self, memory: Memory, contents: Contents, *, live: bool) -> None:
+        self._memory, self._contents, self._live = memory, contents, live
         self._view = cache(self._view_of)
         self._games_by_entrant = cache(lambda each: competition_page.games_by_entrant(self._view(each)))
-        self._audited = lru_cache(1)(lambda session, number: match_page.audited(states(session), number))
+        self._audited = lru_cache(1)(
+            lambda session, number: match_page.audited(memory.state(session), number)
+        )
 
     def at(self, path: str) -> str:
         if path in ASSETS:
@@ -97,17 +107,19 @@ class Pages:
             case ["search"]:
                 return self._render("search", found=listing.everything(contents), typed="", limit=None)
             case ["players"]:
-                return self._render("players")
+                return self._memory.page(f"{path} {contents.revision()}", partial(self._render, "players"))
             case ["competitions"]:
                 return self._render("competitions")
             case ["matches", stem]:
-                return self.match(self._match_behind(stem))
+                listed = self._match_behind(stem)
+                return self._memory.page(self.stamp(listed), partial(self.match, listed))
             case ["evidence", stem]:
                 return self.evidence(self._match_behind(stem))
             case ["players", stem] if account := addresses.name_behind(stem, contents.tagged("player")):
                 return self.player(account)
             case ["leaderboards", stem] if game := addresses.name_behind(stem, contents.games):
-                return self._render("leaderboard", root="../", board=game)
+                make = partial(self._render, "leaderboard", root="../", board=game)
+                return self._memory.page(f"{path} {contents.revision()}", make)
             case ["teams", stem] if team := addresses.name_behind(stem, listing.team_names(contents)):
                 return self.team(team)
             case ["competitions", stem]:
@@ -118,13 +130,6 @@ class Pages:
                 if name := addresses.name_behind(stem, by_name):
                     return self.competition(by_name[name])
         raise _missing()
-
-    def path_of_match(self, session: str, number: int) -> str | None:
-        """Of the match as it now stands, whichever copy or earlier reading of it is named."""
-        if later := successor(self._store, session):
-            session, number = later.session, later.matches.get(number, 0)
-        found = self._contents.matches_at([(session, number)])
-        return addresses.match(*found[0].match.places[0]) if found else None
 
     def search(self, typed: str, limit: int) -> str:
         found = listing.search(self._contents, typed, limit + 1)
@@ -142,6 +147,12 @@ class Pages:
         if found := place and self._contents.matches_tagged([("place", place)]):
             return found[0]
         raise _missing()
+
+    def stamp(self, listed: ListedMatch) -> str:
+        """While it stays the same, so do the match's page and its evidence."""
+        sessions = [each.session for each in listed if each]
+        heads = [self._memory.store.head(session).hash for session in sessions]
+        return sha256(msgspec.json.encode([listed, heads, self._contents.league])).hexdigest()
 
     def match(self, listed: ListedMatch) -> str:
         indexed, competition = listed
@@ -168,7 +179,9 @@ class Pages:
     def evidence(self, listed: ListedMatch) -> str:
         match = listed.match
         _, sheet = self._audited(match.session, match.number)
-        return evidence_script(sheet, self._registry, self._states(match.session)) if sheet else ""
+        return (
+            evidence_script(sheet, self._memory.registry, self._memory.state(match.session)) if sheet else ""
+        )
 
     def player(self, account: str) -> str:
         """`account` is as the index holds it, which shortens a very long one."""
@@ -220,7 +233,7 @@ class Pages:
         return self._render("competition", root="../", competition=competition, view=self._view(competition))
 
     def _view_of(self, competition: IndexedCompetition) -> CompetitionView:
-        return self._states(competition.session)[Competitions].view(competition.name)[competition.name]
+        return self._memory.state(competition.session)[Competitions].view(competition.name)[competition.name]
 
     def _render(self, template: str, root: str = "", session: str | None = None, **values: Any) -> str:
         def replay(**moment: object) -> str | None:
@@ -243,6 +256,6 @@ class Pages:
                     path = None
             return path and root + path
 
-        shared = {"contents": self._contents, "pages": self, "live": self._live, "game": None}
+        shared = {"contents": self._contents, "live": self._live, "game": None}
         page = _templates().get_template(f"{template}.html")
         return page.render(shared | values, root=root, session=session, link=link, replay=replay)

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from operator import itemgetter
 from typing import Any, NamedTuple
 
 from matchlog.display.formats import plain
+from matchlog.display.game_names import game_name
 from matchlog.engine.display import Column, Subject, Table, Text, Tone, columns_of
 from matchlog.engine.state import Json
 from matchlog.projections.accounts import canonical
@@ -39,15 +41,13 @@ def _figure(figure: Figure) -> Column:
     )
 
 
-def _game(game: str) -> str | None:
-    return None if game == NO_GAME else game
+def title_of(game: str) -> str:
+    return "Matches sent as commands" if game == NO_GAME else game_name(game)
 
 
 def _measures(game: str) -> list[Column]:
     """A game's own `rating` is a figure of a match, so the rating of skill has another heading."""
-    headlines = (
-        each for each in figures_in(_game(game)).values() if each.headline and isinstance(each, Rate)
-    )
+    headlines = (each for each in figures_in(game).values() if each.headline and isinstance(each, Rate))
     return [
         _field("Skill", "rating", round),
         _field("Won", "wins"),
@@ -58,7 +58,7 @@ def _measures(game: str) -> list[Column]:
 
 
 def ranking(game: str, careers: list[Json], limit: int | None = None) -> Table:
-    """A rating that rests on few matches is less certain, and those without a rated match come last."""
+    """Those without a rated match come last, with no place."""
     rows = sorted(careers, key=lambda row: (not row["rated_matches"], -row["rating"]))
     rows = [row | {"place": place} for place, row in enumerate(rows, 1)]
     rows = [
@@ -66,23 +66,22 @@ def ranking(game: str, careers: list[Json], limit: int | None = None) -> Table:
         for row in rows
     ]
     skill, won, *others = _measures(game)
-    columns = [_field("#", "place"), _PLAYER, skill, _field("±", "uncertainty", round)]
+    columns = [_field("#", "place"), _PLAYER, skill, replace(_field("±", "uncertainty", round), detail=True)]
     columns += [_field("Matches", "matches"), won, _field("Lost", "losses"), *others]
     return Table("", rows[:limit], columns)
 
 
 def leaders(game: str, careers: list[Json]) -> Iterator[Table]:
     for column in _measures(game)[1:]:
-        assert column.value
-        value = column.value
-        best = sorted((row for row in careers if value(row)), key=value, reverse=True)  # type: ignore[arg-type]
+        value: Any = column.value
+        best = sorted((row for row in careers if value(row)), key=value, reverse=True)
         yield Table(column.heading, best[:_LEADERS], [_PLAYER, _field("Matches", "matches"), column])
 
 
 def career_figures(game: str, career: Json) -> Iterator[tuple[str, list[tuple[Figure, object]]]]:
     """By topic, without the topics in which the player has nothing."""
-    values, headed = career["figures"] or {}, explained(_game(game))
-    for topic, figures in figures_by_topic(_game(game)):
+    values, headed = career["figures"] or {}, explained(game)
+    for topic, figures in figures_by_topic(game):
         known = [each for each in figures if each in headed and values.get(each.name) is not None]
         if any(values[each.name] for each in known):
             yield topic.title, [(each, spelt(each, values[each.name])) for each in known]

@@ -3,19 +3,25 @@
 The first line of each file says that matchlog wrote it, at that path. No other file is replaced or removed.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from hashlib import sha256
 from pathlib import Path
+from typing import NamedTuple
 
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store
+from matchlog.engine.stored.keeping import digest_of_code
 from matchlog.reports.safe_writing import replacing
 from matchlog.site import addresses, listing
 from matchlog.site.contents import Contents
-from matchlog.site.pages import ASSETS, FIXED_PAGES, Pages, kept_states
+from matchlog.site.pages import ASSETS, FIXED_PAGES, Memory, Pages
+
+_SEALS = ".matchlog-seals"
+_PAGE_CODE = ("matchlog.site", "matchlog.reports", "matchlog.commands")
 
 
 @dataclass
@@ -26,46 +32,72 @@ class Published:
     removed: int = 0
 
 
+class _File(NamedTuple):
+    path: str
+    text: Callable[[], str]
+    stamp: str | None = None
+    """For a file that is slow to make: while this stays the same, so does the text."""
+
+
 def publish(store: Store, registry: Registry, out: Path, competition: str | None = None) -> Published:
     contents = Contents(store, registry, competition)
-    pages = Pages(store, registry, contents, kept_states(store, registry), live=False)
-    done, wanted = Published(list(contents.problems().values())), set()
-    for path in FIXED_PAGES:
-        _refuse_to_replace_a_foreign_file(out, path)
+    files = _files(contents, Pages(Memory(store, registry), contents, live=False))
     try:
-        for path, text in _files(contents, pages):
-            wanted.add(path)
-            if _write(out, path, text()):
-                done.written += 1
-            else:
-                done.unchanged += 1
-        done.removed = _remove_all_but(out, wanted)
+        return _update(out, files, Published(list(contents.problems().values())))
     except OSError as error:
         raise MatchlogError(
             "cannot_write", f"{error.filename} cannot be written: {error.strerror}."
         ) from error
+
+
+def _update(out: Path, files: Iterable[_File], done: Published) -> Published:
+    """A file's seal joins its stamp to its bytes. If the last run left that seal, it is not made again."""
+    for path in FIXED_PAGES:
+        _refuse_to_replace_a_foreign_file(out, path)
+    earlier = set(_bytes_of(out / _SEALS).split())
+    wanted, seals = set(), []
+    for file in files:
+        wanted.add(file.path)
+        is_known = file.stamp and _seal(out, file) in earlier
+        if is_known or not _write(out, file.path, file.text()):
+            done.unchanged += 1
+        else:
+            done.written += 1
+        if file.stamp:
+            seals.append(_seal(out, file).decode())
+    done.removed = _remove_all_but(out, wanted)
+    _write(out, _SEALS, "\n".join(seals))
     return done
 
 
-def _files(contents: Contents, pages: Pages) -> Iterator[tuple[str, Callable[[], str]]]:
+def _seal(out: Path, file: _File) -> bytes:
+    made_from = f"{digest_of_code()} {digest_of_code(_PAGE_CODE)} {file.stamp}"
+    return sha256(made_from.encode() + _bytes_of(out / file.path)).hexdigest()[:24].encode()
+
+
+def _bytes_of(file: Path) -> bytes:
+    return file.read_bytes() if file.is_file() else b""
+
+
+def _files(contents: Contents, pages: Pages) -> Iterator[_File]:
     """The front page comes last, so that it never links to a page that is still to be written."""
     accounts: set[str] = set()
     for listed in contents.all_matches():
-        match = listed.match
+        match, stamp = listed.match, pages.stamp(listed)
         accounts.update(player.account for player in match.players)
-        yield addresses.match(match.session, match.number), partial(pages.match, listed)
-        yield addresses.evidence(match.session, match.number), partial(pages.evidence, listed)
+        yield _File(addresses.match(match.session, match.number), partial(pages.match, listed), stamp)
+        yield _File(addresses.evidence(match.session, match.number), partial(pages.evidence, listed), stamp)
     for account in sorted(accounts):
         if path := addresses.player(account):
-            yield path, partial(pages.player, account)
+            yield _File(path, partial(pages.player, account))
     for team in listing.team_names(contents):
         if path := addresses.team(team):
-            yield path, partial(pages.team, team)
+            yield _File(path, partial(pages.team, team))
     for each in contents.competitions:
-        yield addresses.competition(each.session, each.name), partial(pages.competition, each)
+        yield _File(addresses.competition(each.session, each.name), partial(pages.competition, each))
     older = map(addresses.older, range(1, contents.page_count))
     for path in (*ASSETS, *older, *map(addresses.leaderboard, contents.games), *reversed(FIXED_PAGES)):
-        yield path, partial(pages.at, path)
+        yield _File(path, partial(pages.at, path))
 
 
 def _mark(path: str) -> bytes:
@@ -90,7 +122,7 @@ def _refuse_to_replace_a_foreign_file(out: Path, path: str) -> None:
 def _write(out: Path, path: str, text: str) -> bool:
     _refuse_to_replace_a_foreign_file(out, path)
     target, data = out / path, _mark(path) + b"\n" + text.encode()
-    if target.exists() and target.read_bytes() == data:
+    if _bytes_of(target) == data:
         return False
     target.parent.mkdir(parents=True, exist_ok=True)
     with replacing(target) as partial_file:

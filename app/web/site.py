@@ -11,8 +11,9 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.registry import Registry
 from matchlog.engine.store import Store, check_session_name
+from matchlog.site import addresses
 from matchlog.site.contents import Contents
-from matchlog.site.pages import ASSETS, MOST_ROWS, Pages, kept_states
+from matchlog.site.pages import ASSETS, MOST_ROWS, Memory, Pages
 from matchlog.web.guards import is_trusted, whole_number
 from matchlog.web.store_threads import StoreThread
 
@@ -28,7 +29,7 @@ class LiveSite:
     def __init__(self, location: str, registry: Registry, token: str | None) -> None:
         self._registry, self._token = registry, token
         self._thread = StoreThread(location, registry)
-        self._states_of = cache(lambda store: kept_states(store, registry))
+        self._memory_of = cache(lambda store: Memory(store, registry))
 
     def close(self) -> None:
         self._thread.close()
@@ -60,16 +61,21 @@ class LiveSite:
         """For the replay and for other programs, which know a match by its session and number."""
         check_session_name(session := request.query_params.get("session", ""))
         number = whole_number("number", request.query_params.get("number")) or 1
-        otherwise = f"search.html?{urlencode({'q': session})}"
-        return await self._with_pages(
-            request, lambda pages: RedirectResponse(pages.path_of_match(session, number) or otherwise)
+        found = await self._thread.with_store(
+            lambda store: Contents(store, self._registry).match_now(session, number)
         )
+        path = (
+            addresses.match(found.session, found.number)
+            if found
+            else f"search.html?{urlencode({'q': session})}"
+        )
+        return RedirectResponse(path)
 
     async def _with_pages(self, request: Request, answer: Callable[[Pages], Response]) -> Response:
         is_trusted(request, self._token)
 
         def work(store: Store) -> Response:
             contents = Contents(store, self._registry)
-            return answer(Pages(store, self._registry, contents, self._states_of(store), live=True))
+            return answer(Pages(self._memory_of(store), contents, live=True))
 
         return await self._thread.with_store(work)

@@ -105,10 +105,12 @@ def _lineage(view: AnyView) -> list[AnyView]:
 
 
 @cache
-def _digest_of_rules() -> str:
+def digest_of_code(packages: Sequence[str] = _RULES) -> str:
     """Any change to how events are counted makes the views anew, without anyone having to think of it."""
-    folders = [Path(path) for name in _RULES for path in import_module(name).__path__]
-    files = (file for folder in folders for file in sorted(folder.rglob("*.py")))
+    folders = [Path(path) for name in packages for path in import_module(name).__path__]
+    files = (
+        file for folder in folders for file in sorted(folder.rglob("*")) if file.suffix in (".py", ".html")
+    )
     return sha256(b"".join(file.read_bytes() for file in files)).hexdigest()[:16]
 
 
@@ -157,7 +159,7 @@ class _Keeper:
         self._of_sessions = [view for view in self._views if isinstance(view, StoredView)]
         self._follows_feed = follows_feed
         # Whoever edits an event drops a guard first.
-        self._stamp = f"{_digest_of_rules()} {len(store.guards())}"
+        self._stamp = f"{digest_of_code()} {len(store.guards())}"
 
     def is_far_behind(self) -> bool:
         tables, feed = self._tables, self._store.feed

@@ -1,5 +1,6 @@
 """The types of the `competition` and `trophies` views. They give an entrant by name."""
 
+from collections.abc import Mapping
 from math import fsum
 from typing import Annotated, ClassVar, Literal, Self
 
@@ -140,6 +141,13 @@ class UpcomingGame(Struct, kw_only=True):
     status: ClassVar[None] = None
     winner: ClassVar[None] = None
     corrected: ClassVar[bool] = False
+
+
+def past_byes(origin: Origin, games: Mapping[int, GameView | UpcomingGame]) -> Origin:
+    """Where a side comes from, before any byes that were there from the start."""
+    game = games.get(origin.winner_of or 0)
+    sources = [each for each in game.origins or () if each] if game else []
+    return past_byes(sources[0], games) if len(sources) == 1 else origin
 
 
 class CorrectedResult(ResultView):

@@ -15,6 +15,7 @@ from matchlog.projections.competition.views import (
     GameView,
     Origin,
     UpcomingGame,
+    past_byes,
 )
 
 _Game = GameView | UpcomingGame
@@ -77,7 +78,7 @@ class _Drawing:
         self._rows.clear()
         self._next_row = 0
         games = [game for games in rounds for game in games]
-        fed = {self._past_byes(origin).winner_of for game in games for origin in _origins(game)}
+        fed = {past_byes(origin, self._games).winner_of for game in games for origin in _origins(game)}
         for game in games:
             if game.game not in fed:
                 winner = _fitted(game.winner or "", self._name_width).rstrip()
@@ -99,11 +100,6 @@ class _Drawing:
         is_optional = isinstance(game, UpcomingGame) and game.if_needed
         return round_name(game, self._round_names) + (", if needed" if is_optional else "")
 
-    def _past_byes(self, origin: Origin) -> Origin:
-        """Where a side comes from, before any byes that were there from the start."""
-        game = self._games.get(origin.winner_of or 0)
-        return self._past_byes(_origins(game)[0]) if game and len(_origins(game)) == 1 else origin
-
     def _draw(self, game: _Game) -> int:
         """Draws a game and all that feeds it, and gives the row of its winner."""
         left = self._columns[game.game] * self._column_width
@@ -113,7 +109,7 @@ class _Drawing:
         for side, corner in enumerate("┐┘"):
             origin = _origins(game)[side]
             name = origin.entrant
-            origin = self._past_byes(origin)
+            origin = past_byes(origin, self._games)
             if (feeder := origin.winner_of or 0) in self._columns:
                 row = self._draw(self._games[feeder])
                 label = name or ""
