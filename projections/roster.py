@@ -84,6 +84,13 @@ class Roster(Projection):
         except KeyError:
             return Member(player, left_at_ms=0)
 
+    def are_team_mates(self, player: int, other: int) -> bool:
+        try:
+            team = self.members[player].team
+            return team is not None and team == self.members[other].team and is_side(team)
+        except KeyError:
+            return False
+
     @property
     def next_number(self) -> int:
         return len(self.members) + 1

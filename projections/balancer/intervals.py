@@ -1,6 +1,7 @@
 """How many rounds pass between round balances on a map."""
 
 import re
+from functools import lru_cache
 
 from matchlog.engine.events.balancer_settings import BalancerSettings
 
@@ -40,5 +41,6 @@ def interval_for(settings: BalancerSettings, mode: str | None, map_name: str | N
     return own or intervals.get(map_name) or settings.round_interval
 
 
+@lru_cache(maxsize=256)
 def _as_key(name: str) -> str:
     return re.sub(r"[\s-]+", "_", name.strip().lower())

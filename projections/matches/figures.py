@@ -17,7 +17,7 @@ from matchlog.projections.matches.frags import count_frag
 from matchlog.projections.matches.incidents import enter
 from matchlog.projections.matches.model import Difference, Match, Round, Tally, place_of
 from matchlog.projections.matches.views import Figures
-from matchlog.projections.roster import Roster, is_side
+from matchlog.projections.roster import Roster
 
 # TF2 logs the capture that wins a round after the win.
 _LATE_CAPTURE_MS = 1000
@@ -46,8 +46,7 @@ def _is_friendly(match: Match, roster: Roster, player: int | None, victim: int |
         return False
     if match.is_fight:
         return match.entrants[player].team == match.entrants[victim].team
-    team = roster.member(player).team
-    return team == roster.member(victim).team and is_side(team)
+    return roster.are_team_mates(player, victim)
 
 
 def _kill(match: Match, roster: Roster, event: PlayerKilled, version: int) -> None:
@@ -58,7 +57,7 @@ def _kill(match: Match, roster: Roster, event: PlayerKilled, version: int) -> No
         count_frag(match, roster, event, friendly)
     if event.cause and not match.rules.is_death(event.cause):
         return
-    victim = attempt.tally(event.victim)
+    victim = attempt.tallies.get(event.victim) or attempt.tally(event.victim)
     attempt.played = True
     if event.cause == "bomb":
         victim.bomb_deaths += 1
@@ -66,8 +65,9 @@ def _kill(match: Match, roster: Roster, event: PlayerKilled, version: int) -> No
         victim.suicides += 1
     else:
         victim.killed += 1
-        killer = attempt.tally(event.killer)
-        attempt.has_headshots |= event.headshot
+        killer = attempt.tallies.get(event.killer) or attempt.tally(event.killer)
+        if event.headshot:
+            attempt.has_headshots = True
         if friendly:
             killer.team_kills += 1
             killer.team_headshots += event.headshot

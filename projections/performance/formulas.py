@@ -11,7 +11,7 @@ from matchlog.engine.events.performance import PerformanceSettings as Settings
 from matchlog.projections.performance.presets import FULL_HEALTH
 
 
-class Facts(Struct):
+class Facts(Struct, gc=False):
     """One player's attempt at a level, or their part in a match. None is what was never reported."""
 
     started_at_ms: int

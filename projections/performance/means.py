@@ -9,7 +9,7 @@ from matchlog.engine.events.performance import PerformanceSettings
 from matchlog.projections.performance.formulas import MODIFIERS, Facts, Fade, Score
 
 
-class Mean(Struct):
+class Mean(Struct, gc=False):
     """The sums behind one player's mean.
 
     An event changes few modifiers, so each is summed apart, just before its facts change.
@@ -26,9 +26,7 @@ class Mean(Struct):
         if self.since_ms is not None and (from_ms := self.summed_to_ms.get(name, self.since_ms)) < now_ms:
             self.summed_to_ms[name] = now_ms
             if term := MODIFIERS[name](facts, settings):
-                self.area += (
-                    term.area(from_ms, now_ms) if isinstance(term, Fade) else term * (now_ms - from_ms)
-                )
+                self.area += term.area(from_ms, now_ms) if type(term) is Fade else term * (now_ms - from_ms)
 
     def add_all(self, facts: Facts, settings: PerformanceSettings, now_ms: int) -> None:
         if self.since_ms is not None and self.since_ms < now_ms:

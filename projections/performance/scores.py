@@ -118,10 +118,10 @@ class Scores(MatchScores):
         match = self._match
         admitted = not match.is_fight or match.admits((killer, victim))
         if match.is_fight and admitted:
-            team, other_team = match.entrants[killer].team, match.entrants[victim].team
+            team = match.entrants[killer].team
+            friendly = team == match.entrants[victim].team and is_side(team)
         else:
-            team, other_team = self._roster.member(killer).team, self._roster.member(victim).team
-        friendly = team == other_team and is_side(team)
+            friendly = self._roster.are_team_mates(killer, victim)
         if admitted:
             self._kills.add(self.state.version, killer, melee, friendly)
         facts = self._facts(killer, victim)

@@ -140,7 +140,7 @@ class Rotation(Projection):
 
     @handles(PlayerKilled)
     def _note_kill(self, event: PlayerKilled) -> None:
-        if (fight := self.running) and event.victim in fight.fighters:
+        if self.fights and (fight := self.running) and event.victim in fight.fighters:
             fight.kills.append(event)
 
     @handles(FightSettled)

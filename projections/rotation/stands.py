@@ -94,7 +94,8 @@ class Stands(Projection):
 
     @handles(PlayerKilled)
     def _doubt_victim(self, event: PlayerKilled) -> None:
-        self._doubt(event.victim)
+        if event.victim in self._heroes.of_player:
+            self.in_doubt.add(event.victim)
 
     def _doubt(self, player: int) -> None:
         if player in self._heroes.of_player:
