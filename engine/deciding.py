@@ -37,7 +37,7 @@ def decide(draft: Draft, command: Command, at_ms: int) -> None:
     """Fires the timers that are due, and then folds all that the command leads to or raises its Refusal."""
     if draft.rules.timers:
         pass_time(draft, at_ms)
-    for event in inputs_of(draft, command, at_ms):
+    for event in inputs_from(draft, draft.registry.system_of[type(command)], command.decide, at_ms):
         record(draft, event)
 
 

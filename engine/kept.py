@@ -84,14 +84,25 @@ class KeptReplay(Generic[_Replay]):
             if self._latest is None:
                 self.latest()
             lock = self._store.writing(self._session) if writes else self._store.reading()
-            with self._dropped_on_failure(), lock:
-                head = self._store.head(self._session)
-                self._check(head)
-                if self._latest and head.version - self._latest.head.version <= MAX_FOLDED_UNDER_LOCK:
-                    yield self.latest(head)
-                    self._seen = self.held.head
-                    return
+            try:
+                with lock:
+                    if replay := self._latest_if_near():
+                        yield replay
+                        self._seen = self.held.head
+                        return
+            except BaseException:
+                self.drop()
+                raise
             self.latest()
+
+    def _latest_if_near(self) -> _Replay | None:
+        head = self._store.head(self._session)
+        if self._latest and head == self._seen == self._latest.head:
+            return self._latest
+        self._check(head)
+        if self._latest and head.version - self._latest.head.version <= MAX_FOLDED_UNDER_LOCK:
+            return self.latest(head)
+        return None
 
     def take_snapshot_if_due(self, *, is_whole: bool) -> None:
         """For a writer, between transactions.

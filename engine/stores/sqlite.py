@@ -8,6 +8,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from msgspec import Struct
+
 from matchlog.engine import schema
 from matchlog.engine.errors import MatchlogError
 from matchlog.engine.records import Batch
@@ -34,6 +36,26 @@ _BULK_ROWS = 500
 def _insert_sql(rows: int) -> str:
     values = ", ".join(f"(?1, ?2 + {n}, ?{3 * n + 3}, ?{3 * n + 4}, ?{3 * n + 5})" for n in range(rows))
     return f"INSERT INTO events (session, version, type, body, hash) VALUES {values}"
+
+
+class _Transaction(Struct):
+    """A class, since every commit makes one and a generator costs several times as much."""
+
+    run: Callable[[str], object]
+    connect: Callable[[], sqlite3.Connection]
+    begin: str
+    end: str
+
+    def __enter__(self) -> None:
+        self.run(self.begin)
+
+    def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
+        try:
+            if failure is None:
+                self.run(self.end)
+        finally:
+            if self.connect().in_transaction:
+                self.run("ROLLBACK")
 
 
 class Sqlite:
@@ -125,15 +147,8 @@ class Sqlite:
         # After a damaged page, COMMIT fails even where nothing was written.
         return self._transaction("BEGIN", end="ROLLBACK") if is_outside else nullcontext()
 
-    @contextmanager
-    def _transaction(self, begin: str, end: str = "COMMIT") -> Iterator[None]:
-        self._run(begin)
-        try:
-            yield
-            self._run(end)
-        finally:
-            if self._connect().in_transaction:
-                self._run("ROLLBACK")
+    def _transaction(self, begin: str, end: str = "COMMIT") -> AbstractContextManager[None]:
+        return _Transaction(self._run, self._connect, begin, end)
 
     @contextmanager
     def listening(self, sessions: Collection[str]) -> Iterator[Callable[[float], None]]:
