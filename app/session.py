@@ -53,7 +53,7 @@ class Session:
         self.name = name
         self._store = store
         self._registry = registry
-        self._writer = Writer(store, registry, name, seed, SentRegulars(store, registry))
+        self._writer = Writer(store, registry, name, seed, SentRegulars(store, registry), prompt=[Roster])
         self._replays: dict[str, KeptReplay[Replay]] = {}
 
     @property

@@ -87,11 +87,17 @@ class State:
         self.past = past
         """For a view that reads events again, which spares every writer the work of folding them."""
         self.projections: dict[type[Projection], Any] = {}
+        self.waiting: list[Event] = []
+        """The last events up to `version`, if they are still to be folded."""
+        self.prompt: frozenset[type[Projection]] = frozenset()
+        """The projections that no waiting event changes."""
         for kind in kinds:
             self[kind]
 
     def __getitem__(self, kind: type[_Projection]) -> _Projection:
         """A projection that another asks for in `__init__` is added, and folds each event first."""
+        if self.waiting and kind not in self.prompt:
+            self.fold_waiting()
         if (projection := self.projections.get(kind)) is not None:
             return projection  # type: ignore[no-any-return]
         if self.version:
@@ -100,6 +106,17 @@ class State:
         for event, method in _folds(kind):  # type: ignore[arg-type]
             self.folds.setdefault(event, []).append(getattr(added, method))
         return added
+
+    def fold_waiting(self) -> None:
+        events, self.waiting = self.waiting, []
+        now_ms = self.now_ms
+        self.version -= len(events)
+        for event in events:
+            self.version += 1
+            self.now_ms = event.at_ms
+            for fold in self.folds.get(type(event), ()):
+                fold(event)
+        self.now_ms = now_ms
 
     def text(self, personal: Personal | None) -> str | None:
         """The text behind a reference, or None if the log does not hold it."""

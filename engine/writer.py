@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 
 import msgspec
 
+from matchlog.engine.batching import BatchDraft
 from matchlog.engine.context import Bookkeeping
 from matchlog.engine.deciding import decide, pass_time
 from matchlog.engine.digests import salted
@@ -18,7 +19,7 @@ from matchlog.engine.events.session import ClockAnchored
 from matchlog.engine.kept import KeptReplay
 from matchlog.engine.records import Receipt
 from matchlog.engine.registry import Registry, view_of
-from matchlog.engine.state import State
+from matchlog.engine.state import Projection, State
 from matchlog.engine.store import Store
 from matchlog.engine.stores.database import retrying
 from matchlog.engine.system import Command, Show
@@ -94,13 +95,15 @@ class Writer:
         session: str,
         seed: str | None,
         informant: Informant | None = None,
+        prompt: Sequence[type[Projection]] = (),
     ) -> None:
+        """`prompt` is as for a `BatchDraft`."""
         self._informant = informant
         self._store = store
         self._registry = registry
         self._session = session
         self._seed = seed
-        make = partial(Draft, store, registry, session, registry.projections, seed=seed, catches_up=False)
+        make = partial(BatchDraft, store, registry, session, seed=seed, prompt=prompt)
         self._kept = KeptReplay(store, session, make)
         self._accepted_version = 0
         self._accepted_ms = 0
