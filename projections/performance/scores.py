@@ -62,8 +62,8 @@ class _Kills:
     """The kills of one match, for a recount. There can be millions, so they are kept as bare numbers."""
 
     def __init__(self) -> None:
-        self.versions = array("q")
-        self._killers = array("q")
+        self.versions = array("Q")
+        self._killers = array("Q")
         self._notes = bytearray()
 
     def add(self, version: int, killer: int, melee: bool | None, friendly: bool) -> None:
