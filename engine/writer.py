@@ -187,7 +187,7 @@ class Writer:
             at_ms = 0 if opened_ms is None else unix_ms - opened_ms
         return at_ms if at_ms > self._accepted_ms else self._accepted_ms
 
-    def _without_later_timers(self) -> Draft:
+    def _without_later_timers(self) -> BatchDraft:
         """A new draft, in which no timer has fired since the last accepted command."""
         self._save()
         self._kept.drop()

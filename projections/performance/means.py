@@ -26,7 +26,9 @@ class Mean(Struct, gc=False):
         if self.since_ms is not None and (from_ms := self.summed_to_ms.get(name, self.since_ms)) < now_ms:
             self.summed_to_ms[name] = now_ms
             if term := MODIFIERS[name](facts, settings):
-                self.area += term.area(from_ms, now_ms) if type(term) is Fade else term * (now_ms - from_ms)
+                self.area += (
+                    term.area(from_ms, now_ms) if isinstance(term, Fade) else term * (now_ms - from_ms)
+                )
 
     def add_all(self, facts: Facts, settings: PerformanceSettings, now_ms: int) -> None:
         if self.since_ms is not None and self.since_ms < now_ms:
