@@ -4,7 +4,7 @@ from matchlog.engine.events.base import Event, Player
 from matchlog.engine.events.play import Position
 
 
-class ItemBought(Event, frozen=True, tag="item_bought"):
+class ItemBought(Event, frozen=True, gc=False, tag="item_bought"):
     """`price` is None where the server does not log money."""
 
     player: Player
@@ -26,14 +26,14 @@ class PlayerFined(Event, frozen=True, tag="player_fined"):
     amount: int
 
 
-class EquipmentCarried(Event, frozen=True, tag="equipment_carried"):
+class EquipmentCarried(Event, frozen=True, gc=False, tag="equipment_carried"):
     """What the player had on leaving the buy zone, apart from the knife and the bomb."""
 
     player: Player
     items: tuple[str, ...] = ()
 
 
-class GrenadeThrown(Event, frozen=True, tag="grenade_thrown"):
+class GrenadeThrown(Event, frozen=True, gc=False, tag="grenade_thrown"):
     """Its time and `position` are those at which it went off."""
 
     player: Player

@@ -6,7 +6,7 @@ Position = tuple[int, int, int]
 """A place on the map, in the game's own units."""
 
 
-class PlayerKilled(Event, frozen=True, tag="player_killed"):
+class PlayerKilled(Event, frozen=True, gc=False, tag="player_killed"):
     """`killer` is None for the world, and the victim for a suicide.
 
     `cause` marks deaths that games count in their own ways: `bomb`, and the `team_change` and
@@ -41,7 +41,7 @@ class KillAssisted(Event, frozen=True, tag="kill_assisted"):
     inferred: bool = False
 
 
-class PlayerDamaged(Event, frozen=True, tag="player_damaged"):
+class PlayerDamaged(Event, frozen=True, gc=False, tag="player_damaged"):
     """`damage` is the health that was lost. `overkill` is what the game logged beyond that.
 
     `flags` can hold `headshot`, `airshot`, `crit` and `mini_crit`.
@@ -57,12 +57,12 @@ class PlayerDamaged(Event, frozen=True, tag="player_damaged"):
     hit_group: str | None = None
 
 
-class ShotFired(Event, frozen=True, tag="shot_fired"):
+class ShotFired(Event, frozen=True, gc=False, tag="shot_fired"):
     player: Player
     weapon: str | None = None
 
 
-class ShotHit(Event, frozen=True, tag="shot_hit"):
+class ShotHit(Event, frozen=True, gc=False, tag="shot_hit"):
     player: Player
     weapon: str | None = None
     victim: Player | None = None

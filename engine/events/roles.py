@@ -13,7 +13,7 @@ class RoleTaken(Event, frozen=True, tag="role_taken"):
     inferred: bool = False
 
 
-class PlayerHealed(Event, frozen=True, tag="player_healed"):
+class PlayerHealed(Event, frozen=True, gc=False, tag="player_healed"):
     healer: Player
     patient: Player
     healing: int
