@@ -1,4 +1,4 @@
-"""Reading a server log on from where its session stands, one commit for each batch of lines."""
+"""Reading a server log on from where its session stands, one commit for a few batches of lines."""
 
 import json
 from collections import deque
@@ -22,6 +22,9 @@ from matchlog.importing.erased import ErasedTextFilter
 from matchlog.importing.input_file import LogLines
 from matchlog.projections.roster import Roster
 from matchlog.projections.watching import Watching
+
+# About a megabyte of lines. Less costs more in commits, and more would keep other writers waiting.
+_BATCHES_PER_COMMIT = 4
 
 
 class Overtaken(Exception):
@@ -125,7 +128,7 @@ def read_on(
     digest, unread = sha256(), source.unread_lines if source else 0
     done = source.lines if source else 0
     earlier = deque[str](maxlen=RECALLED_LINES)
-    for count, lines in _batches_between(file, done, found.lines):
+    for number, (count, lines) in enumerate(_batches_between(file, done, found.lines), 1):
         digest.update(_bytes(lines))
         if count <= done:
             earlier += lines[-RECALLED_LINES:]
@@ -137,6 +140,8 @@ def read_on(
             reader.begin_file()
         # Reading happens outside the transaction, to keep other writers waiting only briefly.
         unread += reader.read_lines(lines, count - len(lines) + 1)
+        if number % _BATCHES_PER_COMMIT and count < found.lines:
+            continue
         erased_filter.apply(draft, count)
         events, pending = len(draft.unsaved), found.pending and count == found.lines
         state = (
