@@ -57,7 +57,7 @@ export class Replay {
     for (const id of ["audit", "transport", "keys"]) byId(id).hidden = false;
     this.#transport.showMoment(moment, { isFollowing: wanted === LATEST, movesThumb: isCurrent });
     this.#draw();
-    if (isCurrent && this.#isStepping) this.#publishStep();
+    if (isCurrent) this.#noteStepSoon();
     if (moment.views.performance) this.#loadChart();
     const isListed = !moment.where || this.#timeline?.marks.some((mark) => mark.match === moment.where.match);
     if (!this.#timeline || !isListed) await this.#loadTimeline();
@@ -90,10 +90,12 @@ export class Replay {
     this.#draw();
   }, 400);
 
-  // Safari refuses more than a few changes of the address in a second.
-  #publishStep = coalesced(async () => {
+  #noteStep() {
     if (this.#isStepping) history.replaceState(null, "", replayLink(this.#session, { version: this.#moment.version }));
-  }, 350);
+  }
+
+  // Safari refuses more than a few changes of the address in a second.
+  #noteStepSoon = coalesced(async () => this.#noteStep(), 350);
 
   #show(wanted, isStep) {
     this.#wanted = wanted;
@@ -103,6 +105,7 @@ export class Replay {
 
   #jump(wanted) {
     this.#pause();
+    this.#noteStep();
     const address = replayLink(this.#session, wanted);
     if (address !== location.search) history.pushState(null, "", address);
     this.#show(wanted, false);
