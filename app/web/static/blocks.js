@@ -4,6 +4,7 @@ import { groupBy, html } from "./dom.js";
 
 const COLOURS = { good: "green", warning: "gold", bad: "red" };
 const NAME_HEADINGS = ["Player", "Name", "Entrant", "Racer", "Bot", "Hero"];
+const EXPLANATION_HEADINGS = ["Why", "Modifiers"];
 const PROSE_CHARS = 40;
 
 const cell = (value) => (value?.text == null ? value : html("span", { class: `tag ${COLOURS[value.tone] ?? "grey"}` }, value.text));
@@ -16,10 +17,11 @@ function keptRows(colours, room) {
 }
 
 function table({ title, columns, colours }, panelTitle, room) {
-  // Tags under no heading go beside the row's name, which saves a narrow panel their columns.
+  // To save a narrow panel their columns, tags go beside the row's name, and an explanation goes below the row.
   const name = columns.find((column) => NAME_HEADINGS.includes(column.heading));
   const tags = columns.filter((column) => name && !column.heading && column.cells.every((each) => typeof each !== "string"));
-  const shown = columns.filter((column) => !tags.includes(column));
+  const below = name && !room.enlarged && columns.find((column) => EXPLANATION_HEADINGS.includes(column.heading));
+  const shown = columns.filter((column) => !tags.includes(column) && column !== below);
   const kinds = shown.map((column) => {
     if (column === name) return "name";
     if (column.numeric) return "number";
@@ -29,12 +31,15 @@ function table({ title, columns, colours }, panelTitle, room) {
     if (column !== name) return cell(column.cells[row]);
     return [html("span", {}, cell(name.cells[row])), tags.map((tag) => tag.cells[row] && cell(tag.cells[row]))];
   };
+  const rows = (row) => [
+    html("tr", { class: colours[row] && `sided ${colours[row]}` }, shown.map((column, index) => html("td", { class: kinds[index] }, cells(column, row)))),
+    below && below.cells[row] && html("tr", { class: "below" }, html("td", { class: "prose", colspan: shown.length }, below.cells[row])),
+  ];
   return html("div", { class: colours.some(Boolean) ? "of-sides" : null },
     title && title !== panelTitle ? html("h3", {}, title) : null,
     html("div", { class: "scroll" }, html("table", {},
       html("thead", {}, html("tr", {}, shown.map((column, index) => html("th", { scope: "col", class: kinds[index] }, column.heading)))),
-      html("tbody", {}, keptRows(colours, room).map((row) =>
-        html("tr", { class: colours[row] && `sided ${colours[row]}` }, shown.map((column, index) => html("td", { class: kinds[index] }, cells(column, row)))))))));
+      html("tbody", {}, keptRows(colours, room).map(rows)))));
 }
 
 const DRAWINGS = {

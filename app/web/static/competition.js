@@ -3,6 +3,9 @@
 import { drawBlocks } from "./blocks.js";
 import { groupBy, html, spaced } from "./dom.js";
 
+// The width of a round's column at an overlay's smallest text.
+const COLUMN_PX = 175;
+
 const isOpen = (game) => game.status === "open";
 
 function origin(source) {
@@ -72,9 +75,11 @@ function allRounds(view, room) {
   ]);
 }
 
-// An audience cannot scroll. It gets what is being played, and what is still to come in a bracket.
+// An audience cannot scroll. It gets a league's present round, or a bracket, which wraps in a narrow frame.
 function presentRounds(view, room) {
   const all = [...view.games, ...view.upcoming].filter((game) => game.status !== "bye");
+  const widths = [...groupBy(all, (game) => game.bracket).values()].map((games) => new Set(games.map((game) => game.round)).size);
+  if (all.every((game) => game.bracket) && Math.max(...widths) * COLUMN_PX <= innerWidth) return allRounds(view, room);
   const present = new Set(all.filter(isOpen).map((game) => game.round));
   const shown = all.filter((game) => game.bracket || present.has(game.round));
   return rounds(view, mostImportant(shown, room), "wrapped");
