@@ -55,8 +55,8 @@ class Client:
 
 
 @contextmanager
-def serving(db, token=TOKEN, mods=(), **options):
-    server = Server(str(db), Registry(BUILT_IN, mods), ("127.0.0.1", 0), token, **options)
+def serving(db, token=TOKEN, mods=(), port=0, **options):
+    server = Server(str(db), Registry(BUILT_IN, mods), ("127.0.0.1", port), token, **options)
     thread = threading.Thread(target=server.run_until_stopped)
     thread.start()
     try:

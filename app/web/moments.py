@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import Struct
 
 from matchlog.display.failures import as_failure
-from matchlog.display.sentences import sentence
+from matchlog.display.sentences import fitting, sentence
 from matchlog.display.tables import Filled, filled, has_details
 from matchlog.engine.display import Display, Table
 from matchlog.engine.errors import MatchlogError
@@ -168,14 +168,16 @@ def chart(opened: Opened, version: int | None, at_ms: int | None) -> Json:
 def _feed(opened: Opened, state: State, timeline: Timeline, trusted: bool) -> list[Json]:
     """Most stretches have enough to tell, so the long reach is rarely needed."""
     store, name = opened.store, opened.name
-    types = [tag for tag, sentences in opened.registry.sentences.items() if sentences[0].in_feed]
+    sentences = opened.registry.sentences
+    types = [tag for tag, own in sentences.items() if any(each.in_feed for each in own)]
     lines: list[Json] = []
     for near, far in pairwise(_FEED_REACH):
         pages = store.bodies(name, max(0, state.version - far), state.version - near, types)
         for version in reversed([version for versions, _ in pages for version in versions][-_FEED_TRIES:]):
             [row] = store.rows(name, version - 1, version)
             item = item_of(row, name, opened.registry, state)
-            if trusted or not item.private:
+            told_by = fitting(sentences[row.type], item.event)
+            if (trusted or not item.private) and (told_by is None or told_by.in_feed):
                 lines.append({key: item.event[key] for key in ("version", "at_ms", "type")})
                 lines[-1]["text"] = sentence(item.event, item.stored, opened.registry, state)
                 lines[-1]["counts"] = timeline.counts(version, item.stored)

@@ -9,10 +9,18 @@ from matchlog.engine.events.balancer import EVENTS, CareerRated, MoveOrdered, Re
 from matchlog.engine.events.session import CaughtUp
 from matchlog.engine.system import Reaction, System
 from matchlog.projections.balancer.messages import WORDING, move_in_brief
+from matchlog.projections.balancer.orders import SQUAD_REASONS
 from matchlog.projections.balancer.teams import DISPLAY, Teams
 from matchlog.projections.balancer.whatif import BalancerWhatIf
 
 SENTENCES = (
+    Sentence(
+        MoveOrdered,
+        "{message}",
+        when=lambda order: order["reason"] in SQUAD_REASONS,
+        in_feed=False,
+        brief=move_in_brief,
+    ),
     Sentence(MoveOrdered, "{message}", brief=move_in_brief),
     Sentence(CareerRated, "{player} has a career rating of {points}", in_feed=False),
 )

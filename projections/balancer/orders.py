@@ -27,6 +27,8 @@ from matchlog.projections.roster import Member, Roster
 SPARED_MS = 600_000
 _ADMIN_ACTS_WITHIN_MS = 5000
 _RECENT_ORDERS = 2000
+SQUAD_REASONS = ("squad_placed", "squad_dissolved")
+"""Those of the many orders that rebuild the squads after a balance."""
 
 OrderStatus = Literal["advised", "waiting", "released", "pending", "done", "failed", "expired", "cancelled"]
 
@@ -45,10 +47,6 @@ class Order(Struct):
     @property
     def crosses(self) -> bool:
         return self.move.team != self.move.from_team
-
-    @property
-    def only_tidies_squads(self) -> bool:
-        return not self.crosses and self.move.reason in ("squad_placed", "squad_dissolved")
 
     def is_met_by(self, moved: PlayerMoved) -> bool:
         return moved.team == self.move.team and (self.crosses or squad_of(moved.squad) == self.move.squad)

@@ -12,7 +12,7 @@ from matchlog.engine.state import Json, Projection, State, plain_data
 from matchlog.projections.balancer.last_teams import Lineup, last_lineup
 from matchlog.projections.balancer.live_cycle import LiveBalanceCycle, players_needed
 from matchlog.projections.balancer.messages import plan_in_words, reason_of
-from matchlog.projections.balancer.orders import Order, Orders
+from matchlog.projections.balancer.orders import SQUAD_REASONS, Order, Orders
 from matchlog.projections.balancer.rounds import Round, Rounds
 from matchlog.projections.balancer.setup import Setup, squad_of
 from matchlog.projections.balancer.skills import Skills, skill_gap
@@ -86,7 +86,8 @@ class Teams(Projection):
         )
 
     def _latest_orders(self, count: int, squad_orders: bool) -> list[Order]:
-        wanted = (each for each in reversed(self._orders.all) if squad_orders or not each.only_tidies_squads)
+        newest_first = reversed(self._orders.all)
+        wanted = (each for each in newest_first if squad_orders or each.move.reason not in SQUAD_REASONS)
         return list(islice(wanted, count))[::-1]
 
     def left_out(self) -> str | None:

@@ -1,7 +1,7 @@
 // Keeping a page up to date, through a restart of the server too.
 //
 // A browser has six connections to a server, for all its pages together. A stream would hold one for good,
-// so a page asks for the newest event instead, which takes the server well under a millisecond.
+// so a page asks for the newest event instead, which takes the server about a millisecond.
 
 import { Refusal, coalesced, get, sleep } from "./api.js";
 import { byId, html } from "./dom.js";

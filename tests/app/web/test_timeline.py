@@ -80,6 +80,7 @@ def test_squad_orders_leave_room_for_the_reasons_of_a_round_balance(api, log):
     real = [order for order in orders if not order["reason"].startswith("squad_")]
     assert 0 < len(real) < len(orders)
     assert cells(brief["panels"]["teams"], "Why") == [order["why"] for order in reversed(real)]
+    assert brief["feed"][-1]["version"] == real[-1]["version"]
     assert brief["panels"]["teams"]["left_out"]
     assert whole["panels"]["teams"]["left_out"] is None
 
