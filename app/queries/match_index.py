@@ -41,6 +41,7 @@ from matchlog.queries.timeline import plain_name
 _UNDATED = "-"
 SUMMED = [name for name in Figures.__struct_fields__ if name != "score"]
 _BLOCK = 128
+_TELLING_SCORES = 3
 NO_GAME = "none"
 """Stands for the game of a match that was sent as commands."""
 
@@ -161,7 +162,9 @@ def _ending(match: Match, trace: Trace) -> object:
     """The time is rounded to a quarter of an hour, since copies can differ in it by a moment."""
     if match.rules.dates_every_line and (ended := trace.ended):
         return ended.date(), ended.hour, ended.minute // 15
-    return trace.last_kills[:TELLING_KILLS]
+    kills = [(before_ms, weapon) for before_ms, weapon, _ in trace.last_kills[:TELLING_KILLS]]
+    scores = sorted(figures["score"] for figures in match.attempt.claims.values() if "score" in figures)
+    return (scores[-_TELLING_SCORES:], kills[:1]) if match.ending and scores else kills
 
 
 def _extent(match: Match, indexed: IndexedMatch) -> str:

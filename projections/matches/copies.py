@@ -42,14 +42,20 @@ class Trace(Struct):
 
 def trace_of(match: Match, state: State) -> Trace:
     kills = state[Appearances].last_kills(match)
+    names = {victim: name_in(match, state[Roster], victim) for _, _, victim in kills}
     return Trace(
         began=datetime.fromisoformat(match.local_time) if match.local_time else None,
         length_ms=match.end.at_ms - match.attempt.start.at_ms if match.ending and match.end else None,
         last_kills=[
-            (kills[0][0] - at_ms, weapon, name_in(match, state[Roster], victim))
+            (kills[0][0] - at_ms, weapon, "" if _is_erased(names[victim]) else names[victim])
             for at_ms, weapon, victim in kills
         ],
     )
+
+
+def _is_erased(name: str) -> bool:
+    """Each session gives an erased player a number of its own."""
+    return name.startswith("#") and name[1:].isdigit()
 
 
 class Copy(Struct):
@@ -78,7 +84,7 @@ class Copy(Struct):
         if ours.began and theirs.began and abs(ours.began - theirs.began) > _LONGEST_MATCH:
             return False
         if {self.standing.verdict, other.standing.verdict}.isdisjoint(("claimed", "unfinished")):
-            return ours.length_ms == theirs.length_ms
+            return (ours.length_ms, ours.last_kills) == (theirs.length_ms, theirs.last_kills)
         return len(kills) >= TELLING_KILLS or (self.standing.complete and other.standing.complete)
 
 
@@ -96,8 +102,8 @@ def _differ(one: Standing, other: Standing) -> bool:
     maps = {one.map, other.map} - {None}
     names = {name for each in (one, other) for name in (each.team_names or {}).values()}
     fewer, more = sorted((one, other), key=lambda each: len(each.players))
-    shared = sum(_counterpart(player, more) is not None for player in fewer.players)
-    return len(maps) > 1 or len(names) > 2 or 3 * shared < 2 * len(fewer.players)
+    shared = [_counterpart(each, more) is not None for each in fewer.players if not _is_erased(each.name)]
+    return len(maps) > 1 or len(names) > 2 or 3 * sum(shared) < 2 * len(shared)
 
 
 def _counterpart(player: PlayerRow, match: Standing) -> PlayerRow | None:

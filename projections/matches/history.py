@@ -136,7 +136,7 @@ class MatchHistory(Projection):
     @handles(DateNoted)
     def _note_date(self, event: DateNoted) -> None:
         self._date = event
-        if not self.current.announced and self.current.local_time is None:
+        if not (self.current.announced or self.current.local_time or self.current.has_content):
             self.current.local_time = event.local_time
             self.current.attempt.start = self.place(event)
 

@@ -101,6 +101,15 @@ def test_a_tail_without_the_logs_date_is_a_copy(log, has_ending):
     assert (sessions_of(log.matches()), log.players()) == (["whole"], careers)
 
 
+def test_short_tails_stay_copies_after_an_erasure(log):
+    lines = (RECORDED / "openarena-duel.log").read_bytes().splitlines(keepends=True)
+    log.import_file(io.BytesIO(b"".join(lines)), session="whole")
+    log.import_file(io.BytesIO(b"".join(lines[99:])), session="tail")
+    assert sessions_of(log.matches()) == ["whole"] * 3
+    log.erase("Alder")
+    assert sessions_of(log.matches()) == ["whole"] * 3
+
+
 def test_a_session_is_left_out_once_its_successor_arrives(log, tmp_path):
     for session in ("old", "new"):
         log.import_file(server_log(14), session=session, again=session == "new")

@@ -61,3 +61,8 @@ def test_every_view_of_a_recorded_pit_prints(cli):
         title for title in ("Line", "Leaderboard", "Stands", "Strays") if f"\n{title}\n" not in text
     ] == []
     assert len(cli.json("show", "pit", "leaderboard", "--set", "rows=2")["rows"]) == 2
+
+
+def test_a_fights_verdict_names_the_host(cli, ring):
+    ring("win", "birch")
+    assert "claimed: the host gave this result" in cli("audit", "ring").stdout
