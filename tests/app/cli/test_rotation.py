@@ -65,4 +65,4 @@ def test_every_view_of_a_recorded_pit_prints(cli):
 
 def test_a_fights_verdict_names_the_host(cli, ring):
     ring("win", "birch")
-    assert "claimed: the host gave this result" in cli("audit", "ring").stdout
+    assert "claimed: the host gave this result" in cli("show", "ring", "scoreboard").stdout
