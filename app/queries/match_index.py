@@ -263,7 +263,8 @@ def _is_part_of(copy: _Copy, fuller: _Copy) -> bool:
 
 
 def place_tag(session: str, number: int) -> str:
-    return f"{session} {number}"
+    """It is also a part of the address of the match's page."""
+    return sha256(f"{session} {number}".encode(errors="replace")).hexdigest()[:12]
 
 
 def _row_of(copy: _Copy) -> Row:

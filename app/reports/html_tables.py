@@ -65,7 +65,7 @@ def _classes(columns: Sequence[tuple[Column, FilledColumn]], row: Any, kind: str
     room, classes = _ROOM_ON_A_PHONE, []
     for index, (described, column) in enumerate(columns):
         is_minor = described.detail or (index < name and not column.numeric)
-        if has_names and index != name and not is_minor:
+        if has_names and index > name and not is_minor:
             room -= _width(column)
             is_minor = room < 0
         marks = {"name": has_names and index == name, "number": column.numeric, "minor": is_minor}

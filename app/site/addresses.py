@@ -16,22 +16,30 @@ def _digest(name: str) -> str:
     return sha256(short(name).encode(errors="replace")).hexdigest()[:12]
 
 
-def _stem(name: str) -> str:
+def _stem(name: str, digest: str | None = None) -> str:
     slug = "-".join(re.findall("[a-z0-9]+", name.lower()))[:_LONGEST_SLUG]
-    return f"{slug}-{_digest(name)}".lstrip("-")
+    return f"{slug}-{digest or _digest(name)}".lstrip("-")
+
+
+def digest_in(stem: str) -> str:
+    return stem.rpartition("-")[2]
 
 
 def name_behind(stem: str, names: Iterable[str]) -> str | None:
-    digest = stem.rpartition("-")[2]
+    digest = digest_in(stem)
     return next((name for name in names if _digest(name) == digest), None)
 
 
+def _match_stem(session: str, number: int) -> str:
+    return _stem(f"{session} {number}", place_tag(session, number))
+
+
 def match(session: str, number: int) -> str:
-    return f"matches/{_stem(place_tag(session, number))}.html"
+    return f"matches/{_match_stem(session, number)}.html"
 
 
 def evidence(session: str, number: int) -> str:
-    return f"evidence/{_stem(place_tag(session, number))}.js"
+    return f"evidence/{_match_stem(session, number)}.js"
 
 
 def older(page: int) -> str:

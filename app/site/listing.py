@@ -82,6 +82,7 @@ def search(contents: Contents, typed: str, limit: int) -> Found:
     def fits(text: str) -> bool:
         return all(word.lower() in text.lower() for word in wanted)
 
+    # The index is asked by game, and for each word alone. Whatever it gives must then have all the words.
     found = contents.matches_tagged(
         (("game", game) for game in contents.games if fits(f"{game} {game_name(game)}")), limit
     )

@@ -143,8 +143,7 @@ class Pages:
         return self._render("matches", root=root, page=page)
 
     def _match_behind(self, stem: str) -> ListedMatch:
-        place = addresses.name_behind(stem, self._contents.tagged("place"))
-        if found := place and self._contents.matches_tagged([("place", place)]):
+        if found := self._contents.matches_tagged([("place", addresses.digest_in(stem))]):
             return found[0]
         raise _missing()
 

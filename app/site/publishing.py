@@ -40,6 +40,9 @@ class _File(NamedTuple):
 
 
 def publish(store: Store, registry: Registry, out: Path, competition: str | None = None) -> Published:
+    if not store.exists():
+        # A mistyped path must not empty a site.
+        raise MatchlogError("no_log", f"There is no log at {store.name}, so nothing was written.")
     contents = Contents(store, registry, competition)
     files = _files(contents, Pages(Memory(store, registry), contents, live=False))
     try:

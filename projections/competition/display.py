@@ -84,7 +84,7 @@ def standings_table(title: str, view: CompetitionView, rows: Sequence[GroupStand
     return Table(title, rows, [*columns, Column("", value=status)])
 
 
-def _sitting_out(view: CompetitionView) -> list[str]:
+def sitting_out(view: CompetitionView) -> list[str]:
     """The entrants without a game in the earliest open round of a league or a Swiss."""
     open_games = view.open_games
     if not open_games or open_games[0].bracket or open_games[0].group or view.format == "swiss_bracket":
@@ -103,7 +103,7 @@ def next_games(view: CompetitionView) -> Iterator[Block]:
         Column("Round", lambda game: messages.stage_name(game, round_names)),
     ]
     yield Table("To play", view.open_games, columns)
-    if resting := _sitting_out(view):
+    if resting := sitting_out(view):
         yield Text(f"Sitting out: {listed(resting)}.")
     if view.to_pair:
         waiting = [entrant or "a bye" for entrant in view.to_pair.entrants]

@@ -58,6 +58,7 @@ def test_writing_again_changes_only_what_changed_and_keeps_other_files(league, c
 
     final.write_bytes(final.read_bytes()[:500])
     assert cli.json("site", "out")["written"] == 1
+    assert "no log" in cli("site", "out", "--db", "mistyped.db", status=1).stderr and final.exists()
     Path("out/index.html").write_text("My own")
     assert "was not written by matchlog" in cli("site", "out", status=1).stderr
     assert Path("out/index.html").read_text() == "My own"
@@ -136,6 +137,15 @@ def test_a_match_agrees_with_the_json_and_each_mark_opens_what_it_names(page, lo
     assert marks == [f"#event-{each['version']}" for each in kills]
     page.locator("#map .kill").last.dispatch_event("click")
     expect(page.locator(":target .line:visible")).to_have_text(f"line {kills[-1]['line']}")
+
+
+def test_a_served_page_shows_a_new_match_by_itself(page, log, long):
+    if not long:
+        pytest.skip("waits for the page's next look at the log")
+    page.goto("/")
+    expect(page.locator("main")).to_contain_text("There are no matches yet")
+    awkward_match(log.session("s"))
+    expect(page.locator(".matches li")).to_have_count(1)
 
 
 def test_hostile_names_stay_text_and_no_page_is_wider_than_a_phone(page, log, cli):
