@@ -5,11 +5,10 @@ so nothing of it is in the server's memory. Give a folder to keep the logs betwe
 """
 
 import io
-import json
 import statistics
-import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
 from datetime import datetime, timedelta
@@ -20,7 +19,10 @@ from urllib.request import urlopen
 from listings import SIZES, add
 
 import matchlog
+from matchlog.engine.registry import Registry
 from matchlog.site import addresses
+from matchlog.systems import BUILT_IN
+from matchlog.web.server import Server
 
 FULL_MATCHES = 7
 TEAMS = {"CT": "Otters", "TERRORIST": "Badgers"}
@@ -94,37 +96,41 @@ def fill(db: Path, size: int) -> None:
                 add(log, number)
 
 
-def median_ms(url: str, paths: list[str | None]) -> float:
-    times = []
+def measured(url: str, paths: list[str | None]) -> str:
+    """The medians. The server is a thread of this process, so the CPU time includes it."""
+    delays, costs = [], []
     for path in paths:
-        started = time.perf_counter()
+        started, cpu_before = time.perf_counter(), time.process_time()
         with urlopen(f"{url}/{path}") as answer:
             answer.read()
-        times.append((time.perf_counter() - started) * 1000)
-    return statistics.median(times)
+        delays.append(time.perf_counter() - started)
+        costs.append(time.process_time() - cpu_before)
+    return (
+        f"{statistics.median(costs) * 1000:.0f} ms of CPU, {statistics.median(delays) * 1000:.0f} ms in all"
+    )
 
 
 def main(folder: Path) -> None:
     pages: dict[str, list[str | None]] = {
         "a short match": [addresses.match(f"game-{number}-", 1) for number in range(50, 57)],
         "a full match": [addresses.match(f"full-{number}", 1) for number in range(FULL_MATCHES)],
+        "the same again": [addresses.match("full-0", 1)] * 5,
         "the front page": ["index.html"] * 5,
         "a search": ["search.html?q=otters"] * 5,
         "a player": [addresses.player(f"[U:1:{number}]") for number in range(1, 6)],
-        "the players": ["players.html"] * 5,
     }
     for size in SIZES:
         fill(db := folder / f"pages-{size}.db", size)
-        command = [sys.executable, "-m", "matchlog", "serve", "--port", "0", "--json", "--db", str(db)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE) as server:
-            try:
-                assert server.stdout
-                url = json.loads(server.stdout.readline())["url"]
-                median_ms(url, ["index.html", "players.html"])
-                for name, paths in pages.items():
-                    print(f"{size:,} matches, {name}: {median_ms(url, paths):.0f} ms")
-            finally:
-                server.terminate()
+        server = Server(str(db), Registry(BUILT_IN, ()), ("127.0.0.1", 0))
+        thread = threading.Thread(target=server.run_until_stopped)
+        thread.start()
+        try:
+            measured(server.url, ["index.html", "players.html"])
+            for name, paths in pages.items():
+                print(f"{size:,} matches, {name}: {measured(server.url, paths)}")
+        finally:
+            server.should_exit = True
+            thread.join()
 
 
 if __name__ == "__main__":

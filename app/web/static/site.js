@@ -3,7 +3,7 @@
 import { byId } from "./dom.js";
 import { follow } from "./live.js";
 
-const shown = byId("main").innerHTML;
+const shown = byId("main").textContent;
 let isInUse = false;
 for (const type of ["click", "keydown"]) addEventListener(type, () => (isInUse = true));
 byId("news").onclick = () => location.reload();
@@ -12,7 +12,7 @@ async function refresh() {
   const answer = await fetch(location.href);
   if (answer.status >= 500) throw new Error("The log cannot be read just now.");
   const latest = new DOMParser().parseFromString(await answer.text(), "text/html").getElementById("main");
-  if (latest.innerHTML === shown) return;
+  if (latest.textContent === shown) return;
   if (isInUse) byId("news").hidden = false;
   else location.reload();
 }

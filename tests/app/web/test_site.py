@@ -104,14 +104,15 @@ def test_the_server_has_the_same_pages_and_follows_the_log(league, cli, db):
 def test_a_search_finds_the_same_when_served_and_when_published(league, page, cli):
     cli("site", "out")
     searches = {"BADGERS orchard": 1, "STEAM_0:1:250 tf2": 1, "dust2": 0}
-    for site in ("/", f"{Path('out').resolve().as_uri()}/"):
-        page.goto(f"{site}index.html")
-        for typed, count in searches.items():
-            page.get_by_role("searchbox").fill(typed)
-            with page.expect_navigation():
-                page.keyboard.press("Enter")
-            expect(page.locator(".matches li:visible")).to_have_count(count)
-        expect(page.locator("#nothing")).to_be_visible()
+    page.goto(Path("out/index.html").resolve().as_uri())
+    page.get_by_role("searchbox").fill("orchard")
+    page.keyboard.press("Enter")
+    expect(page.locator(".matches li:visible")).to_have_count(2)
+    for typed, count in searches.items():
+        page.get_by_role("searchbox").fill(typed)
+        expect(page.locator(".matches li:visible")).to_have_count(count)
+        assert page.request.get("/search.html", params={"q": typed}).text().count('href="matches/') == count
+    expect(page.locator("#nothing")).to_be_visible()
 
 
 def test_a_match_agrees_with_the_json_and_each_mark_opens_what_it_names(page, log, cli):
