@@ -1,12 +1,11 @@
-"""Makes fixtures/format-1. Run it as `python tests/freezing.py`.
+"""Adds to fixtures/additions. Run it as `python tests/freezing.py`.
 
-It keeps every stored byte, adds an export for event types that have no sample, and writes the views and
-the shapes anew. With `--afresh` it replaces everything, which is only right before the format's release.
+It keeps every stored byte, adds an export for event types that have no sample, and writes today's views and
+shapes anew. It never writes to fixtures/format-1, which is released.
 """
 
 import gzip
 import json
-import shutil
 import sys
 import tempfile
 from contextlib import closing, suppress
@@ -14,26 +13,28 @@ from pathlib import Path
 
 import msgspec
 
-from improviser import COURSE, FIELD, PLAYERS, REGISTRY, Improviser
+from improviser import PLAYERS, REGISTRY, Improviser
 from matchlog.engine.digests import conceal
 from matchlog.engine.draft import Draft
 from matchlog.engine.store import Store
 from matchlog.log import Log
 from matchlog.testing import memory_log
 from shapes import breaks, shape_of
-from support import FIXTURES, LOGS, command, configure, hero, joins
+from support import FIXTURES, command, joins
 
 FROZEN = FIXTURES / "format-1"
+ADDITIONS = FIXTURES / "additions"
 # Sentences are made on display, and may be reworded.
 _WORDING = ("message", "why")
 
 
 def exports():
-    return {path.name.removesuffix(".jsonl.gz"): path for path in sorted(FROZEN.glob("*.jsonl.gz"))}
+    paths = (path for folder in (FROZEN, ADDITIONS) for path in sorted(folder.glob("*.jsonl.gz")))
+    return {path.name.removesuffix(".jsonl.gz"): path for path in paths}
 
 
-def stored(name):
-    path = FROZEN / name
+def stored(name, folder=ADDITIONS):
+    path = folder / name
     return json.loads(gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes())
 
 
@@ -44,7 +45,7 @@ def sampled_types():
 
 def broken_shapes():
     problems = []
-    for tag, shape in stored("shapes.json").items():
+    for tag, shape in [*stored("shapes.json", FROZEN).items(), *stored("shapes.json").items()]:
         kind = REGISTRY.events.get(tag)
         problems += breaks(shape, shape_of(kind), tag) if kind else [f"{tag} is gone"]
     return problems
@@ -62,81 +63,6 @@ def seen_in(session):
 
 def _lines(path):
     return gzip.decompress(path.read_bytes()).splitlines()
-
-
-def _rare_moves():
-    """Yields the time that passes before each command."""
-    yield 0, configure("balancer", admin_list=["alder"], wait_death=True, warn_msg_total_time=5)
-    for player, team in zip(PLAYERS, "11112", strict=False):
-        yield 0, command("join", player=player, team=team)
-    yield 16_000, command("join", player="hazel", team="2")
-    yield 0, command("join", player="larch", team="2")
-    yield 2000, command("leave", player="larch")
-    yield 20_000, command("join", player="larch", team="2")
-    yield 2000, command("leave", player="larch")
-    yield 0, command("chat", player="alder", text="!get teams")
-    yield 0, command("balance", kind="live", by="alder")
-    yield 61_000, configure("balancer", virtual_mode=True)
-    yield 0, command("balance", kind="round")
-    yield 0, configure("balancer", virtual_mode=False, balance_live=False, balance_round=False)
-    yield 0, command("chat", player="alder", text="!move birch")
-    yield 0, command("fail_move", player="birch", error="TeamIsFull")
-    yield 0, command("report_progress", percent=40)
-    yield 0, command("report_score", player="cedar", score=120)
-
-
-def _rare_fights():
-    yield 0, configure("rotation", extra={"title": "none"})
-    yield 0, configure("strays")
-    yield 0, command("set_extra", player="birch", values={"title": "champion"})
-    yield 0, command("sit_out", player="elm")
-    yield 0, command("sit_in", player="elm")
-    yield 0, command("seat_fight")
-    yield 0, command("void_fight", by="referee", reason="A false start.")
-    yield 0, hero(1, "cedar", alive=False)
-    yield 0, hero(1, "cedar", alive=True)
-    yield 0, hero(2, "cedar")
-    yield 1500, hero(1, "elm")
-    yield 1500, hero(3, None)
-    yield 9000, hero(3, None, alive=True)
-
-
-def _rare_games():
-    def in_cup(type, **fields):
-        return 1000, command(type, competition="cup", **fields)
-
-    yield in_cup(
-        "create_competition", format="swiss_round", entrants=PLAYERS[:4], options={"own_pairing": True}
-    )
-    yield in_cup("change_competition", options={"best_of": 3})
-    yield in_cup("seed_competition", ratings={"elm": 1500})
-    yield in_cup("start_competition")
-    yield in_cup("pair_round", pairs=[PLAYERS[:2], PLAYERS[2:4]])
-    yield in_cup("withdraw", entrant="elm", by="referee", reason="Did not turn up.")
-    yield in_cup("reinstate", entrant="elm")
-    yield in_cup("report_leg", game=1, winner=None)
-
-
-def _rare_flights():
-    yield 0, configure("skynet", last_attack_chance=0)
-    learnt = [{"position": FIELD[1]["position"], "attempts": 3, "deaths": 1}]
-    yield 0, command("load_net", nodes=FIELD, goals=[{"name": "flag", "node": 2}], learnt=learnt)
-    yield 0, command("launch_bot", player="fir", node=0)
-    yield 900, command("reach_node", player="fir")
-    yield 0, command("report_enemies", player="fir")
-    yield 0, command("load_net", nodes=COURSE)
-    yield 0, command("start_race")
-    yield 5000, command("end_race")
-
-
-def _send_rare_commands(log):
-    session, at_ms = log.session("rare"), 0
-    steps = [*_rare_moves(), *_rare_fights(), *_rare_games(), *_rare_flights()]
-    for number, (wait_ms, sent) in enumerate(steps):
-        at_ms += wait_ms
-        session.send(sent | {"at_ms": at_ms, "id": f"c{number}"})
-    session.send(command("join", player="gone", name="Gone"), clock=True)
-    log.erase("gone")
 
 
 def _send_season_commands(log):
@@ -157,15 +83,6 @@ def _send_season_commands(log):
 
 def _types_in(log):
     return {event["type"] for each in log.sessions() for event in log.session(each["session"]).events()}
-
-
-def _import_logs(log):
-    """Only those that bring a new type of event."""
-    for path in sorted(LOGS.glob("*.log")):
-        with memory_log() as trial:
-            trial.import_file(path)
-            if _types_in(trial) - _types_in(log):
-                log.import_file(path)
 
 
 def _declare(store, session, tags):
@@ -196,16 +113,12 @@ def _made_up(tag, seed, draft):
 
 
 def _write(name, data):
-    (FROZEN / name).write_bytes(gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
+    (ADDITIONS / name).write_bytes(gzip.compress(data, mtime=0) if name.endswith(".gz") else data)
 
 
-def _add_samples(scratch, is_first):
+def _add_samples(scratch):
     with closing(Store(scratch / "log.db", seed="format-1")) as store:
         log = Log(store, REGISTRY)
-        if is_first:
-            log.simulate("evening", seed=1, events=1050)
-            _send_rare_commands(log)
-            _import_logs(log)
         if "season" not in exports():
             _send_season_commands(log)
         if missing := REGISTRY.events.keys() - sampled_types() - _types_in(log):
@@ -213,18 +126,13 @@ def _add_samples(scratch, is_first):
         for each in log.sessions():
             log.session(each["session"]).export(scratch / "export.jsonl")
             _write(f"{each['session']}.jsonl.gz", (scratch / "export.jsonl").read_bytes())
-    if is_first:
-        _write("log.db.gz", (scratch / "log.db").read_bytes())
 
 
-def freeze(afresh):
-    if afresh:
-        shutil.rmtree(FROZEN, ignore_errors=True)
-        FROZEN.mkdir()
-    elif problems := broken_shapes():
+def freeze():
+    if problems := broken_shapes():
         sys.exit("\n".join(["Stored events could no longer be read as they were:", *problems]))
     with tempfile.TemporaryDirectory() as scratch:
-        _add_samples(Path(scratch), afresh)
+        _add_samples(Path(scratch))
     with memory_log() as log:
         seen = {
             name: seen_in(log.session(log.import_file(path)["session"])) for name, path in exports().items()
@@ -234,10 +142,8 @@ def freeze(afresh):
         f"{json.dumps(tag)}: {json.dumps(shape_of(kind))}" for tag, kind in sorted(REGISTRY.events.items())
     )
     _write("shapes.json", ("{\n" + ",\n".join(lines) + "\n}\n").encode())
-    print(f"{FROZEN} has {len(sampled_types())} types of event in {len(seen)} sessions.")
+    print(f"The fixtures have {len(sampled_types())} types of event in {len(seen)} sessions.")
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] not in ([], ["--afresh"]):
-        sys.exit(__doc__)
-    freeze(afresh=bool(sys.argv[1:]))
+    freeze()

@@ -1,6 +1,7 @@
 """What format 1 stored must read the same in every later version. See fixtures/README.md."""
 
 import gzip
+import re
 from typing import Annotated, Literal
 
 import pytest
@@ -34,6 +35,22 @@ def assert_as_frozen(log):
 
 def test_the_frozen_database_reads_the_same(frozen_log):
     assert_as_frozen(frozen_log)
+
+
+# The release got these wrong on server logs. Each is a path into its views, without indexes.
+CORRECTED = re.compile(
+    r"cs16-deathmatch\.(audit|views\.matches\.matches)\.findings"  # It missed a changed setting.
+    r"|cs2-http-crash\.(audit|views\.matches\.matches)\.local_time"  # It dated the match by its restart.
+    r"|cs2-restored-round\.(audit|views\.matches\.matches)\.side_swaps"  # It listed swaps that were undone.
+    r"|(cs|tf2|quake3|urbanterror)[\w-]*\.views\.(performance|teams)\."  # It scored a match as a level.
+)
+
+
+def test_the_released_views_differ_only_where_they_were_wrong():
+    today = stored("views.json.gz")
+    for name, released in stored("views.json.gz", FROZEN).items():
+        changed = [re.sub(r"\[\d+\]", "", each) for each in differences(released, today[name], name)]
+        assert [each for each in changed if not CORRECTED.match(each)] == []
 
 
 def test_the_frozen_exports_read_the_same(any_db):
