@@ -81,7 +81,7 @@ class Session:
         sent = list(islice(commands, MAX_BATCH + 1))
         if len(sent) > MAX_BATCH:
             raise MatchlogError("too_many_commands", f"A batch may have at most {MAX_BATCH:,} commands.")
-        parsed = [self._parse(command) for command in sent]
+        parsed = self._registry.read_commands(sent)
         valid = [command for command in parsed if not isinstance(command, Refusal)]
         unix_ms = time.time_ns() // 10**6 if clock else None
         results = self._replies(self._writer.submit(valid, unix_ms)) if valid else []
@@ -183,12 +183,6 @@ class Session:
 
     def _existing_head(self) -> Head:
         return self._store.existing_head(self.name)
-
-    def _parse(self, command: Sendable) -> Command | Refusal:
-        try:
-            return self._registry.read_command(command)
-        except Refusal as refusal:
-            return refusal
 
     def _replies(self, results: list[Result]) -> list[Reply | Refusal]:
         written, state = self._writer.written, self._writer.state

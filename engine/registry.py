@@ -22,6 +22,8 @@ from matchlog.engine.system import Command, Configure, Show, System
 
 MAX_COMMAND_BYTES = 1 << 20
 MAX_COMMAND_DEPTH = 100
+_SHORT_COMMAND_BYTES = 2 * MAX_COMMAND_DEPTH
+"""Too few to be nested too deeply."""
 
 _Named = TypeVar("_Named")
 _VENDOR_NAME = re.compile(r"[a-z][a-z0-9_]*(\.[a-z0-9_]+)+")
@@ -102,6 +104,23 @@ class Registry:
                 problem += " (a Personal field takes context.personal(text))"
         raise Refusal("invalid_event", f"The event {type(event).__name__} cannot be stored: {problem}.")
 
+    def read_commands(self, sent: Sequence[object]) -> list[Command | Refusal]:
+        """Each command, or the refusal of it. Short and well-formed mappings are read all at once."""
+        if len(sent) > 1 and type(sent[0]) is dict:
+            with suppress(msgspec.MsgspecError, TypeError, UnicodeError, RecursionError):
+                lines = encode_lines(sent)
+                if b"null" not in lines and max(map(len, lines.split(b"\n"))) <= _SHORT_COMMAND_BYTES:
+                    commands: list[Any] = self._command_decoder.decode_lines(lines)
+                    if len(commands) == len(sent) and Configure not in map(type, commands):
+                        return commands
+        return list(map(self._command_or_refusal, sent))
+
+    def _command_or_refusal(self, sent: object) -> Command | Refusal:
+        try:
+            return self.read_command(sent)
+        except Refusal as refusal:
+            return refusal
+
     def read_command(self, sent: object) -> Command:
         """The command in JSON text, a mapping or a typed command, with every field checked."""
         try:
@@ -166,7 +185,7 @@ def _as_json(sent: object) -> bytes:
         with suppress(ValueError):
             _refuse_non_finite(json.loads(text), "")
     # Counting brackets spares most commands a second decoding.
-    if len(text) > 2 * MAX_COMMAND_DEPTH and text.count(b"[") + text.count(b"{") > MAX_COMMAND_DEPTH:
+    if len(text) > _SHORT_COMMAND_BYTES and text.count(b"[") + text.count(b"{") > MAX_COMMAND_DEPTH:
         _refuse_deep(msgspec.json.decode(text), MAX_COMMAND_DEPTH)
     return text
 

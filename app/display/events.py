@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import count
 from typing import Any
 
 import msgspec
@@ -21,6 +22,7 @@ PRESENTED_WITH = (Roster, EntrantNames)
 """What a state must have folded for any event to be presented."""
 
 _read_fields = msgspec.json.Decoder(Json).decode
+_read_many_fields = msgspec.json.Decoder(list[Json]).decode
 
 
 def present(row: EventRow, session: str, registry: Registry, state: State) -> Json:
@@ -40,11 +42,12 @@ def present_events(
     """Consecutive events, each given with its stored body."""
     account = state[Roster].key
     presented = []
-    for index, body in enumerate(bodies):
-        kind = type(events[index])
-        fields = {"version": first_version + index, "type": None, "at_ms": None, **_read_fields(body)}
+    stored = _read_many_fields(f"[{','.join(bodies)}]")
+    for version, event, body, own in zip(count(first_version), events, bodies, stored):
+        kind = type(event)
+        fields = {"version": version, "type": None, "at_ms": None, **own}
         _name_players(fields, kind, account)
-        if kind in registry.wording and (message := registry.wording[kind](events[index], state)):
+        if kind in registry.wording and (message := registry.wording[kind](event, state)):
             fields["message"] = message
         if kind is SessionOpened:
             # Whoever knows the seed can foresee every draw.

@@ -14,6 +14,8 @@ from matchlog.projections.competition.model import Competition
 from matchlog.projections.competition.placing import Placing, places, placings
 from matchlog.projections.competition.pools import round_to_pair
 
+_NO_RESULT = views.ResultView()
+
 
 def group_name(group: int) -> str:
     """A group's letters: A to Z, then AA, as a spreadsheet names its columns."""
@@ -26,6 +28,7 @@ class ViewBuilder:
         self._competition = competition
         self._names = competition.names
         self._text = state.text
+        self._has_times = bool(competition.timetable.by_game or competition.timetable.by_round)
         self._open = {game.number: None for game in competition.open_games()}
         self._last_corrected = {each.after.number: each.version for each in competition.corrections}
         self._last_voided = {each.game.number: each.cause for each in competition.voided}
@@ -85,7 +88,7 @@ class ViewBuilder:
     def _result(self, result: Result | None) -> views.ResultView:
         if result is None:
             return views.ResultView()
-        view = views.ResultView(self._name(result.winner), result.score, result.forfeit)
+        view = views.ResultView(self._names.get(result.winner or 0), result.score, result.forfeit)
         if match := result.match:
             view.match = views.MatchView(
                 match.session,
@@ -103,14 +106,17 @@ class ViewBuilder:
         return "bye" if game.is_bye else "walkover" if game.walkover else "played"
 
     def _game(self, game: Game) -> views.GameView:
-        bracket = self._competition.bracket
-        slot = bracket.by_game.get(game.number) if bracket else None
-        group = None if slot else self._competition.group_of.get(game.sides[0] or 0)
-        result = self._result(game.result)
+        """A league has thousands of games, so what most competitions lack is not looked up."""
+        competition, names, number = self._competition, self._names, game.number
+        first, second = game.sides
+        slot = competition.bracket.by_game.get(number) if competition.bracket else None
+        group = competition.group_of.get(first or 0) if competition.groups and not slot else None
+        result = _NO_RESULT if game.result is None else self._result(game.result)
+        corrected = self._last_corrected.get(number)
         return views.GameView(
-            game=game.number,
+            game=number,
             round=game.round,
-            sides=self._sides(game),
+            sides=(names[first or 0], names.get(second or 0)),
             winner=result.winner,
             score=result.score,
             forfeit=result.forfeit,
@@ -119,12 +125,12 @@ class ViewBuilder:
             best_of=game.best_of,
             legs=list(map(self._result, game.legs)) if game.legs else [],
             simulated=game.simulated,
-            corrected=self._last_corrected.get(game.number, 0) > self._last_voided.get(game.number, 0),
+            corrected=corrected is not None and corrected > self._last_voided.get(number, 0),
             group=group_name(group) if group else None,
             bracket=slot.part if slot else None,
             position=slot.position if slot else None,
             origins=list(map(self._origin, slot.sources)) if slot else None,
-            local_time=self._competition.timetable.time_of(game.number, game.round),
+            local_time=competition.timetable.time_of(number, game.round) if self._has_times else None,
             set_aside=self._set_aside(game) if game.all_legs else [],
         )
 

@@ -57,7 +57,7 @@ class MatchView(Struct):
     ruled: bool
 
 
-class ResultView(Struct):
+class ResultView(Struct, gc=False):
     winner: str | None = None
     score: Score | None = None
     forfeit: bool = False
