@@ -1,5 +1,6 @@
 """Importing many files: other cores read them ahead, and they are stored in the order given."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -8,7 +9,7 @@ from collections import deque
 from collections.abc import Collection, Generator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import closing, suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,7 +43,9 @@ def read_ahead(files: Sequence[str], location: str) -> Generator[Reading | None,
     if workers < 2 or sum(sizes) < _WORTH_BYTES:
         yield from (None for _ in files)
         return
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), _serve_the_parent)
+    # A spawned process does not inherit how seldom this one collects cycles.
+    start = partial(_start_worker, gc.get_threshold()[0])
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"), start)
     waiting: deque[_Waiting] = deque()
     try:
         for file, size in zip(files, sizes, strict=True):
@@ -78,6 +81,11 @@ def _result(future: Future[Reading | None] | None) -> Reading | None:
     with suppress(BrokenExecutor):
         return future.result() if future else None
     return None
+
+
+def _start_worker(gc_threshold: int) -> None:
+    gc.set_threshold(gc_threshold)
+    _serve_the_parent()
 
 
 def _serve_the_parent() -> None:
