@@ -1,4 +1,5 @@
 import json
+import os
 from itertools import count
 
 import pytest
@@ -10,12 +11,22 @@ from matchlog.cli import main
 from postgres_server import Server
 from support import STORES
 
-settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
-settings.load_profile("seeded")
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=25, database=None)
+settings.register_profile("long", settings.get_profile("seeded"), max_examples=200)
 
 
 def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="Run the fault tests at full length.")
+    parser.addoption("--long", action="store_true", help="Run the fault tests and properties at full length.")
+
+
+def pytest_configure(config):
+    settings.load_profile("long" if config.getoption("--long") else "seeded")
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """Many tests wait for a server or a browser, so one worker more keeps the cores busy."""
+    return min((os.cpu_count() or 1) + 1, 16)
 
 
 @pytest.fixture

@@ -138,18 +138,21 @@ class Source(_Tcp):
     """A TF2 server with a plugin for `sm_team`. It gives its log lines to `write`."""
 
     def __init__(self, write):
+        self._seated_at = None
         super().__init__()
         self.players, self.stubborn, self.echoes, self._write = {}, set(), True, write
 
-    def log(self, userid, rest):
+    def log(self, userid, rest, at=None):
         name, team = self.players[userid]
         self._write(
-            time.strftime("L %m/%d/%Y - %H:%M:%S: ") + f'"{name}<{userid}><[U:1:{userid}]><{team}>" {rest}'
+            time.strftime("L %m/%d/%Y - %H:%M:%S: ", at or time.localtime()) + f'"{name}<{userid}><[U:1:{userid}]><{team}>" {rest}'
         )
 
     def seat(self, userid, name, team):
         self.players.setdefault(userid, (name, "Unassigned"))
-        self.log(userid, f'joined team "{team}"')
+        # Whom the balancer moves depends on who came last, so all come in the same second.
+        self._seated_at = self._seated_at or time.localtime()
+        self.log(userid, f'joined team "{team}"', self._seated_at)
         self.players[userid] = (name, team)
 
     @staticmethod

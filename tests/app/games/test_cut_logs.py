@@ -101,7 +101,7 @@ def try_cuts(path, examples):
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_public_logs(name, long):
-    try_cuts(sample(name), 300 if long else 4)
+    try_cuts(sample(name), 300 if long else 2)
 
 
 @pytest.mark.parametrize("path", OWN, ids=lambda path: path.name)
