@@ -145,7 +145,8 @@ class Source(_Tcp):
     def log(self, userid, rest, at=None):
         name, team = self.players[userid]
         self._write(
-            time.strftime("L %m/%d/%Y - %H:%M:%S: ", at or time.localtime()) + f'"{name}<{userid}><[U:1:{userid}]><{team}>" {rest}'
+            time.strftime("L %m/%d/%Y - %H:%M:%S: ", at or time.localtime())
+            + f'"{name}<{userid}><[U:1:{userid}]><{team}>" {rest}'
         )
 
     def seat(self, userid, name, team):
